@@ -1,0 +1,133 @@
+//! For `n > k(k + 1)`, where a run is only a term or two long.
+//!
+//! The table stores the largest term at or below the lower bound of each bucket, with its step. A
+//! lookup walks the few terms of its bucket from there. As in [`offsets`](super::offsets), a row
+//! serves a group of `k`.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::buckets::{bits_for_one_term, bucket, lower_bound};
+use super::offsets::{GROUP, Row};
+use super::{Kind, MAX_N, Route, to_float, to_integer};
+
+/// The most terms in a bucket: a trade of memory against arithmetic.
+const TERMS_IN_BUCKET: u32 = 16;
+const ROW_WORDS: usize = 2 * GROUP;
+
+#[derive(Debug)]
+pub struct Checkpoints;
+
+/// A term, and all it takes to find the next one by adding and comparing.
+///
+/// It holds while `step <= k(k + 1)`, where the gap between steps is `step / k`, rounded up. That
+/// is true of every `k` too large for a ladder. Sums wrap only for words that are not a checkpoint.
+#[derive(Clone, Copy)]
+struct Walk {
+    term: u32,
+    step: u32,
+    gap: u32,
+    /// `k * step`, the last term that the step follows.
+    step_reach: u32,
+    /// `k * gap`, the last step that the gap follows.
+    gap_reach: u32,
+}
+
+impl Walk {
+    #[inline(always)]
+    fn new(k: u32, term: u32, step: u32) -> Self {
+        let gap = to_integer((to_float(step) / to_float(k)).ceil());
+        Self { term, step, gap, step_reach: k.wrapping_mul(step), gap_reach: k.wrapping_mul(gap) }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, k: u32) {
+        let add_if = |due: bool, sum: u32, more: u32| sum.wrapping_add(if due { more } else { 0 });
+        self.term = self.term.wrapping_add(self.step);
+        let step_grows = self.term as i32 > self.step_reach as i32;
+        self.step = add_if(step_grows, self.step, self.gap);
+        self.step_reach = add_if(step_grows, self.step_reach, self.gap_reach);
+        let gap_grows = self.step as i32 > self.gap_reach as i32;
+        self.gap = add_if(gap_grows, self.gap, 1);
+        self.gap_reach = add_if(gap_grows, self.gap_reach, k);
+    }
+}
+
+/// The precision of the buckets for the group of `k`, and the first bucket it needs.
+#[inline(always)]
+fn buckets_of(k: u32) -> (u32, u32) {
+    let first_k = k - (k - 1) % Checkpoints::GROUP;
+    // Groups end on powers of two, so all of a group need the same precision.
+    let bits = bits_for_one_term(k) - TERMS_IN_BUCKET.ilog2();
+    (bits, bucket(first_k * first_k, bits))
+}
+
+/// Moves each lane to its largest term at or below `bound`, if that is within a bucket's reach.
+#[inline(always)]
+fn walk_toward(bound: u32, first_k: u32, terms: &mut [u32; GROUP], steps: &mut [u32; GROUP]) {
+    for lane in 0..GROUP {
+        let k = first_k + lane as u32;
+        let mut walk = Walk::new(k, terms[lane], steps[lane]);
+        let (mut term, mut step) = (walk.term, walk.step);
+        for _ in 0..TERMS_IN_BUCKET {
+            walk.advance(k);
+            if walk.term as i32 <= bound as i32 {
+                (term, step) = (walk.term, walk.step);
+            }
+        }
+        (terms[lane], steps[lane]) = (term, step);
+    }
+}
+
+impl Kind for Checkpoints {
+    const ROUTE: Route = Route::Checkpoints;
+    const GROUP: u32 = GROUP as u32;
+
+    fn words(first_k: u32) -> usize {
+        Self::cell(MAX_N as u32, first_k) as usize + ROW_WORDS
+    }
+
+    #[inline(always)]
+    fn build(first_k: u32, table: &[AtomicU32]) {
+        let (bits, first_bucket) = buckets_of(first_k);
+        let first_bound = lower_bound(first_bucket, bits);
+
+        // Start from a run that lies below the first bucket for the whole group.
+        let run = first_bound / (first_k + Self::GROUP);
+        let mut row = Row::new(first_k);
+        row.seek(run);
+        let mut steps = [run; GROUP];
+        let mut terms: [u32; GROUP] = std::array::from_fn(|lane| {
+            (first_k + lane as u32) * (run - 1) + 1 + u32::from(row.offsets[lane])
+        });
+        while terms.iter().zip(steps).any(|(term, step)| term + step <= first_bound) {
+            walk_toward(first_bound, first_k, &mut terms, &mut steps);
+        }
+
+        for (words, bucket) in table.as_chunks::<ROW_WORDS>().0.iter().zip(first_bucket..) {
+            walk_toward(lower_bound(bucket, bits), first_k, &mut terms, &mut steps);
+            for (lane, [term, step]) in words.as_chunks().0.iter().enumerate() {
+                term.store(terms[lane], Relaxed);
+                step.store(steps[lane], Relaxed);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn cell(n: u32, k: u32) -> u32 {
+        let (bits, first_bucket) = buckets_of(k);
+        (bucket(n, bits) - first_bucket) * ROW_WORDS as u32 + (k - 1) % Self::GROUP * 2
+    }
+
+    #[inline(always)]
+    fn remainder(n: u32, k: u32, [term, step]: [u32; 2]) -> u32 {
+        let mut walk = Walk::new(k, term, step);
+        let mut remainder = n.wrapping_sub(term);
+        for _ in 0..TERMS_IN_BUCKET {
+            walk.advance(k);
+            // A term above `n` wraps to a large difference.
+            remainder = remainder.min(n.wrapping_sub(walk.term));
+        }
+        remainder
+    }
+}

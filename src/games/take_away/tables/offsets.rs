@@ -1,0 +1,119 @@
+//! For `n <= k(k + 1)`, where every number is a step.
+//!
+//! Run `s` then holds the terms among `k(s - 1) + 1 ..= ks`, a *block* of `k` numbers. Its first
+//! term lies at offset `o[s]` in the block, with `o[1] = 0` and `o[s + 1] = (o[s] - k) mod s`.
+//! The table stores every [`STRIDE`]-th offset in 16 bits, and a lookup steps forward from there.
+//! A row holds the offsets of a whole group of `k`, so that rows are built in vector lanes.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Kind, MAX_N, Route, to_float, to_integer};
+
+/// Runs from one stored offset to the next: a trade of memory against arithmetic.
+const STRIDE: u32 = 4;
+/// The values of `k` in a row, which makes it one cache line.
+pub const GROUP: usize = 32;
+const ROW_WORDS: usize = GROUP / 2;
+
+#[derive(Debug)]
+pub struct Offsets;
+
+/// The offsets of one run for a group of consecutive `k`.
+pub struct Row {
+    first_k: u32,
+    run: u32,
+    pub offsets: [u16; GROUP],
+}
+
+impl Row {
+    /// The row of run 1.
+    pub fn new(first_k: u32) -> Self {
+        Self { first_k, run: 1, offsets: [0; GROUP] }
+    }
+
+    /// Moves forward to `run`.
+    #[inline(always)]
+    pub fn seek(&mut self, run: u32) {
+        while self.run < run {
+            let step = self.run as u16;
+            let first_residue = (self.first_k % self.run) as u16;
+            let mut residues: [u16; GROUP] = std::array::from_fn(|i| first_residue + i as u16);
+            if usize::from(step) < GROUP {
+                residues = residues.map(|residue| residue % step);
+            }
+            for (offset, residue) in self.offsets.iter_mut().zip(residues) {
+                // Of two candidates, the one out of range wraps to a large number.
+                let residue = residue.min(residue.wrapping_sub(step));
+                let moved = offset.wrapping_sub(residue);
+                *offset = moved.min(moved.wrapping_add(step));
+            }
+            self.run += 1;
+        }
+    }
+}
+
+/// How many whole blocks lie below `n`, and the offset of `n` in its own.
+#[inline(always)]
+fn locate(n: u32, k: u32) -> (u32, u32) {
+    // The nearest quotient is the wanted one or one more.
+    let blocks = to_integer(to_float(n) / to_float(k));
+    let offset = (n - 1).wrapping_sub(blocks * k);
+    if (offset as i32) < 0 { (blocks - 1, offset.wrapping_add(k)) } else { (blocks, offset) }
+}
+
+impl Kind for Offsets {
+    const ROUTE: Route = Route::Offsets;
+    const GROUP: u32 = GROUP as u32;
+
+    fn words(first_k: u32) -> usize {
+        let most_blocks = (MAX_N as u32 / first_k).min(first_k + Self::GROUP);
+        (most_blocks / STRIDE + 1) as usize * ROW_WORDS
+    }
+
+    #[inline(always)]
+    fn build(first_k: u32, table: &[AtomicU32]) {
+        let mut row = Row::new(first_k);
+        for (words, index) in table.as_chunks::<ROW_WORDS>().0.iter().zip(0..) {
+            row.seek(index * STRIDE + 1);
+            for (word, &[even, odd]) in words.iter().zip(row.offsets.as_chunks().0) {
+                word.store(u32::from(even) | u32::from(odd) << 16, Relaxed);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn cell(n: u32, k: u32) -> u32 {
+        let (blocks, _) = locate(n, k);
+        blocks / STRIDE * ROW_WORDS as u32 + (k - 1) % Self::GROUP / 2
+    }
+
+    #[inline(always)]
+    fn load(arena: &[AtomicU32], address: u32) -> [u32; 2] {
+        [arena[address as usize].load(Relaxed), 0]
+    }
+
+    /// Every float here is a whole number below 2^24, so the arithmetic is exact.
+    #[inline(always)]
+    fn remainder(n: u32, k: u32, [pair, _]: [u32; 2]) -> u32 {
+        let (blocks, place) = locate(n, k);
+        let stored = (pair >> ((k - 1) % 2 * 16)) & 0xffff;
+        let stored_run = to_float(blocks / STRIDE * STRIDE + 1);
+        let (run, k) = (to_float(blocks + 1), to_float(k));
+
+        let mut offset = to_float(stored);
+        for ahead in 0..STRIDE - 1 {
+            let step = stored_run + to_float(ahead);
+            let next = modulo(offset - k, step);
+            offset = if step < run { next } else { offset };
+        }
+        // Before the run's first term, `n` belongs to the last term of the run before.
+        let past_first = to_float(place) - offset;
+        to_integer(if past_first < 0.0 { past_first + run - 1.0 } else { modulo(past_first, run) })
+    }
+}
+
+#[inline(always)]
+fn modulo(value: f32, modulus: f32) -> f32 {
+    value - (value / modulus).floor() * modulus
+}

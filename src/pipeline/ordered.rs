@@ -1,0 +1,88 @@
+//! A parallel map that keeps the order of its jobs, in bounded memory.
+//!
+//! The feeder queues one reply slot for each job, in order, and the sink takes the slots in turn.
+//! That bounded queue is the back-pressure. A worker that panics drops its slot, which ends the
+//! run instead of hanging it.
+
+use std::io;
+use std::ops::ControlFlow;
+use std::thread::{self, Builder, Scope};
+
+use crossbeam_channel::{Receiver, Sender, TryRecvError, bounded, select_biased};
+
+/// The end of a run that jobs go into. It borrows nothing, so its thread may outlive the run.
+#[derive(Debug)]
+pub struct Feeder<J, R> {
+    jobs: Sender<(J, Sender<R>)>,
+    slots: Sender<Receiver<R>>,
+}
+
+impl<J, R> Feeder<J, R> {
+    /// Queues each job in turn, until they run out or the run is over.
+    pub fn feed(self, jobs: impl Iterator<Item = J>) {
+        for job in jobs {
+            let (reply, slot) = bounded(1);
+            if self.slots.send(slot).is_err() || self.jobs.send((job, reply)).is_err() {
+                break;
+            }
+        }
+    }
+}
+
+/// Tells a worker that the sink has stopped.
+#[derive(Debug)]
+pub struct Halt(Receiver<()>);
+
+impl Halt {
+    pub fn is_due(&self) -> bool {
+        self.0.try_recv() == Err(TryRecvError::Disconnected)
+    }
+
+    /// The next message, unless its sender is gone or the sink stops first.
+    pub fn receive<T>(&self, channel: &Receiver<T>) -> Option<T> {
+        select_biased! {
+            recv(self.0) -> _ => None,
+            recv(channel) -> message => message.ok(),
+        }
+    }
+}
+
+/// Runs `work` on `threads` threads, and gives its results to `sink` in order on this one.
+///
+/// `start_feeder` must hand the feeder to a thread: one of the scope, or a detached one. Each
+/// worker keeps an `S` for its scratch space. The run ends when `sink` breaks, with that value, or
+/// when the jobs run out or `work` gives no result. A panic on a scoped thread is passed on.
+///
+/// # Errors
+///
+/// A thread could not be started.
+pub fn run<'env, J: Send + 'env, R: Send + 'env, S: Default, B>(
+    threads: usize,
+    start_feeder: impl for<'scope> FnOnce(&'scope Scope<'scope, 'env>, Feeder<J, R>) -> io::Result<()>,
+    work: &'env (impl Fn(&mut S, J, &Halt) -> Option<R> + Sync),
+    mut sink: impl FnMut(R) -> ControlFlow<B>,
+) -> io::Result<Option<B>> {
+    // Enough that no worker waits while the sink writes, and few enough to stay in the cache.
+    let in_flight = 2 * threads + 2;
+    thread::scope(|scope| {
+        let (jobs, queue) = bounded::<(J, Sender<R>)>(in_flight);
+        let (slots, replies) = bounded(in_flight);
+        let (_running, halt) = bounded(0);
+        for _ in 0..threads {
+            let (queue, halt) = (queue.clone(), Halt(halt.clone()));
+            Builder::new().name("worker".into()).spawn_scoped(scope, move || {
+                let mut scratch = S::default();
+                while let Some((job, reply)) = halt.receive(&queue) {
+                    if let Some(result) = work(&mut scratch, job, &halt) {
+                        // Fails only once the sink has stopped.
+                        let _ = reply.send(result);
+                    }
+                }
+            })?;
+        }
+        drop(queue);
+        start_feeder(scope, Feeder { jobs, slots })?;
+        let mut results = replies.iter().map_while(|slot| slot.recv().ok());
+        Ok(results.try_for_each(&mut sink).break_value())
+    })
+}

@@ -1,0 +1,56 @@
+//! A vector that kernels may overrun.
+
+use std::ops::Deref;
+
+/// A growable list with initialised room past its end.
+///
+/// Kernels store whole vectors into the room and then [`advance`](Self::advance) by what counts.
+/// The room is zeroed only once, so a reused buffer costs nothing and needs no `unsafe`.
+#[derive(Debug, Default)]
+pub struct Buffer<T> {
+    storage: Vec<T>,
+    len: usize,
+}
+
+impl<T: Copy + Default> Buffer<T> {
+    /// The `size` items past the end. Their values are left over from earlier use.
+    #[inline(always)]
+    pub fn room(&mut self, size: usize) -> &mut [T] {
+        let end = self.len + size;
+        if self.storage.len() < end {
+            self.storage.resize(end, T::default());
+        }
+        &mut self.storage[self.len..end]
+    }
+
+    /// Makes the first `count` items of the room part of the list.
+    #[inline(always)]
+    pub fn advance(&mut self, count: usize) {
+        self.len += count;
+    }
+
+    #[inline(always)]
+    pub fn extend(&mut self, items: &[T]) {
+        self.room(items.len()).copy_from_slice(items);
+        self.advance(items.len());
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Replaces the first `count` items with `items`. The rest moves only if the lengths differ.
+    pub fn replace_start(&mut self, count: usize, items: &[T]) {
+        self.storage.splice(..count, items.iter().copied());
+        self.len = self.len - count + items.len();
+    }
+}
+
+impl<T> Deref for Buffer<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.storage[..self.len]
+    }
+}

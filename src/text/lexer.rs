@@ -1,0 +1,113 @@
+//! The plain tokeniser: the definition of a number and of white space.
+
+use std::ops::Range;
+
+/// The longest token, in bytes.
+pub const MAX_TOKEN: usize = 1024;
+/// The largest number.
+pub const MAX_NUMBER: u64 = 10u64.pow(18);
+/// A byte-order mark in UTF-8.
+pub const BOM: &[u8] = "\u{feff}".as_bytes();
+
+/// Why a token is not a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    NotDigits,
+    TooLarge,
+    TooLong,
+}
+
+/// A run of bytes between white space.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Token {
+    pub span: Range<usize>,
+    pub value: Result<u64, Flaw>,
+}
+
+/// The length of the Unicode white-space character that `bytes` starts with, or 0.
+#[inline]
+pub fn space_len(bytes: &[u8]) -> usize {
+    match bytes {
+        [b'\t'..=b'\r' | b' ', ..] => 1,
+        [0xc2, 0x85 | 0xa0, ..] => 2,
+        [0xe2, 0x80, 0x80..=0x8a | 0xa8 | 0xa9 | 0xaf, ..]
+        | [0xe1, 0x9a, 0x80, ..]
+        | [0xe2, 0x81, 0x9f, ..]
+        | [0xe3, 0x80, 0x80, ..] => 3,
+        _ => 0,
+    }
+}
+
+/// The tokens of `text` from the offset `from`, which must not be inside one.
+pub fn tokens(text: &[u8], from: usize) -> impl Iterator<Item = Token> {
+    let mut at = from;
+    std::iter::from_fn(move || {
+        loop {
+            while let len @ 1.. = space_len(&text[at..]) {
+                at += len;
+            }
+            let mut start = at;
+            while at < text.len() && space_len(&text[at..]) == 0 {
+                at += 1;
+            }
+            if at == start {
+                return None;
+            }
+            if at - start > MAX_TOKEN {
+                return Some(Token { span: start..at, value: Err(Flaw::TooLong) });
+            }
+            // Joining files saved by Notepad leaves a mark at the start of each part.
+            while text[start..at].starts_with(BOM) {
+                start += BOM.len();
+            }
+            if start < at {
+                return Some(Token { span: start..at, value: parse(&text[start..at]) });
+            }
+        }
+    })
+}
+
+#[inline]
+fn parse(token: &[u8]) -> Result<u64, Flaw> {
+    let digits = token.strip_prefix(b"+").unwrap_or(token);
+    if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
+        return Err(Flaw::NotDigits);
+    }
+    digits.iter().try_fold(0, |value, digit| match value * 10 + u64::from(digit - b'0') {
+        value @ ..=MAX_NUMBER => Ok(value),
+        _ => Err(Flaw::TooLarge),
+    })
+}
+
+/// Where the last token starts, in a text whose tokens are all numbers.
+pub fn last_number_start(text: &[u8]) -> Option<usize> {
+    let last_digit = text.iter().rposition(u8::is_ascii_digit)?;
+    let before = text[..last_digit].iter().rposition(|byte| !matches!(byte, b'0'..=b'9' | b'+'));
+    Some(before.map_or(0, |before| before + 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn values(text: &str) -> Vec<Result<u64, Flaw>> {
+        tokens(text.as_bytes(), 0).map(|token| token.value).collect()
+    }
+
+    #[test]
+    fn white_space_is_what_unicode_says() {
+        for character in '\0'..=char::MAX {
+            let expected = if character.is_whitespace() { character.len_utf8() } else { 0 };
+            assert_eq!(space_len(character.encode_utf8(&mut [0; 4]).as_bytes()), expected);
+        }
+    }
+
+    #[test]
+    fn numbers_are_read_as_scanf_reads_them() {
+        assert_eq!(values("\u{feff}+5\t007\u{a0}1000000000000000000"), [Ok(5), Ok(7), Ok(MAX_NUMBER)]);
+        assert_eq!(values("1000000000000000001 18446744073709551632"), [Err(Flaw::TooLarge); 2]);
+        assert_eq!(values("+ -1 1e8 1,0 1.0 ++1 1\u{feff}2"), [Err(Flaw::NotDigits); 7]);
+        assert_eq!(values(&"0".repeat(MAX_TOKEN)), [Ok(0)]);
+        assert_eq!(values(&"0".repeat(MAX_TOKEN + 1)), [Err(Flaw::TooLong)]);
+    }
+}
