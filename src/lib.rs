@@ -1,8 +1,77 @@
-//! x
-#![allow(dead_code)]
+//! Streams online-judge test files of any size through a parallel, order-keeping pipeline, and
+//! solves three stone games on it: [`Uva1567`], [`Hdu2516`] and [`Hdu4388`].
+//!
+//! ```
+//! use stonemill::{Options, Uva1567};
+//!
+//! let input = "3\n16 1\n32 2\n19 3\n";
+//! let mut output = Vec::new();
+//! stonemill::solve(&Uva1567::default(), input.as_bytes(), &mut output, &Options::default())?;
+//! assert_eq!(output, b"Case 1: lose\nCase 2: 3\nCase 3: 4\n");
+//! # Ok::<(), stonemill::Error>(())
+//! ```
+//!
+//! For single positions, [`games`] has each game as a plain function.
+//!
+//! # Adding a problem
+//!
+//! A [`Problem`] is a [`Format`] and a function from a case to its answer. Reading, threads, error
+//! positions and output order come with the pipeline.
+//!
+//! ```
+//! use stonemill::{Error, Format, Options, Problem, Refusal};
+//!
+//! /// Players take 1 to m of n stones in turn. How many should the first player take?
+//! struct Bachet;
+//!
+//! impl Problem for Bachet {
+//!     fn format(&self) -> Format {
+//!         // The answer 0 is written as the first word.
+//!         Format::fields(&["n", "m"]).labelled().words(&["lose"])
+//!     }
+//!
+//!     fn answer(&self, case: &[u64]) -> Result<u64, Refusal> {
+//!         let (n, m) = (case[0], case[1]);
+//!         if m > n {
+//!             return Err("m is above n".into());
+//!         }
+//!         Ok(n % (m + 1))
+//!     }
+//! }
+//!
+//! let mut output = Vec::new();
+//! let input = "3\n23 2\n4 3\n1 5\n";
+//! let result = stonemill::solve(&Bachet, input.as_bytes(), &mut output, &Options::default());
+//!
+//! assert_eq!(output, b"Case 1: 2\nCase 2: lose\n");
+//! let Err(Error::Input(fault)) = result else { panic!("the third case is refused") };
+//! assert_eq!(fault.to_string(), "4:3: case 3: m is above n");
+//! ```
+//!
+//! # Features
+//!
+//! `cli`, on by default, builds the `stonemill` command. With `default-features = false` the
+//! library is the same and the command's dependencies are left out.
+
+// The layers below serve the commands too, and a build with them reports any dead code.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod cpu;
 pub mod games;
+#[cfg(feature = "cli")]
+mod judge;
+#[cfg(feature = "cli")]
+mod os;
+mod pipeline;
+mod problems;
 #[cfg(test)]
 mod testing;
 mod text;
-pub mod pipeline;
+
+pub use pipeline::{Cases, Error, Format, InputError, Options, Problem, Refusal, solve};
+pub use problems::hdu2516::Hdu2516;
+pub use problems::hdu4388::Hdu4388;
+pub use problems::uva1567::Uva1567;

@@ -1,1 +1,5 @@
-fn main(){}
+//! The `stonemill` command.
+
+fn main() -> std::process::ExitCode {
+    stonemill::cli::main()
+}

@@ -27,8 +27,9 @@ pub fn typed_text(most: usize) -> impl Strategy<Value = Vec<u8>> {
         1_000 => prop::sample::select(vec![" ", "\n", "\r\n", "\r", "\t", "  \n\n"]),
         2 => prop::sample::select(vec!["\u{a0}", "\u{3000}", "\x0c"]),
     ];
-    prop::collection::vec((word, gap), 0..most)
-        .prop_map(|pairs| pairs.into_iter().flat_map(|(word, gap)| (word + gap).into_bytes()).collect())
+    prop::collection::vec((word, gap), 0..most).prop_map(|pairs| {
+        pairs.into_iter().flat_map(|(word, gap)| (word + gap).into_bytes()).collect()
+    })
 }
 
 /// The numbers of `text`, and the offset of the first token that is not one, by way of `str`.

@@ -25,6 +25,13 @@ pub fn is_fibonacci(n: u64) -> bool {
     (n == a) | (n == b)
 }
 
+/// Whether `n` is within `distance` of a Fibonacci number with as many bits.
+#[inline(always)]
+pub fn is_near(n: u64, distance: u64) -> bool {
+    let [a, b] = BY_LEADING_ZEROS[n.leading_zeros() as usize];
+    (n.abs_diff(a) <= distance) | (n.abs_diff(b) <= distance)
+}
+
 /// 1, 2, 3, 5, 8, ... for as long as they fit.
 pub fn numbers() -> impl Iterator<Item = u64> {
     std::iter::successors(Some((1u64, 1u64)), |&(before, term)| {

@@ -21,6 +21,15 @@ impl<'a> Cases<'a> {
         self.numbers
     }
 
+    /// The fields in a case, unless cases are lists.
+    #[inline(always)]
+    pub(crate) fn width(&self) -> Option<usize> {
+        match self.shape {
+            Shape::Fields(names) => Some(names.len()),
+            Shape::List(_) => None,
+        }
+    }
+
     /// Takes the first `count` cases, or all if there are fewer.
     pub(crate) fn split_off(&mut self, count: usize) -> Self {
         let (all, len) = (self.numbers, count.min(self.len));

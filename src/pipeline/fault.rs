@@ -41,6 +41,11 @@ impl InputError {
         Self { position, case, message, opening: Vec::new() }
     }
 
+    /// The message without the position.
+    pub(crate) fn into_message(self) -> String {
+        Self { position: None, ..self }.to_string()
+    }
+
     /// The line of the fault, from 1. An empty file has none.
     pub fn line(&self) -> Option<u64> {
         self.position.map(Position::line)
@@ -84,16 +89,19 @@ pub fn unexpected(format: &Format, cursor: &Cursor, token: &[u8], flaw: Option<F
     }
     let is_value = matches!(cursor.role, Role::Field(_) | Role::Item(_));
     let least = u64::from(is_value && !format.allows_zero);
-    let cause = match flaw {
-        None => "but it must be at least 1",
-        Some(Flaw::TooLarge) => "which is above the limit of 10^18",
-        Some(Flaw::TooLong) if !token[..MAX_TOKEN].contains(&0) => "a token longer than 1,024 bytes",
-        Some(_) => kind_of(token),
-    };
+    let cause = flaw.map_or("but it must be at least 1", |flaw| describe_flaw(token, flaw));
     format!("found {found} for {subject}, {cause}; expected a whole number from {least} to 10^18")
 }
 
-/// What a token that is not a number most likely is.
+/// What a token that is not a number most likely is, to follow it in a message.
+pub fn describe_flaw(token: &[u8], flaw: Flaw) -> &'static str {
+    match flaw {
+        Flaw::TooLarge => "which is above the limit of 10^18",
+        Flaw::TooLong if !token[..MAX_TOKEN].contains(&0) => "a token longer than 1,024 bytes",
+        _ => kind_of(token),
+    }
+}
+
 fn kind_of(token: &[u8]) -> &'static str {
     let is_digits = |bytes: &[u8]| !bytes.is_empty() && bytes.iter().all(u8::is_ascii_digit);
     let unsigned = token.strip_prefix(b"-").or(token.strip_prefix("\u{2212}".as_bytes()));
@@ -104,7 +112,9 @@ fn kind_of(token: &[u8]) -> &'static str {
         [0x1f, 0x8b, ..] => return "gzip data, which is unpacked only from a file named .gz",
         [0x28, 0xb5, 0x2f, 0xfd, ..] => return "zstd data, unpacked only from a file named .zst",
         [b'P', b'K', 3, 4, ..] => return "a zip archive, which must be unpacked first",
-        _ if token.contains(&0) => return "with NUL bytes: binary, or UTF-16 without a byte-order mark",
+        _ if token.contains(&0) => {
+            return "with NUL bytes: binary, or UTF-16 without a byte-order mark";
+        }
         _ if token.contains(&END_MARK) => return "a DOS end mark before the end of the file",
         _ => {}
     }
@@ -126,10 +136,17 @@ pub fn early_end(format: &Format, cursor: &Cursor) -> String {
     let subject = cursor.subject(format);
     let state = match (cursor.role, format.shape, cursor.declared) {
         (Role::Item(found), Shape::List(item), _) => {
-            format!("the case declares {} and the file ends after {found}", counted(cursor.length, item))
+            format!(
+                "the case declares {} and the file ends after {found}",
+                counted(cursor.length, item)
+            )
         }
         (_, _, Some(declared)) if cursor.is_between_cases() => {
-            format!("the file declares {} and ends after {}", counted(declared, "case"), cursor.done)
+            format!(
+                "the file declares {} and ends after {}",
+                counted(declared, "case"),
+                cursor.done
+            )
         }
         (_, _, Some(declared)) => {
             format!("the file declares {} and ends inside this one", counted(declared, "case"))

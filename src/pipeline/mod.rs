@@ -22,11 +22,11 @@ mod tests;
 
 pub use cases::Cases;
 pub use cursor::{Cursor, Role};
-pub use fault::{Error, InputError};
+pub use fault::{Error, InputError, describe_flaw};
 pub use format::{Format, Shape};
-pub use pool::Pool;
+pub use pool::{Pool, Pooled};
 pub use problem::{Problem, Refusal};
-pub use reader::Source;
+pub use reader::{Source, decode};
 pub use render::render;
 pub use solve::{Options, answer_batch, solve, solve_source};
 pub use split::KEPT_ITEMS;

@@ -22,6 +22,11 @@ impl<'a> Source<'a> {
     }
 }
 
+/// `reader` as UTF-8 without a byte-order mark. Bytes with no UTF-16 mark pass through uncopied.
+pub fn decode<R: Read>(reader: R) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
+}
+
 /// A piece of the input that starts and ends between tokens.
 #[derive(Debug)]
 pub struct Chunk {
@@ -38,15 +43,14 @@ pub struct Chunks<'a> {
     is_raw: bool,
     size: usize,
     rest: Bytes,
-    pool: Pool,
+    pool: Pool<u8>,
 }
 
 impl<'a> Chunks<'a> {
     /// Chunks of about `size` bytes: if `is_raw`, whole lines of the real bytes, otherwise UTF-8.
     pub fn new(mut reader: Box<dyn Read + Send + 'a>, size: usize, is_raw: bool) -> Self {
         if !is_raw {
-            let mut decoder = DecodeReaderBytesBuilder::new();
-            reader = Box::new(decoder.utf8_passthru(true).strip_bom(true).build(reader));
+            reader = Box::new(decode(reader));
         }
         Self { reader: Some(reader), is_raw, size, rest: Bytes::new(), pool: Pool::default() }
     }

@@ -192,7 +192,7 @@ struct Broken(Option<Receiver<()>>);
 
 impl Read for Broken {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-        self.0.iter().for_each(|channel| drop(channel.recv()));
+        let _ = self.0.as_ref().map(Receiver::recv);
         Err(io::Error::other("broken"))
     }
 }

@@ -9,6 +9,11 @@ pub const MAX_NUMBER: u64 = 10u64.pow(18);
 /// A byte-order mark in UTF-8.
 pub const BOM: &[u8] = "\u{feff}".as_bytes();
 
+/// Whether `bytes` starts with the byte-order mark of UTF-16, in either order.
+pub fn has_utf16_mark(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+}
+
 /// Why a token is not a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
@@ -104,7 +109,10 @@ mod tests {
 
     #[test]
     fn numbers_are_read_as_scanf_reads_them() {
-        assert_eq!(values("\u{feff}+5\t007\u{a0}1000000000000000000"), [Ok(5), Ok(7), Ok(MAX_NUMBER)]);
+        assert_eq!(
+            values("\u{feff}+5\t007\u{a0}1000000000000000000"),
+            [Ok(5), Ok(7), Ok(MAX_NUMBER)]
+        );
         assert_eq!(values("1000000000000000001 18446744073709551632"), [Err(Flaw::TooLarge); 2]);
         assert_eq!(values("+ -1 1e8 1,0 1.0 ++1 1\u{feff}2"), [Err(Flaw::NotDigits); 7]);
         assert_eq!(values(&"0".repeat(MAX_TOKEN)), [Ok(0)]);

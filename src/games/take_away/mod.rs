@@ -17,7 +17,6 @@ mod tests;
 pub mod textbook;
 
 pub use solver::Solver;
-pub use tables::{MAX_K, MAX_N};
 
 use super::{OutOfRange, in_range};
 use runs::Runs;

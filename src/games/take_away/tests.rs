@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::runs::{count_terms, terms};
+use super::tables::{MAX_K, MAX_N};
 use super::*;
 use crate::cpu::Cpu;
 use crate::games::{MAX_VALUE, search};

@@ -1,0 +1,211 @@
+//! `stonemill bench`
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use bytesize::ByteSize;
+use serde::Serialize;
+use sysinfo::{CpuRefreshKind, RefreshKind, System};
+
+use super::common::{
+    FOUND_FAULT, Jobs, cannot_read, describe, open, positive_duration, problem_parser,
+};
+use super::progress::Progress;
+use super::screen::{self, BAD, FAINT, GOOD, HEADING, Screen, paint, shell_word};
+use crate::judge::bench::{Bench, Census, Measurement, PAIRS, RivalVerdict, time_command};
+use crate::pipeline::{Options, Source};
+use crate::problems::kit::Spec;
+use crate::problems::list::ALL;
+use crate::text::quote;
+
+/// Measure this machine's throughput beside its I/O floor
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Work files go in the system's temporary folder (TMPDIR), and need about three times --size.
+
+Examples:
+  stonemill bench
+  stonemill bench hdu2516 --size 100MB --against './solution --fast'")]
+pub struct Args {
+    /// Measure only this problem's workloads
+    #[arg(value_name = "PROBLEM", value_parser = problem_parser(), ignore_case = true)]
+    spec: Option<&'static Spec>,
+    /// The size of each generated input
+    #[arg(long, default_value = "1GiB")]
+    size: ByteSize,
+    /// Measure this file instead
+    #[arg(long, value_name = "FILE", requires = "spec", conflicts_with = "size")]
+    input: Option<PathBuf>,
+    /// Also time this program, from stdin to stdout, and check its output; quotes work as in a shell
+    #[arg(long, value_name = "COMMAND", requires = "spec")]
+    against: Option<String>,
+    /// Stop that program after this long on one input
+    #[arg(long, value_name = "TIME", default_value = "20s", value_parser = positive_duration)]
+    time_limit: Duration,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    jobs: Jobs,
+}
+
+/// The `--json` output, so its fields are a promise.
+#[derive(Debug, Serialize)]
+struct Figures {
+    cpu: String,
+    vector_path: &'static str,
+    threads: usize,
+    pairs: usize,
+    workloads: Vec<Measurement>,
+}
+
+struct Session<'a> {
+    args: &'a Args,
+    bench: Bench,
+    options: Options,
+    rival: Option<Vec<String>>,
+    progress: Progress,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let split = |command| shlex::split(command).filter(|words| !words.is_empty());
+        let rival = self.against.as_deref().map(|command| {
+            split(command).context("--against needs a command with its quotes closed")
+        });
+        let options = self.jobs.options();
+        let bench = Bench::new(std::env::current_exe()?, options.threads)
+            .context("cannot make a temporary folder")?;
+        let system =
+            System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+        let brand =
+            system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
+        let figures = Figures {
+            cpu: brand.unwrap_or(std::env::consts::ARCH).to_owned(),
+            vector_path: options.cpu.name(),
+            threads: options.threads,
+            pairs: PAIRS,
+            workloads: Session {
+                args: &self,
+                bench,
+                options,
+                rival: rival.transpose()?,
+                progress: Progress::of_steps(),
+            }
+            .measure_all()?,
+        };
+        if self.json {
+            screen::print_json(&figures)?;
+        } else {
+            show(&figures).print()?;
+        }
+        let mut rivals = figures.workloads.iter().filter_map(|row| row.against.as_ref());
+        let is_wrong =
+            rivals.any(|rival| !matches!(rival.verdict, RivalVerdict::Ok | RivalVerdict::TooSlow));
+        Ok(if is_wrong { FOUND_FAULT.into() } else { ExitCode::SUCCESS })
+    }
+}
+
+impl Session<'_> {
+    fn measure_all(self) -> anyhow::Result<Vec<Measurement>> {
+        let Args { spec, size, input, .. } = self.args;
+        if let Some((spec, input)) = spec.zip(input.as_ref()) {
+            return Ok(vec![self.measure(spec, input.to_string_lossy().into_owned(), input)?]);
+        }
+        let (input, mut rows) = (self.bench.path("input"), Vec::new());
+        self.bench.require_space(size.0.saturating_mul(3))?;
+        for spec in spec.as_ref().map_or(ALL, std::slice::from_ref) {
+            for &(workload, profile) in spec.workloads {
+                self.progress.say(format!("generating {workload}"));
+                time_command(&mut self.bench.generate(spec.name, profile, size.0, &input))?;
+                rows.push(self.measure(spec, workload.to_owned(), &input)?);
+                std::fs::remove_file(&input)?;
+            }
+        }
+        Ok(rows)
+    }
+
+    fn measure(&self, spec: &Spec, workload: String, path: &Path) -> anyhow::Result<Measurement> {
+        self.progress.say(format!("measuring {}", quote::visible(workload.as_bytes())));
+        ensure!(
+            path.is_file() || !path.exists(),
+            "--input must be a regular file, as it is read many times"
+        );
+        let input = open(path)?;
+        ensure!(path.is_file(), "--input must be a named file");
+        ensure!(self.rival.is_none() || !input.is_archive(), "--against needs an unpacked --input");
+        let source = Source::Owned(input.reader().with_context(|| cannot_read(path))?);
+        let census = Census::take(spec, source, &self.options)
+            .map_err(|error| describe(error, spec, path, path))?;
+        let mut row = self.bench.measure(spec, workload, path, &census)?;
+        if let Some(words) = &self.rival {
+            let program = shell_word(&words[0]);
+            self.progress.say(format!("running {program}"));
+            let raced = self.bench.race(words, path, &row, self.args.time_limit);
+            row.against = Some(raced.with_context(|| format!("cannot run {program}"))?);
+        }
+        Ok(row)
+    }
+}
+
+fn show(figures: &Figures) -> Screen {
+    let Figures { cpu, vector_path, threads, pairs, workloads } = figures;
+    let mut screen = Screen::default();
+    let threads = quote::counted(*threads as u64, "thread");
+    screen.line(format_args!(
+        "{cpu}, {threads}, {vector_path} path; medians of {pairs} pairs, file to file\n"
+    ));
+    let names: Vec<String> =
+        workloads.iter().map(|row| quote::visible(row.workload.as_bytes())).collect();
+    let width =
+        names.iter().map(|name| name.chars().count()).max().unwrap_or(0).max("workload".len());
+    let line = |name: &str, [size, time, rate, cases, memory, textbook, multiple]: [&str; 7]| {
+        format!(
+            "{name:width$} {size:>9} {time:>8} {rate:>6} {cases:>9} {memory:>8} {textbook:>9} {multiple:>7}"
+        )
+    };
+    screen.line(paint(
+        HEADING,
+        line("workload", ["input", "time", "MB/s", "M cases/s", "memory", "textbook*", "x floor"]),
+    ));
+    let scale = workloads.iter().map(|row| row.floor_multiple).fold(2.0, f64::max);
+    for (row, name) in workloads.iter().zip(&names) {
+        let cells = [
+            ByteSize(row.input_bytes).display().iec().to_string(),
+            screen::duration(row.seconds),
+            format!("{:.0}", row.megabytes_per_second),
+            format!("{:.1}", row.cases_per_second / 1e6),
+            screen::memory(row.peak_memory_bytes),
+            row.textbook_seconds_estimate.map_or("-".into(), screen::duration),
+            format!("{:.2}", row.floor_multiple),
+        ];
+        let bar = screen::bar(row.floor_multiple / scale, 20);
+        screen.line(format_args!("{} {bar}", line(name, cells.each_ref().map(String::as_str))));
+    }
+    screen.line(paint(
+        FAINT,
+        "\n* An estimate from a sample: the usual solution on one thread, without its I/O.",
+    ));
+    screen.line(paint(
+        FAINT,
+        "The floor is the time just to read the input and write as many bytes as the output.",
+    ));
+
+    for (row, name) in workloads.iter().zip(&names) {
+        let Some(rival) = &row.against else { continue };
+        let (time, memory) =
+            (screen::duration(rival.seconds), screen::memory(rival.peak_memory_bytes));
+        let result = match rival.verdict {
+            RivalVerdict::Ok => {
+                paint(GOOD, format_args!("{:.1} times our time", rival.seconds / row.seconds))
+            }
+            RivalVerdict::TooSlow => paint(BAD, "too slow"),
+            RivalVerdict::WrongAnswer => paint(BAD, "wrong"),
+            RivalVerdict::RuntimeError => paint(BAD, "run-time error"),
+        };
+        screen.line(format_args!("against, {name}: {result} ({time}, {memory}); {}", rival.detail));
+    }
+    screen
+}

@@ -1,0 +1,220 @@
+//! `stonemill check`
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, anyhow, bail, ensure};
+
+use super::common::{KATTIS_ACCEPT, KATTIS_REJECT, ProblemArg, Protocol, Reading, TestlibContext};
+use super::common::{cannot_read, cannot_write, describe, judge_failure, name, open, tell};
+use super::progress::Progress;
+use crate::judge::check::{Marker, Marks, Rules, Trouble, answer_marker, check};
+use crate::os::{Input, Output};
+use crate::pipeline::Source;
+use crate::text::quote::{self, counted, grouped};
+
+/// Judge an output against answers computed from the input
+#[derive(Debug, clap::Args)]
+#[command(
+    override_usage = "\
+stonemill check [OPTIONS] <PROBLEM> <INPUT> <OUTPUT> [ANSWER [REPORT [-appes]]]
+       stonemill check [OPTIONS] <PROBLEM> --protocol kattis <INPUT> <ANSWER> <FEEDBACK_DIR> [FLAGS] < OUTPUT",
+    after_help = "\
+Exit status: testlib 0 ok, 1 wrong answer, 2 wrong format, 3 the judge's fault;
+kattis 42 accepted, 43 wrong, 3 the judge's fault.
+
+Examples:
+  stonemill check uva1567 01.in 01.out
+  ./solution < big.in | stonemill check uva1567 big.in - --all"
+)]
+pub struct Args {
+    #[command(flatten)]
+    problem: ProblemArg,
+    /// The files and flags, in the protocol's order; OUTPUT may be - for stdin
+    #[arg(value_name = "ARG", required = true)]
+    words: Vec<PathBuf>,
+    /// Whose calling convention to use
+    #[arg(long, default_value = "testlib")]
+    protocol: Protocol,
+    /// Count every wrong case, and show the first few
+    #[arg(long)]
+    all: bool,
+    /// Compare bytes, not tokens
+    #[arg(long)]
+    exact: bool,
+    /// Write REPORT as XML; testlib's spelling, -appes, also works
+    #[arg(long)]
+    appes: bool,
+    #[command(flatten)]
+    reading: Reading,
+    /// Show no progress bar
+    #[arg(short, long)]
+    quiet: bool,
+    #[command(flatten)]
+    _context: TestlibContext,
+}
+
+/// Respells testlib's `-appes`, which clap would take for five short flags.
+pub fn respell(word: OsString) -> OsString {
+    if word.eq_ignore_ascii_case("-appes") { "--appes".into() } else { word }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Outcome {
+    Accepted,
+    WrongAnswer,
+    WrongFormat,
+    JudgeFault,
+}
+
+impl Outcome {
+    /// testlib's exit status, message prefix and XML name.
+    fn in_testlib(self) -> (u8, &'static str, &'static str) {
+        match self {
+            Self::Accepted => (0, "ok", "accepted"),
+            Self::WrongAnswer => (1, "wrong answer", "wrong-answer"),
+            Self::WrongFormat => (2, "wrong output format", "presentation-error"),
+            Self::JudgeFault => (3, "FAIL", "fail"),
+        }
+    }
+}
+
+/// The positional arguments, by meaning.
+struct Call<'a> {
+    input: &'a Path,
+    output: &'a Path,
+    answer: Option<&'a Path>,
+    report: Option<PathBuf>,
+    rules: Rules,
+}
+
+impl Args {
+    pub fn run(self) -> ExitCode {
+        let call = match self.call() {
+            Ok(call) => call,
+            Err(error) => return judge_failure(error),
+        };
+        let (outcome, message) =
+            self.judge(&call).unwrap_or_else(|error| (Outcome::JudgeFault, format!("{error:#}")));
+        if let Some(path) = &call.report
+            && let Err(error) = Output::write_whole(path, self.report(outcome, &message).as_bytes())
+        {
+            return judge_failure(format_args!("{}: {error}", cannot_write(path)));
+        }
+        let (status, prefix, _) = outcome.in_testlib();
+        tell(format_args!("{prefix} {message}"));
+        ExitCode::from(match (self.protocol, outcome) {
+            (Protocol::Testlib, _) | (_, Outcome::JudgeFault) => status,
+            (Protocol::Kattis, Outcome::Accepted) => KATTIS_ACCEPT,
+            (Protocol::Kattis, _) => KATTIS_REJECT,
+        })
+    }
+
+    fn call(&self) -> anyhow::Result<Call<'_>> {
+        let mut rules = Rules { exact_spacing: self.exact, ..Rules::default() };
+        let call = match (self.protocol, &self.words[..]) {
+            (Protocol::Testlib, [input, output, rest @ ..]) if rest.len() <= 2 => {
+                ensure!(!self.appes || rest.len() == 2, "-appes needs a REPORT file");
+                let (answer, report) = (rest.first().map(PathBuf::as_path), rest.get(1).cloned());
+                Call { input, output, answer, report, rules: Rules { skip_mark: true, ..rules } }
+            }
+            (Protocol::Kattis, [input, answer, feedback, flags @ ..]) => {
+                ensure!(!self.appes, "-appes belongs to the testlib protocol");
+                (rules.ignore_case, rules.wide_spaces) = (!self.exact, true);
+                for flag in flags {
+                    match flag.to_str() {
+                        Some("case_sensitive") => rules.ignore_case = false,
+                        Some("space_change_sensitive") => rules.exact_spacing = true,
+                        _ => bail!(
+                            "unknown flag {}; expected case_sensitive or space_change_sensitive",
+                            quote::path(flag)
+                        ),
+                    }
+                }
+                let report = Some(feedback.join("judgemessage.txt"));
+                Call { input, output: Path::new("-"), answer: Some(answer), report, rules }
+            }
+            (Protocol::Testlib, _) => bail!("expected INPUT OUTPUT [ANSWER [REPORT [-appes]]]"),
+            (Protocol::Kattis, _) => bail!("expected INPUT ANSWER FEEDBACK_DIR [FLAGS] < OUTPUT"),
+        };
+        let files = || [call.input, call.output].into_iter().chain(call.answer);
+        ensure!(
+            files().filter(|path| path.as_os_str() == "-").count() <= 1,
+            "only one file can be stdin"
+        );
+        let is_report = |path: &Path| {
+            let report = call.report.as_ref().filter(|report| report.is_file() && path.is_file());
+            report.is_some_and(|report| same_file::is_same_file(report, path).unwrap_or(false))
+        };
+        ensure!(
+            !files().any(is_report),
+            "the report would overwrite one of the files being checked"
+        );
+        Ok(call)
+    }
+
+    fn judge(&self, call: &Call<'_>) -> anyhow::Result<(Outcome, String)> {
+        let spec = self.problem.spec;
+        let input = open(call.input)?;
+        let open_answer = |path| {
+            open(path)?
+                .reader()
+                .and_then(|reader| answer_marker(reader, call.rules))
+                .with_context(|| cannot_read(path))
+        };
+        let answer = call.answer.map(open_answer).transpose()?;
+        let unreadable_output =
+            |error| Ok((Outcome::WrongFormat, format!("{}: {error}", cannot_read(call.output))));
+        let output = Input::open(call.output).and_then(Input::reader);
+        let output = match output.and_then(|reader| Marker::new(reader, call.rules, self.all)) {
+            Ok(output) => output,
+            Err(error) => return unreadable_output(error),
+        };
+
+        let (options, problem) = (self.reading.options(&input), self.reading.tables.solver(spec));
+        let progress = Progress::of_bytes(input.size(), !self.quiet);
+        let source =
+            input.reader_with(progress.counter()).with_context(|| cannot_read(call.input))?;
+        let answer_path = call.answer.unwrap_or(call.input);
+        match check(&*problem, Source::Owned(source), &options, output, answer) {
+            Ok((cases, marks)) => Ok(self.verdict(cases, &marks)),
+            Err(Trouble::ReadOutput(error)) => unreadable_output(error),
+            Err(Trouble::Input(error)) => Err(describe(error, spec, call.input, call.output)),
+            Err(Trouble::ReadAnswer(error)) => {
+                Err(anyhow!(error).context(cannot_read(answer_path)))
+            }
+            Err(Trouble::WrongAnswerFile(slip)) => {
+                bail!("the answer file {} is wrong: {}", name(answer_path, "stdin"), slip.message)
+            }
+        }
+    }
+
+    fn verdict(&self, cases: u64, marks: &Marks) -> (Outcome, String) {
+        let Some(first) = marks.slips.first() else {
+            return (Outcome::Accepted, counted(cases, "case"));
+        };
+        let is_format = marks.slips.iter().all(|slip| slip.is_format);
+        let outcome = if is_format { Outcome::WrongFormat } else { Outcome::WrongAnswer };
+        if !self.all {
+            return (outcome, first.message.clone());
+        }
+        let slips: String =
+            marks.slips.iter().map(|slip| format!("\n  {}", slip.message)).collect();
+        (
+            outcome,
+            format!("{} of {} wrong{slips}", grouped(marks.wrong_cases), counted(cases, "case")),
+        )
+    }
+
+    fn report(&self, outcome: Outcome, message: &str) -> String {
+        if !self.appes {
+            return format!("{message}\n");
+        }
+        let (outcome, text) =
+            (outcome.in_testlib().2, html_escape::encode_double_quoted_attribute(message));
+        format!(
+            "<?xml version=\"1.0\" encoding=\"utf-8\"?><result outcome = \"{outcome}\">{text}</result>\n"
+        )
+    }
+}

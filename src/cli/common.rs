@@ -1,0 +1,176 @@
+//! The arguments, exit statuses and error messages that commands share.
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, ensure};
+use bytesize::ByteSize;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use crate::os::Input;
+use crate::pipeline::{Error, Options, Problem, Trailing};
+use crate::problems::kit::Spec;
+use crate::problems::list::{ALL, likely_cause};
+use crate::text::quote;
+
+/// The status when a program or a folder of data is at fault.
+pub const FOUND_FAULT: u8 = 1;
+/// The status for bad input, bad usage and our own trouble.
+pub const TROUBLE: u8 = 2;
+
+/// Kattis's statuses. Any other is a judge error.
+pub const KATTIS_ACCEPT: u8 = 42;
+pub const KATTIS_REJECT: u8 = 43;
+
+/// The conventions of a family of judge systems.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Protocol {
+    /// Polygon, Hydro, DMOJ and oj
+    Testlib,
+    /// problemtools, BAPCtools and DOMjudge
+    Kattis,
+}
+
+/// Reads PROBLEM.
+pub fn problem_parser() -> impl TypedValueParser<Value = &'static Spec> {
+    let value = |spec: &&Spec| {
+        let aliases: String = spec.aliases.iter().map(|alias| format!(", {alias}")).collect();
+        PossibleValue::new(spec.name).aliases(spec.aliases).help(format!("{}{aliases}", spec.title))
+    };
+    PossibleValuesParser::new(ALL.iter().map(value)).try_map(|name| {
+        let name = name.to_ascii_lowercase();
+        let is_named = |spec: &&Spec| spec.name == name || spec.aliases.contains(&&*name);
+        ALL.iter().copied().find(is_named).ok_or("unknown problem")
+    })
+}
+
+pub fn positive_duration(text: &str) -> anyhow::Result<Duration> {
+    let duration = humantime::parse_duration(text)?;
+    ensure!(!duration.is_zero(), "it must be more than 0");
+    Ok(duration)
+}
+
+#[derive(Debug, clap::Args)]
+pub struct ProblemArg {
+    /// The judge problem
+    #[arg(value_name = "PROBLEM", value_parser = problem_parser(), ignore_case = true)]
+    pub spec: &'static Spec,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Jobs {
+    /// Worker threads [default: all cores]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+impl Jobs {
+    pub fn options(&self) -> Options {
+        let options = Options::default();
+        self.jobs.into_iter().fold(options, Options::threads)
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Tables {
+    /// The most memory for tables; past it, cases are solved more slowly and still exactly
+    #[arg(long, value_name = "SIZE", default_value = "384MiB")]
+    table_memory: ByteSize,
+}
+
+impl Tables {
+    pub fn solver(&self, spec: &Spec) -> Box<dyn Problem> {
+        (spec.solver)(self.table_memory.0.try_into().unwrap_or(usize::MAX))
+    }
+}
+
+/// How the lenient commands read an input.
+#[derive(Debug, clap::Args)]
+pub struct Reading {
+    /// Skip data after the last case, as a judge's solution would
+    #[arg(long)]
+    ignore_trailing: bool,
+    #[command(flatten)]
+    pub tables: Tables,
+    #[command(flatten)]
+    jobs: Jobs,
+}
+
+impl Reading {
+    pub fn options(&self, input: &Input) -> Options {
+        let trailing = match (self.ignore_trailing, input.is_archive()) {
+            (false, _) => Trailing::Refuse,
+            (true, false) => Trailing::Skip,
+            (true, true) => Trailing::Drain,
+        };
+        Options {
+            trailing,
+            trailing_advice: " (--ignore-trailing skips the rest)",
+            ..self.jobs.options()
+        }
+    }
+}
+
+/// What testlib passes to every checker and validator. None of it changes a verdict here.
+#[derive(Debug, clap::Args)]
+pub struct TestlibContext {
+    /// Accepted and ignored, as testlib passes it
+    #[arg(long, value_name = "NAME")]
+    testset: Option<String>,
+    /// Accepted and ignored, as testlib passes it
+    #[arg(long, value_name = "NAME")]
+    group: Option<String>,
+}
+
+/// A path for a message. `stream` stands in for `-`.
+pub fn name(path: &Path, stream: &str) -> String {
+    if path.as_os_str() == "-" { format!("<{stream}>") } else { quote::path(path) }
+}
+
+pub fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", name(path, "stdin"))
+}
+
+pub fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", name(path, "stdout"))
+}
+
+pub fn open(path: &Path) -> anyhow::Result<Input> {
+    Input::open(path).with_context(|| cannot_read(path))
+}
+
+/// A pipeline's error, with the names of its files and a guess at its cause.
+pub fn describe(error: Error, spec: &Spec, input: &Path, output: &Path) -> anyhow::Error {
+    match error {
+        Error::Input(fault) => {
+            let gap = if fault.line().is_some() { "" } else { " " };
+            let hint = likely_cause(spec, &fault.opening).map(|hint| format!("\n  hint: {hint}"));
+            anyhow!("{}:{gap}{fault}{}", name(input, "stdin"), hint.unwrap_or_default())
+        }
+        Error::Read(error) => anyhow!(error).context(cannot_read(input)),
+        Error::Write(error) => anyhow!(error).context(cannot_write(output)),
+        error => error.into(),
+    }
+}
+
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Writes a line to stderr. Unlike `eprintln!`, it does not panic if stderr is closed.
+pub fn tell(line: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr().lock(), "{line}");
+}
+
+pub fn complain(error: &anyhow::Error) {
+    tell(format_args!("stonemill: {error:#}"));
+}
+
+/// Reports the judge's own fault in a way that both protocols take for one.
+pub fn judge_failure(message: impl std::fmt::Display) -> ExitCode {
+    tell(format_args!("FAIL {message}"));
+    3.into()
+}

@@ -1,0 +1,122 @@
+//! Reports for people: built as text with styles, which only a terminal gets.
+
+use std::ffi::OsStr;
+use std::fmt::{Display, Write as _};
+use std::io::{ErrorKind, Write};
+
+use anstyle::{AnsiColor, Style};
+use anyhow::Context;
+
+use crate::text::quote;
+
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const HEADING: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+
+/// The width that lists are wrapped to.
+const WIDTH: usize = 100;
+
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+/// A report under construction.
+#[derive(Debug, Default)]
+pub struct Screen(String);
+
+impl Screen {
+    pub fn line(&mut self, text: impl Display) {
+        let _ = writeln!(self.0, "{text}");
+    }
+
+    /// `text` beside a heading in a margin of `margin` columns. Its lines stay aligned.
+    pub fn row(&mut self, margin: usize, heading: &str, text: &str) {
+        let headings = std::iter::once(heading).chain(std::iter::repeat(""));
+        for (heading, line) in headings.zip(text.lines()) {
+            self.line(format_args!(
+                "  {}  {line}",
+                paint(FAINT, format_args!("{heading:margin$}"))
+            ));
+        }
+    }
+
+    /// A [`row`](Self::row) of items between commas, wrapped.
+    pub fn list(
+        &mut self,
+        margin: usize,
+        heading: &str,
+        items: impl IntoIterator<Item = impl Display>,
+    ) {
+        let mut text = String::new();
+        for item in items.into_iter().map(|item| item.to_string()) {
+            let used = margin + 4 + text.lines().last().unwrap_or_default().len();
+            if !text.is_empty() {
+                text += if used + item.len() + 3 > WIDTH { ",\n" } else { ", " };
+            }
+            text += &item;
+        }
+        self.row(margin, heading, &text);
+    }
+
+    pub fn print(self) -> anyhow::Result<()> {
+        print(&self.0)
+    }
+}
+
+/// Writes to stdout. A reader that has gone away changes no exit status.
+pub fn print(text: &str) -> anyhow::Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write <stdout>"),
+    }
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
+    // Past the styles' filter, which would drop a DEL that JSON leaves unescaped.
+    print(&(serde_json::to_string_pretty(value)?.replace('\x7f', "\\u007f") + "\n"))
+}
+
+/// A bar of `share` times `width` columns. Anything above 0 shows.
+pub fn bar(share: f64, width: usize) -> String {
+    "#".repeat((share.clamp(0.0, 1.0) * width as f64).ceil() as usize)
+}
+
+/// A word as a shell would take it back, with nothing that a terminal would act on.
+pub fn shell_word(word: impl AsRef<OsStr>) -> String {
+    let bytes = word.as_ref().as_encoded_bytes();
+    match word.as_ref().to_str().filter(|text| quote::visible(bytes) == *text).map(shlex::try_quote)
+    {
+        Some(Ok(quoted)) => quoted.into_owned(),
+        _ => format!("$'{}'", bytes.escape_ascii()),
+    }
+}
+
+/// A time in the unit that suits it.
+pub fn duration(seconds: f64) -> String {
+    match seconds {
+        ..0.0095 => format!("{:.1} ms", seconds * 1e3),
+        ..0.1 => format!("{:.0} ms", seconds * 1e3),
+        ..10.0 => format!("{seconds:.2} s"),
+        ..120.0 => format!("{seconds:.0} s"),
+        ..7_200.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.1} h", seconds / 3_600.0),
+    }
+}
+
+/// An amount of memory, if it is known.
+pub fn memory(bytes: Option<u64>) -> String {
+    bytes.map_or("unknown".into(), |bytes| format!("{} MiB", bytes.div_ceil(1 << 20)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shell_words_stay_words() {
+        let words = ["./a.out", "my prog", "$(rm x)", "", "a\x1b[2J'\n"].map(shell_word);
+        assert_eq!(words, ["./a.out", "'my prog'", "'$(rm x)'", "''", r"$'a\x1b[2J\'\n'"]);
+    }
+}

@@ -1,0 +1,87 @@
+//! What an audit reads from files outside the pipeline.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::hash::{DefaultHasher, Hasher};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use crate::os::Input;
+use crate::text::lexer::{BOM, has_utf16_mark};
+
+/// Each file that repeats an earlier one, with that one. Only files of equal size are read.
+pub fn duplicates<'a>(paths: &[&'a Path]) -> Vec<(&'a Path, &'a Path)> {
+    let size = |path: &Path| path.metadata().ok().map(|metadata| metadata.len());
+    let mut sizes = HashMap::new();
+    for path in paths {
+        *sizes.entry(size(path)).or_insert(0) += 1;
+    }
+    let mut firsts = HashMap::new();
+    let repeats =
+        paths.iter().filter(|path| sizes.get(&size(path)) > Some(&1)).filter_map(|&path| {
+            // An unreadable file is reported elsewhere.
+            let first = *firsts.entry((size(path), hash(path).ok()?)).or_insert(path);
+            (first != path).then_some((path, first))
+        });
+    repeats.collect()
+}
+
+fn hash(path: &Path) -> io::Result<u64> {
+    let (mut file, mut hasher) =
+        (BufReader::with_capacity(1 << 16, File::open(path)?), DefaultHasher::new());
+    while let block @ [_, ..] = file.fill_buf()? {
+        hasher.write(block);
+        let len = block.len();
+        file.consume(len);
+    }
+    Ok(hasher.finish())
+}
+
+/// How an answer file was saved, where that may mislead another checker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Saved {
+    Plainly,
+    WithCrlf,
+    WithMark,
+    AsUtf16,
+}
+
+pub fn how_saved(path: &Path) -> io::Result<Saved> {
+    let mut start = Vec::new();
+    Input::open(path)?.reader()?.take(4096).read_to_end(&mut start)?;
+    Ok(if has_utf16_mark(&start) {
+        Saved::AsUtf16
+    } else if start.starts_with(BOM) {
+        Saved::WithMark
+    } else if start.contains(&b'\r') {
+        Saved::WithCrlf
+    } else {
+        Saved::Plainly
+    })
+}
+
+/// The line of the token that would start at `offset` if each gap in `text` were one byte.
+pub fn line_of_token(text: impl Read, offset: u64) -> io::Result<u64> {
+    let (mut line, mut squeezed, mut before) = (1, 0, b' ');
+    for byte in BufReader::with_capacity(1 << 16, text).bytes() {
+        let byte = byte?;
+        if !byte.is_ascii_whitespace() && squeezed >= offset {
+            break;
+        }
+        squeezed += u64::from(!byte.is_ascii_whitespace() || !before.is_ascii_whitespace());
+        line += u64::from(byte == b'\r' || (byte == b'\n' && before != b'\r'));
+        before = byte;
+    }
+    Ok(line)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_counted_in_the_file_as_it_is() {
+        let text = b"\nNo  \r\n\r\nYes\rNo";
+        assert_eq!([0, 3, 7].map(|offset| line_of_token(&text[..], offset).unwrap()), [2, 4, 5]);
+    }
+}

@@ -1,0 +1,95 @@
+//! Clocks: a command, the I/O floor, and the two side by side.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::os::process;
+
+const BLOCK: usize = 256 << 10;
+
+/// One timed run.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    pub wall: Duration,
+    pub peak_memory: Option<u64>,
+}
+
+/// Medians over alternating runs of a subject and its baseline.
+#[derive(Clone, Copy, Debug)]
+pub struct Comparison {
+    pub seconds: f64,
+    pub baseline_seconds: f64,
+    /// The median of the pairs' own ratios, which a slow spell of the machine moves least.
+    pub ratio: f64,
+    pub peak_memory: Option<u64>,
+}
+
+/// Times a command that must succeed.
+pub fn time_command(command: &mut Command) -> io::Result<Timing> {
+    let run = process::run(command.stdin(Stdio::null()).stderr(Stdio::piped()), 0, |_| false)?;
+    match run.status {
+        Some(status) if !status.success() => {
+            let message = String::from_utf8_lossy(&run.stderr);
+            let message = message.trim().trim_start_matches("stonemill: ");
+            Err(io::Error::other(if message.is_empty() {
+                process::describe_status(status)
+            } else {
+                message.into()
+            }))
+        }
+        _ => Ok(Timing { wall: run.usage.wall, peak_memory: run.usage.memory }),
+    }
+}
+
+/// Times the I/O floor: one thread reads `input` while another writes `bytes` to the new `output`.
+pub fn time_floor(input: &Path, output: &Path, bytes: u64) -> io::Result<Timing> {
+    let start = Instant::now();
+    std::thread::scope(|scope| {
+        let reading = scope.spawn(|| {
+            let (mut file, mut block) = (File::open(input)?, vec![0; BLOCK]);
+            while file.read(&mut block)? > 0 {}
+            io::Result::Ok(())
+        });
+        let (mut file, block) = (File::create_new(output)?, vec![b'0'; BLOCK]);
+        for written in (0..bytes).step_by(BLOCK) {
+            file.write_all(&block[..(bytes - written).min(BLOCK as u64) as usize])?;
+        }
+        reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })?;
+    Ok(Timing { wall: start.elapsed(), peak_memory: None })
+}
+
+/// Runs `subject` and `baseline` in turn, `pairs` times after a warm-up pair.
+///
+/// Either may write `output`, which is deleted after each run, outside the timed part.
+pub fn compare(
+    pairs: usize,
+    output: &Path,
+    mut subject: impl FnMut() -> io::Result<Timing>,
+    mut baseline: impl FnMut() -> io::Result<Timing>,
+) -> io::Result<Comparison> {
+    let tidy = |timing: Timing| {
+        if output.exists() {
+            fs::remove_file(output)?;
+        }
+        Ok(timing)
+    };
+    let pair = |_| Ok([subject().and_then(tidy)?, baseline().and_then(tidy)?]);
+    let timings = (0..=pairs).map(pair).collect::<io::Result<Vec<_>>>()?;
+    let median = |figure: fn(f64, f64) -> f64| {
+        let seconds = timings[1..].iter().map(|pair| pair.map(|timing| timing.wall.as_secs_f64()));
+        let mut figures: Vec<f64> =
+            seconds.map(|[subject, baseline]| figure(subject, baseline)).collect();
+        figures.sort_by(f64::total_cmp);
+        figures[figures.len() / 2]
+    };
+    Ok(Comparison {
+        seconds: median(|subject, _| subject),
+        baseline_seconds: median(|_, baseline| baseline),
+        ratio: median(|subject, baseline| subject / baseline),
+        peak_memory: timings.iter().filter_map(|[subject, _]| subject.peak_memory).max(),
+    })
+}

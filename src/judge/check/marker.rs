@@ -1,0 +1,150 @@
+//! One stream of answers marked against the keys, and the words for what is wrong with it.
+
+use std::io::{self, Read};
+
+use memchr::memchr_iter;
+
+use super::compare::{Comparer, Difference, Rules, State};
+use super::key::Key;
+use crate::cpu::Cpu;
+use crate::pipeline::KEPT_ITEMS;
+use crate::text::edge::END_MARK;
+use crate::text::lexer::{BOM, has_utf16_mark};
+use crate::text::quote::brief;
+
+/// How many wrong cases are described when all are counted.
+const DESCRIBED: usize = 5;
+/// How many numbers of a case a message shows.
+const SHOWN_NUMBERS: usize = 8;
+
+/// One thing wrong with a stream of answers.
+#[derive(Clone, Debug)]
+pub struct Slip {
+    /// `None` for what follows the last case.
+    pub case: Option<u64>,
+    /// Whether only spacing is at fault.
+    pub is_format: bool,
+    /// How many bytes of the expected output come before it.
+    pub offset: u64,
+    pub message: String,
+}
+
+/// What was wrong with a whole stream.
+#[derive(Debug, Default)]
+pub struct Marks {
+    /// The first few.
+    pub slips: Vec<Slip>,
+    pub wrong_cases: u64,
+}
+
+pub struct Marker<'a> {
+    comparer: Comparer<'a>,
+    rules: Rules,
+    counts_all: bool,
+    offset: u64,
+    marks: Marks,
+}
+
+impl<'a> Marker<'a> {
+    /// Unless it `counts_all`, it reads no further than the first wrong case.
+    pub fn new(reader: impl Read + 'a, rules: Rules, counts_all: bool) -> io::Result<Self> {
+        let comparer = Comparer::new(Cpu::detect(), reader, rules)?;
+        Ok(Self { comparer, rules, counts_all, offset: 0, marks: Marks::default() })
+    }
+
+    fn has_stopped(&self) -> bool {
+        !self.counts_all && self.marks.wrong_cases > 0
+    }
+
+    /// Marks the answers to the next cases.
+    pub fn mark(&mut self, key: &Key) -> io::Result<()> {
+        let (mut from, mut index) = (0, 0);
+        while !self.has_stopped()
+            && let Some(difference) = self.comparer.next_difference(&key.lines, from)?
+        {
+            index += memchr_iter(b'\n', &key.lines[from..difference.line.start]).count();
+            let is_over = self.comparer.state() != State::Open;
+            let is_repeat =
+                is_over && difference.found.is_empty() && from == 0 && self.marks.wrong_cases > 0;
+            if self.marks.slips.len() < DESCRIBED && !is_repeat {
+                self.marks.slips.push(self.describe(key, index, &difference));
+            }
+            if is_over {
+                self.marks.wrong_cases += (key.answers.len() - index) as u64;
+                break;
+            }
+            self.marks.wrong_cases += 1;
+            (from, index) = (difference.line.end, index + 1);
+        }
+        self.offset += key.lines.len() as u64;
+        Ok(())
+    }
+
+    /// Marks what follows the last answer.
+    pub fn finish(mut self) -> io::Result<Marks> {
+        if self.has_stopped() {
+            return Ok(self.marks);
+        }
+        let rest = self.comparer.rest()?;
+        let message = match self.comparer.state() {
+            _ if !rest.is_empty() => {
+                format!("found {} after the last case{}", brief(&rest), cause(&rest))
+            }
+            State::Endless if self.marks.slips.is_empty() => {
+                "endless white space after the last case".into()
+            }
+            _ => return Ok(self.marks),
+        };
+        let is_format = rest.trim_ascii().is_empty();
+        self.marks.slips.push(Slip { case: None, is_format, offset: self.offset, message });
+        Ok(self.marks)
+    }
+
+    fn describe(&self, key: &Key, index: usize, Difference { line, found }: &Difference) -> Slip {
+        let case = key.first_case + index as u64;
+        let input = show_case(key.cases().nth(index).unwrap_or_default());
+        let expected = &key.lines[line.clone()];
+        let state = self.comparer.state();
+        let (is_format, found) = match state {
+            State::Endless if expected.starts_with(found) => {
+                (true, "endless white space".to_owned())
+            }
+            _ if found.is_empty() => (false, "the end of the output".to_owned()),
+            _ => {
+                let is_spacing = self.rules.exact_spacing && is_spacing(expected, found, state);
+                (is_spacing, brief(found) + cause(found))
+            }
+        };
+        let expected =
+            brief(if self.rules.exact_spacing { expected } else { expected.trim_ascii_end() });
+        let message = format!("case {case} (input {input}): expected {expected}, found {found}");
+        Slip { case: Some(case), is_format, offset: self.offset + line.start as u64, message }
+    }
+}
+
+/// Whether a line differs only in white space, or breaks off between two right tokens.
+fn is_spacing(expected: &[u8], found: &[u8], state: State) -> bool {
+    fn words(line: &[u8]) -> Vec<&[u8]> {
+        line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).collect()
+    }
+    let (expected, found) = (words(expected), words(found.strip_prefix(BOM).unwrap_or(found)));
+    // A line may also run on into the next case.
+    found.starts_with(&expected) || (state == State::Open && expected.starts_with(&found))
+}
+
+/// A remark on how `found` was saved, if that is why it differs.
+fn cause(found: &[u8]) -> &'static str {
+    match found {
+        _ if has_utf16_mark(found) => " (the file is UTF-16)",
+        _ if found.starts_with(BOM) => " (a byte-order mark)",
+        [.., b'\r', b'\n'] => " (a CRLF line end)",
+        [.., END_MARK] => " (a DOS end mark)",
+        _ => "",
+    }
+}
+
+fn show_case(case: &[u64]) -> String {
+    const { assert!(SHOWN_NUMBERS < KEPT_ITEMS) };
+    let shown: Vec<String> = case.iter().take(SHOWN_NUMBERS).map(u64::to_string).collect();
+    shown.join(" ") + if case.len() > SHOWN_NUMBERS { " ..." } else { "" }
+}

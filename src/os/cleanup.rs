@@ -1,0 +1,152 @@
+//! Temporary files and child processes that must not outlive us, even on Ctrl-C.
+//!
+//! Each is created and given up under one lock. A signal takes that lock for good, so nothing new
+//! appears, and nothing is committed, while the rest is swept away.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+
+/// All that a signal must sweep away.
+#[derive(Debug)]
+pub struct Registry {
+    is_watching: bool,
+    paths: Vec<PathBuf>,
+    /// Each running child, with the function that ends it and all it started.
+    pub children: Vec<(u32, fn(u32))>,
+}
+
+static REGISTRY: Mutex<Registry> =
+    Mutex::new(Registry { is_watching: false, paths: Vec::new(), children: Vec::new() });
+static SIGNALLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+fn lock() -> MutexGuard<'static, Registry> {
+    REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The registry, for taking something out of it. After a signal this never returns.
+pub fn registry() -> MutexGuard<'static, Registry> {
+    // Ctrl-C also ends whatever feeds our input, which must not pass for a finished run.
+    while SIGNALLED.load(SeqCst) {
+        std::thread::park();
+    }
+    lock()
+}
+
+/// The registry, for putting something into it.
+pub fn watched_registry() -> io::Result<MutexGuard<'static, Registry>> {
+    let mut registry = registry();
+    if !registry.is_watching {
+        watch_signals()?;
+        registry.is_watching = true;
+    }
+    Ok(registry)
+}
+
+fn sweep(registry: &Registry) {
+    for &(child, end) in &registry.children {
+        end(child);
+    }
+    registry.paths.iter().for_each(|path| remove(path));
+}
+
+#[cfg(unix)]
+fn watch_signals() -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+
+    // Caught, a file-size limit makes a write fail instead of killing us.
+    signal_hook::flag::register(SIGXFSZ, Arc::default())?;
+    // `nohup` ignores the hang-up, and so must we.
+    let ending: Vec<i32> = [SIGINT, SIGTERM, SIGQUIT]
+        .into_iter()
+        .chain((!is_ignored(SIGHUP)).then_some(SIGHUP))
+        .collect();
+    let mut signals = signal_hook::iterator::Signals::new(&ending)?;
+    std::thread::Builder::new().name("signals".into()).spawn(move || {
+        if let Some(signal) = signals.forever().next() {
+            let registry = lock();
+            sweep(&registry);
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    })?;
+    for signal in ending {
+        signal_hook::flag::register(signal, Arc::clone(&SIGNALLED))?;
+    }
+    Ok(())
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: zero bytes are a valid `sigaction`, and with no new action the call only fills it.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+#[cfg(not(unix))]
+fn watch_signals() -> io::Result<()> {
+    let on_interrupt = || {
+        SIGNALLED.store(true, SeqCst);
+        let registry = lock();
+        sweep(&registry);
+        std::process::exit(130);
+    };
+    ctrlc::set_handler(on_interrupt).map_err(io::Error::other)
+}
+
+fn remove(path: &Path) {
+    // A thread that has not heard of the signal may add a file to a folder meanwhile.
+    for _ in 0..3 {
+        if fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)).is_ok() {
+            break;
+        }
+    }
+}
+
+/// A file or folder that is removed when this is dropped or a signal ends the program.
+#[derive(Debug)]
+pub struct Temporary(PathBuf);
+
+impl Temporary {
+    /// A new hidden file in `folder`, with the usual permissions.
+    pub fn file_in(folder: &Path) -> io::Result<(File, Self)> {
+        let mut registry = watched_registry()?;
+        let create = |path: &Path| File::create_new(path);
+        let (file, path) =
+            tempfile::Builder::new().prefix(".stonemill-").make_in(folder, create)?.keep()?;
+        registry.paths.push(path.clone());
+        Ok((file, Self(path)))
+    }
+
+    /// A new folder in the system's place for them.
+    pub fn folder() -> io::Result<Self> {
+        let mut registry = watched_registry()?;
+        let path = tempfile::Builder::new().prefix("stonemill-").tempdir()?.keep();
+        registry.paths.push(path.clone());
+        Ok(Self(path))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Keeps the file under the name `target`, replacing what is there.
+    pub fn rename_to(self, target: &Path) -> io::Result<()> {
+        let _registry = registry();
+        fs::rename(&self.0, target)
+    }
+}
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        let mut registry = registry();
+        remove(&self.0);
+        registry.paths.retain(|path| *path != self.0);
+    }
+}

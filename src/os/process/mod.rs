@@ -1,0 +1,127 @@
+//! Runs another program under limits, and leaves nothing of it behind. This is not a sandbox.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(not(unix), path = "portable.rs")]
+mod family;
+#[cfg(unix)]
+mod proc;
+
+use std::io::{self, Read};
+use std::process::{Command, ExitStatus};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Sender, bounded};
+
+use family::Family;
+pub use family::describe_status;
+
+/// How much of the end of a program's stderr is kept.
+const STDERR_TAIL: usize = 2048;
+
+/// What a program has used, where the system tells.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    pub wall: Duration,
+    /// Of the program and all it started.
+    pub cpu: Option<Duration>,
+    /// The peak resident bytes of its largest process.
+    pub memory: Option<u64>,
+    /// The bytes written to a piped stdout.
+    pub output: u64,
+}
+
+/// How a program ended.
+#[derive(Debug)]
+pub struct Run {
+    /// `None` if it was stopped.
+    pub status: Option<ExitStatus>,
+    pub usage: Usage,
+    /// The start of a piped stdout.
+    pub stdout: Vec<u8>,
+    /// The end of a piped stderr.
+    pub stderr: Vec<u8>,
+}
+
+#[derive(Debug, Default)]
+struct Captured {
+    stdout: Vec<u8>,
+    stdout_len: u64,
+    stderr: Vec<u8>,
+}
+
+/// Runs `command` until it ends or `must_stop` says so, keeping up to `most_output` bytes.
+///
+/// # Errors
+///
+/// The program could not be started or waited for.
+pub fn run(
+    command: &mut Command,
+    most_output: usize,
+    must_stop: impl Fn(&Usage) -> bool,
+) -> io::Result<Run> {
+    let start = Instant::now();
+    let mut family = Family::spawn(command)?;
+    let captured = Arc::new(Mutex::new(Captured::default()));
+    let (open, all_closed) = bounded(0);
+    drain(family.leader.stdout.take(), &captured, open.clone(), move |captured, bytes| {
+        captured.stdout_len += bytes.len() as u64;
+        captured.stdout.extend(bytes.iter().take(most_output - captured.stdout.len()));
+    })?;
+    drain(family.leader.stderr.take(), &captured, open, |captured, bytes| {
+        captured.stderr.extend(bytes);
+        captured.stderr.drain(..captured.stderr.len().saturating_sub(STDERR_TAIL));
+    })?;
+
+    let mut usage = Usage::default();
+    let mut next_sample = Duration::from_millis(2);
+    let has_ended = loop {
+        let has_ended = family.has_ended()?;
+        usage.wall = start.elapsed();
+        if has_ended {
+            break true;
+        }
+        if usage.wall >= next_sample {
+            next_sample = usage.wall + usage.wall.min(Duration::from_millis(10));
+            family.sample(&mut usage);
+            usage.output = lock(&captured).stdout_len;
+            if must_stop(&usage) {
+                break false;
+            }
+        }
+        // Polling in proportion to the time so far keeps the error of `wall` near 1%.
+        std::thread::sleep(
+            (usage.wall / 100).clamp(Duration::from_micros(100), Duration::from_millis(2)),
+        );
+    };
+    let status = family.end(&mut usage)?;
+
+    // The pipes close with the last process, unless one got away from us.
+    let _ = all_closed.recv_timeout(Duration::from_secs(2));
+    let Captured { stdout, stdout_len, stderr } = std::mem::take(&mut *lock(&captured));
+    usage.output = stdout_len;
+    Ok(Run { status: has_ended.then_some(status), usage, stdout, stderr })
+}
+
+fn lock(captured: &Mutex<Captured>) -> MutexGuard<'_, Captured> {
+    captured.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Reads `pipe` on a thread of its own, so that the program never blocks, and then drops `open`.
+fn drain(
+    pipe: Option<impl Read + Send + 'static>,
+    captured: &Arc<Mutex<Captured>>,
+    open: Sender<()>,
+    keep: impl Fn(&mut Captured, &[u8]) + Send + 'static,
+) -> io::Result<()> {
+    let Some(mut pipe) = pipe else { return Ok(()) };
+    let captured = Arc::clone(captured);
+    let read_all = move || {
+        let mut buffer = [0; 16 << 10];
+        while let Ok(read @ 1..) = pipe.read(&mut buffer) {
+            keep(&mut lock(&captured), &buffer[..read]);
+        }
+        drop(open);
+    };
+    std::thread::Builder::new().name("pipe".into()).spawn(read_all).map(drop)
+}
