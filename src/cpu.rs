@@ -7,18 +7,20 @@ use std::sync::OnceLock;
 pub enum Cpu {
     /// Only what the compilation target guarantees.
     Baseline,
-    /// AVX2 and the bit instructions of its generation.
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx512),
 }
 
 impl Cpu {
-    /// The best set this machine has, unless `STONEMILL_BASELINE` is set.
+    /// The set that `STONEMILL_CPU` names if this machine has it, and otherwise its best.
     pub fn detect() -> Self {
-        static BEST: OnceLock<Cpu> = OnceLock::new();
-        *BEST.get_or_init(|| match std::env::var_os("STONEMILL_BASELINE") {
-            Some(_) => Self::Baseline,
-            None => Self::available().last().unwrap_or(Self::Baseline),
+        static CHOSEN: OnceLock<Cpu> = OnceLock::new();
+        *CHOSEN.get_or_init(|| {
+            let wanted = std::env::var("STONEMILL_CPU").unwrap_or_default();
+            let named = Self::available().find(|cpu| cpu.name() == wanted);
+            named.or(Self::available().last()).unwrap_or(Self::Baseline)
         })
     }
 
@@ -28,6 +30,8 @@ impl Cpu {
             Some(Self::Baseline),
             #[cfg(target_arch = "x86_64")]
             Avx2::detect().map(Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            Avx512::detect().map(Self::Avx512),
         ];
         sets.into_iter().flatten()
     }
@@ -38,6 +42,8 @@ impl Cpu {
             Self::Baseline => "baseline",
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
         }
     }
 
@@ -50,37 +56,44 @@ impl Cpu {
             Self::Baseline => kernel(),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(avx2) => avx2.enable(kernel),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(avx512) => avx512.enable(kernel),
         }
     }
 }
 
-/// Proof that the CPU has AVX2, BMI1, BMI2, LZCNT and POPCNT: only detection makes one.
+/// Defines a value that exists only if the CPU has all of some features.
 #[cfg(target_arch = "x86_64")]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Avx2(());
+macro_rules! proof {
+    ($name:ident: $($feature:tt),+) => {
+        #[doc = concat!("Proof that the CPU has", $(" ", $feature,)+ ". Only detection makes one.")]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub struct $name(());
 
-#[cfg(target_arch = "x86_64")]
-impl Avx2 {
-    fn detect() -> Option<Self> {
-        let present = is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("lzcnt")
-            && is_x86_feature_detected!("popcnt");
-        present.then_some(Self(()))
-    }
+        impl $name {
+            fn detect() -> Option<Self> {
+                ($(is_x86_feature_detected!($feature))&&+).then_some(Self(()))
+            }
 
-    #[inline]
-    #[allow(unsafe_code)]
-    fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-        fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
-            kernel()
+            #[inline]
+            #[allow(unsafe_code)]
+            fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
+                $(#[target_feature(enable = $feature)])+
+                fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
+                    kernel()
+                }
+                // SAFETY: `self` proves that the CPU has these features.
+                unsafe { enabled(kernel) }
+            }
         }
-        // SAFETY: `self` proves that the CPU has these features.
-        unsafe { enabled(kernel) }
-    }
+    };
 }
+
+#[cfg(target_arch = "x86_64")]
+proof!(Avx2: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
+#[cfg(target_arch = "x86_64")]
+proof!(Avx512: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt", "avx512f", "avx512bw", "avx512cd",
+    "avx512dq", "avx512vl", "avx512vbmi", "avx512vbmi2");
 
 /// Starts loading `slice[index]` into the cache. An index out of range is harmless.
 #[inline(always)]

@@ -1,35 +1,45 @@
 //! Fibonacci nim: the first player loses exactly on the Fibonacci numbers.
 
-/// The Fibonacci numbers with each count of leading zero bits. No count has more than two.
-const BY_LEADING_ZEROS: [[u64; 2]; 65] = {
-    // The filler 1 cannot match in a row for other numbers.
-    let mut table = [[1; 2]; 65];
-    let (mut term, mut next) = (1u64, 2u64);
-    loop {
-        let row = term.leading_zeros() as usize;
-        table[row] = [table[row][1], term];
-        if term == next {
-            break table;
-        }
-        (term, next) = match term.checked_add(next) {
-            Some(sum) => (next, sum),
-            None => (next, next),
-        };
+const SLOT_BITS: u32 = 10;
+
+/// A hash table in which no two Fibonacci numbers collide.
+struct Table {
+    multiplier: u64,
+    /// The filler 1 matches only in its own slot.
+    terms: [u64; 1 << SLOT_BITS],
+}
+
+impl Table {
+    const fn slot(&self, n: u64) -> usize {
+        (n.wrapping_mul(self.multiplier) >> (u64::BITS - SLOT_BITS)) as usize
     }
-};
+
+    /// Tries the powers of `base` as multipliers. About one in sixty has no collision.
+    const fn search(base: u64) -> Self {
+        let mut multiplier = 1u64;
+        'tries: loop {
+            multiplier = multiplier.wrapping_mul(base);
+            let mut table = Self { multiplier, terms: [1; _] };
+            let (mut before, mut term) = (1u64, 1u64);
+            while let Some(next) = before.checked_add(term) {
+                (before, term) = (term, next);
+                let slot = table.slot(term);
+                if table.terms[slot] != 1 || slot == table.slot(1) {
+                    continue 'tries;
+                }
+                table.terms[slot] = term;
+            }
+            return table;
+        }
+    }
+}
+
+static TABLE: Table = Table::search(0x5851_f42d_4c95_7f2d);
 
 /// Whether `n` is one of 1, 2, 3, 5, 8, ...
 #[inline(always)]
 pub fn is_fibonacci(n: u64) -> bool {
-    let [a, b] = BY_LEADING_ZEROS[n.leading_zeros() as usize];
-    (n == a) | (n == b)
-}
-
-/// Whether `n` is within `distance` of a Fibonacci number with as many bits.
-#[inline(always)]
-pub fn is_near(n: u64, distance: u64) -> bool {
-    let [a, b] = BY_LEADING_ZEROS[n.leading_zeros() as usize];
-    (n.abs_diff(a) <= distance) | (n.abs_diff(b) <= distance)
+    TABLE.terms[TABLE.slot(n)] == n
 }
 
 /// 1, 2, 3, 5, 8, ... for as long as they fit.

@@ -10,6 +10,16 @@ pub fn first_player_wins(piles: &[u64]) -> bool {
     (bits.count_ones() as usize + piles.len()) % 2 == 1
 }
 
+/// As [`first_player_wins`] for the first `len` of `window`, with no loop end to mispredict.
+#[inline(always)]
+pub fn first_player_wins_within<const N: usize>(window: &[u64; N], len: usize) -> bool {
+    let mut bits = 0;
+    for (index, &pile) in window.iter().enumerate() {
+        bits ^= if (index as i64) < len as i64 { pile } else { 0 };
+    }
+    (bits.count_ones() as usize + len) % 2 == 1
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,6 +4,7 @@ pub mod cleanup;
 mod input;
 mod output;
 pub mod process;
+mod sink;
 mod stdio;
 
 pub use input::{Input, without_archive_extension};

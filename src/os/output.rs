@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::cleanup::Temporary;
+use super::sink::Sink;
 use super::stdio;
 
 /// An open output. Dropped before [`commit`](Self::commit), it leaves its path as it was.
 #[derive(Debug)]
 pub struct Output {
-    file: File,
+    sink: Sink,
     /// The temporary file being written, and the path that it is to replace.
     pending: Option<(Temporary, PathBuf)>,
 }
@@ -47,7 +48,7 @@ impl Output {
 
     fn direct(file: File) -> io::Result<Self> {
         stdio::widen_if_pipe(&file);
-        Ok(Self { file, pending: None })
+        Ok(Self { sink: Sink::new(file, false), pending: None })
     }
 
     fn replacing(target: PathBuf, replaced: Option<&Metadata>) -> io::Result<Self> {
@@ -61,28 +62,28 @@ impl Output {
             }
             file.set_permissions(replaced.permissions())?;
         }
-        Ok(Self { file, pending: Some((temporary, target)) })
+        Ok(Self { sink: Sink::new(file, true), pending: Some((temporary, target)) })
     }
 
     /// Whether what is written appears on a terminal.
     pub fn is_terminal(&self) -> bool {
-        io::IsTerminal::is_terminal(&self.file)
+        io::IsTerminal::is_terminal(self.sink.file())
     }
 
     /// Puts what was written in place.
     pub fn commit(self) -> io::Result<()> {
-        drop(self.file);
+        self.sink.close()?;
         self.pending.map_or(Ok(()), |(temporary, target)| temporary.rename_to(&target))
     }
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes)
+        self.sink.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
+        self.sink.flush()
     }
 }
 

@@ -3,6 +3,8 @@
 //! A line is a few overlapping stores of fixed size: the label, which changes only in its last
 //! three digits for a thousand cases, and then the answer, spelled beforehand in vector lanes.
 
+use std::ops::Range;
+
 use super::Format;
 use crate::cpu::Cpu;
 use crate::text::Buffer;
@@ -10,18 +12,24 @@ use crate::text::digits::{self, SPELLABLE, Spelling};
 
 /// The cases that share all but the last three digits of their label.
 const GROUP: usize = 1000;
-/// The bytes stored for a label or a word. `Case `, 20 digits and `: ` fit.
+/// The case numbers whose label, but for its end, fits one store.
+const QUICK_LABELS: Range<u64> = GROUP as u64..10u64.pow(14);
+/// The bytes of one store.
+const STORE: usize = 16;
+/// Room for any label: `Case `, 20 digits and `: `.
 const LABEL: usize = 32;
-const WORD: usize = 16;
 /// The most bytes that writing one line touches.
-const LINE: usize = LABEL + WORD;
+const LINE: usize = LABEL + STORE;
+const SPAN: usize = (GROUP * LINE).next_power_of_two();
 
-/// `000:` to `999:`.
-static LABEL_ENDS: [[u8; 4]; GROUP] = {
-    let mut ends = [*b"000:"; GROUP];
+const LABEL_END: usize = "000: ".len();
+static LABEL_ENDS: [[u8; 8]; GROUP] = {
+    let mut ends = [*b"000:    "; GROUP];
     let mut i = 0;
     while i < GROUP {
-        ends[i] = [b'0' + (i / 100) as u8, b'0' + (i / 10 % 10) as u8, b'0' + (i % 10) as u8, b':'];
+        ends[i][0] += (i / 100) as u8;
+        ends[i][1] += (i / 10 % 10) as u8;
+        ends[i][2] += (i % 10) as u8;
         i += 1;
     }
     ends
@@ -33,88 +41,107 @@ pub fn render(cpu: Cpu, format: &Format, first_case: u64, answers: &[u64], out: 
     while !rest.is_empty() {
         let answers;
         (answers, rest) = rest.split_at(rest.len().min(GROUP - (case % GROUP as u64) as usize));
-        let is_done = cpu.vectorize(
-            #[inline(always)]
-            || render_group(format, case, answers, out),
-        );
-        if !is_done {
+        let group = Group { cpu, format, first_case: case, answers };
+        if !group.render(out) {
             render_plainly(format, case, answers, out);
         }
         case += answers.len() as u64;
     }
 }
 
-/// Renders answers of one [`GROUP`], if they are all short words or all short numbers.
-#[inline(always)]
-fn render_group(format: &Format, first_case: u64, answers: &[u64], out: &mut Buffer<u8>) -> bool {
-    if format.is_labelled && first_case < GROUP as u64 {
-        return false;
-    }
-    let bits = answers.iter().fold(0, |bits, answer| bits | answer);
-    if let (0 | 1, &[no, yes]) = (bits, format.words)
-        && no.len().max(yes.len()) < WORD
-    {
-        let words = [no, yes].map(|word| {
-            let mut line = [b'\n'; WORD];
-            line[..word.len()].copy_from_slice(word.as_bytes());
-            (line, word.len() + 1)
-        });
-        write_lines(format, first_case, answers, out, |answer, room| {
-            let (line, len) = words[answer as usize % 2];
-            *room = line;
-            len
-        });
-        return true;
-    }
-
-    let zero = match format.words {
-        [] => Some(Spelling::of_number(0)),
-        [word] => Spelling::of_word(word),
-        _ => None,
-    };
-    let all_short = bits < 1 << 31
-        && answers.iter().fold(0, |most, &answer| most.max(answer as u32)) < SPELLABLE as u32;
-    let Some(zero) = zero.filter(|_| all_short) else { return false };
-    let mut spellings = [Spelling::default(); GROUP];
-    for (spelling, &answer) in spellings.iter_mut().zip(answers) {
-        let digits = Spelling::of_number(answer as u32);
-        *spelling = if answer == 0 { zero } else { digits };
-    }
-    write_lines(format, first_case, &spellings[..answers.len()], out, |spelling, room| {
-        let len = spelling.write(room);
-        room[len] = b'\n';
-        len + 1
-    });
-    true
+/// Answers whose labels differ only in their last three digits.
+struct Group<'a> {
+    cpu: Cpu,
+    format: &'a Format,
+    first_case: u64,
+    answers: &'a [u64],
 }
 
-/// `write` stores an answer and its line end, and returns their length.
-#[inline(always)]
-fn write_lines<T: Copy>(
-    format: &Format,
-    first_case: u64,
-    answers: &[T],
-    out: &mut Buffer<u8>,
-    write: impl Fn(T, &mut [u8; WORD]) -> usize,
-) {
-    let mut label = [0; LABEL];
-    let label_len = write_label(format, first_case, &mut label) % LABEL;
-    let ends = &LABEL_ENDS[(first_case % GROUP as u64) as usize..];
-    let room = out.room(answers.len() * LINE);
-    let mut at = 0;
-    if let Some(end_at) = label_len.checked_sub("000: ".len()) {
-        for (&answer, end) in answers.iter().zip(ends) {
-            let line = &mut room[at..at + LINE];
-            line[..LABEL].copy_from_slice(&label);
-            line[end_at..end_at + end.len()].copy_from_slice(end);
-            at += label_len + write(answer, line[label_len..].first_chunk_mut().expect("it fits"));
+impl Group<'_> {
+    /// Renders the answers if they are all short words or all short numbers.
+    fn render(&self, out: &mut Buffer<u8>) -> bool {
+        if self.format.is_labelled && !QUICK_LABELS.contains(&self.first_case) {
+            return false;
         }
-    } else {
-        for &answer in answers {
-            at += write(answer, room[at..].first_chunk_mut().expect("it fits"));
+        match *self.format.words {
+            [] => self.render_numbers(Spelling::of_number(0), out),
+            [word] => Spelling::of_word(word).is_some_and(|zero| self.render_numbers(zero, out)),
+            [no, yes] => no.len().max(yes.len()) < STORE && self.render_words([no, yes], out),
+            _ => false,
         }
     }
-    out.advance(at);
+
+    fn render_numbers(&self, zero: Spelling, out: &mut Buffer<u8>) -> bool {
+        let (mut texts, mut lens) = ([0; GROUP], [0; GROUP]);
+        let all_short = self.cpu.vectorize(
+            #[inline(always)]
+            || {
+                let mut all_short = true;
+                for ((text, len), &answer) in texts.iter_mut().zip(&mut lens).zip(self.answers) {
+                    all_short &= answer < SPELLABLE;
+                    let digits = Spelling::of_number(answer as u32);
+                    (*text, *len) = if answer == 0 { zero } else { digits }.trimmed();
+                }
+                all_short
+            },
+        );
+        if all_short {
+            self.write_lines(texts.iter().zip(&lens), out, |(text, &len), room| {
+                let len = usize::from(len) % STORE;
+                room[..8].copy_from_slice(&text.to_le_bytes());
+                room[len] = b'\n';
+                len + 1
+            });
+        }
+        all_short
+    }
+
+    fn render_words(&self, words: [&str; 2], out: &mut Buffer<u8>) -> bool {
+        let bits = self.cpu.vectorize(
+            #[inline(always)]
+            || self.answers.iter().fold(0, |bits, answer| bits | answer),
+        );
+        let lens = words.map(|word| word.len() + 1);
+        let lines = words.map(|word| {
+            let mut line = [b'\n'; STORE];
+            line[..word.len()].copy_from_slice(word.as_bytes());
+            line
+        });
+        if bits <= 1 {
+            self.write_lines(self.answers.iter(), out, |&answer, room| {
+                *room = lines[answer as usize % 2];
+                lens[answer as usize % 2]
+            });
+        }
+        bits <= 1
+    }
+
+    /// `write` stores an answer and its line end, and returns their length.
+    #[inline(never)]
+    fn write_lines<T>(
+        &self,
+        answers: impl Iterator<Item = T>,
+        out: &mut Buffer<u8>,
+        write: impl Fn(T, &mut [u8; STORE]) -> usize,
+    ) {
+        let mut label = [0; LABEL];
+        let label_len = write_label(self.format, self.first_case, &mut label) % LABEL;
+        let [label_start, _]: [[u8; STORE]; 2] = bytemuck::cast(label);
+        let ends = &LABEL_ENDS[(self.first_case % GROUP as u64) as usize..][..self.answers.len()];
+        // Offsets below SPAN need no bounds check, and a group never reaches it.
+        let room: &mut [u8; SPAN + LINE] =
+            out.room(SPAN + LINE).try_into().expect("it is that long");
+        let mut at = 0;
+        for (answer, end) in answers.zip(ends) {
+            let line = &mut room[at % SPAN..][..LINE];
+            if let Some(end_at) = label_len.checked_sub(LABEL_END) {
+                line[..STORE].copy_from_slice(&label_start);
+                line[end_at..end_at + end.len()].copy_from_slice(end);
+            }
+            at += label_len + write(answer, line[label_len..].first_chunk_mut().expect("it fits"));
+        }
+        out.advance(at);
+    }
 }
 
 /// Writes `Case i: ` if the format has labels, and returns the length.

@@ -10,7 +10,7 @@ use crate::cpu::Cpu;
 /// More threads than this only wait for the one writer.
 const MOST_THREADS: usize = 64;
 /// The cases answered at a time: few enough to stay in the cache, and to notice a halt soon.
-const SLICE: usize = 2048;
+const SLICE: usize = 8192;
 
 /// How a run reads its input and spreads its work. No option changes an answer.
 #[derive(Clone, Debug)]

@@ -12,7 +12,7 @@ use super::split::{HEADROOM, Split, Splitter};
 use super::{Cases, Cursor, Error, Format, InputError, Options, Problem, Role, Source, fault};
 use crate::cpu::Cpu;
 use crate::text::lexer::{self, Token};
-use crate::text::{Buffer, Position, scan};
+use crate::text::{Buffer, Contents, Position, scan};
 
 /// How much of the start of a file is kept for guessing what it is.
 const OPENING: usize = 1024;
@@ -169,26 +169,26 @@ impl Scanned {
     fn new(cpu: Cpu, text: &[u8], column: &mut Buffer<u64>) -> Self {
         column.clear();
         column.extend(&[0; HEADROOM]);
-        let flawed = scan(cpu, text, column).err();
+        let scanned = scan(cpu, text, column);
+        let Contents { line_ends, has_zero } = *scanned.as_ref().unwrap_or(&Contents::UNKNOWN);
+        let numbers = &column[HEADROOM..];
+        let first_zero =
+            if has_zero { numbers.iter().position(|&number| number == 0) } else { None };
+
         let last_number = lexer::last_number_start(text);
         let (before, after) = text.split_at(last_number.unwrap_or(0));
-        let to_split = Position::across(cpu, before);
+        let past_split = Position::across(cpu, after);
+        let to_split = match line_ends {
+            Some(line_ends) => Position::across_lines(line_ends + 1 - past_split.line(), before),
+            None => Position::across(cpu, before),
+        };
         Self {
-            flawed,
-            first_zero: first_zero(cpu, &column[HEADROOM..]),
+            flawed: scanned.err(),
+            first_zero: first_zero.unwrap_or(numbers.len()),
             to_last_number: last_number.map(|_| to_split),
-            to_end: to_split.then(Position::across(cpu, after)),
+            to_end: to_split.then(past_split),
         }
     }
-}
-
-/// The index of the first 0, or the length. Almost always there is none, which is quick to see.
-fn first_zero(cpu: Cpu, numbers: &[u64]) -> usize {
-    let any_zero = cpu.vectorize(
-        #[inline(always)]
-        || numbers.iter().fold(false, |any, &number| any | (number == 0)),
-    );
-    if any_zero { numbers.iter().take_while(|&&number| number != 0).count() } else { numbers.len() }
 }
 
 /// A worker's whole job for one chunk. Gives nothing if the run ended before the chunk.

@@ -14,7 +14,7 @@ const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 pub struct Spelling(u64);
 
 impl Spelling {
-    /// The digits of `number`, which is below [`SPELLABLE`]. A loop over this vectorises.
+    /// The digits of `number`, or nonsense from [`SPELLABLE`] on. A loop over this vectorises.
     #[inline(always)]
     pub fn of_number(number: u32) -> Self {
         let high = number / 10_000;
@@ -30,13 +30,20 @@ impl Spelling {
         is_distinct.then_some(Self(u64::from_le_bytes(bytes) ^ ZEROS))
     }
 
+    /// The text from the lowest byte up, and its length.
+    #[inline(always)]
+    pub fn trimmed(self) -> (u64, u8) {
+        // The last byte is never padding, so 0 is "0".
+        let padding_bits = u64::from((self.0 | 1 << 56).trailing_zeros()) & 56;
+        ((self.0 ^ ZEROS) >> padding_bits, (8 - padding_bits / 8) as u8)
+    }
+
     /// Writes eight bytes, the text first, and returns the text's length.
     #[inline(always)]
-    pub fn write(self, out: &mut [u8]) -> usize {
-        // The last byte is never padding, so 0 is "0".
-        let padding_bits = (self.0 | 1 << 56).trailing_zeros() & 56;
-        out[..8].copy_from_slice(&((self.0 ^ ZEROS) >> padding_bits).to_le_bytes());
-        8 - padding_bits as usize / 8
+    fn write(self, out: &mut [u8]) -> usize {
+        let (text, len) = self.trimmed();
+        out[..8].copy_from_slice(&text.to_le_bytes());
+        len.into()
     }
 }
 
@@ -44,10 +51,10 @@ impl Spelling {
 #[inline(always)]
 fn four_digits(number: u32) -> u32 {
     // Each multiply and shift divides exactly in this range. The second does two lanes at once.
-    let hundreds = (number * 5_243) >> 19;
-    let pairs = hundreds | (number - hundreds * 100) << 16;
-    let tens = ((pairs * 103) >> 10) & 0x000f_000f;
-    tens | (pairs - tens * 10) << 8
+    let hundreds = number.wrapping_mul(5_243) >> 19;
+    let pairs = hundreds | number.wrapping_sub(hundreds * 100) << 16;
+    let tens = (pairs.wrapping_mul(103) >> 10) & 0x000f_000f;
+    tens | pairs.wrapping_sub(tens * 10) << 8
 }
 
 /// Writes `number` at the start of `out`, which has [`ROOM`], and returns its length.

@@ -1,9 +1,7 @@
 //! Bytes to numbers and back. Nothing here does I/O or knows what a case is.
 //!
-//! Each vector kernel in `avx2` has a plain twin beside its caller, and a test that they agree.
+//! Each vector kernel in `x86` has a plain twin beside its caller, and a test that they agree.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 mod buffer;
 pub mod digits;
 pub mod edge;
@@ -12,8 +10,10 @@ mod position;
 pub mod quote;
 mod scan;
 mod squeeze;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 pub use buffer::Buffer;
 pub use position::Position;
-pub use scan::scan;
+pub use scan::{Contents, scan};
 pub use squeeze::Squeezer;

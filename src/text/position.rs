@@ -16,20 +16,20 @@ pub struct Position {
 impl Position {
     /// The distance across `text`, which does not start in the middle of a CRLF.
     pub fn across(cpu: Cpu, text: &[u8]) -> Self {
-        let last_line = memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1);
-        let (lines, rest) = text.split_at(last_line);
-        cpu.vectorize(
+        let ends_line = |byte, next| (byte == b'\n') | ((byte == b'\r') & (next != b'\n'));
+        let before_last = cpu.vectorize(
             #[inline(always)]
-            || Self {
-                // The last line end has no byte after it to pair with.
-                lines: u64::from(!lines.is_empty())
-                    + count(lines, lines.get(1..).unwrap_or_default(), |byte, next| {
-                        (byte == b'\n') | ((byte == b'\r') & (next != b'\n'))
-                    }),
-                // Every UTF-8 character has one byte that is not 10xxxxxx.
-                characters: count(rest, rest, |byte, _| byte as i8 >= -0x40),
-            },
-        )
+            || count(text, text.get(1..).unwrap_or_default(), ends_line),
+        );
+        let last = text.last().is_some_and(|&byte| ends_line(byte, 0));
+        Self::across_lines(before_last + u64::from(last), text)
+    }
+
+    /// As [`across`](Self::across), where the line ends are counted already.
+    pub fn across_lines(lines: u64, text: &[u8]) -> Self {
+        let last_line = &text[memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1)..];
+        // Every UTF-8 character has one byte that is not 10xxxxxx.
+        Self { lines, characters: count(last_line, last_line, |byte, _| byte as i8 >= -0x40) }
     }
 
     /// The place `distance` further on.

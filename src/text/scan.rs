@@ -7,23 +7,40 @@ use crate::cpu::Cpu;
 /// The bytes that one call of a kernel, or of the lexer in its place, works through.
 pub const WINDOW: usize = 4096;
 
+/// What kernels notice on their way through a text, which saves the pipeline two passes.
+#[derive(Clone, Copy, Debug)]
+pub struct Contents {
+    /// How many lines end in it, if they were counted.
+    pub line_ends: Option<u64>,
+    /// False only if no number is 0.
+    pub has_zero: bool,
+}
+
+impl Contents {
+    pub const UNKNOWN: Self = Self { line_ends: None, has_zero: true };
+}
+
 /// Appends the numbers of `text`, up to the first token that is not one.
 ///
 /// A kernel takes each window of ASCII white space and short numbers. The lexer takes the rest.
-pub fn scan(cpu: Cpu, text: &[u8], numbers: &mut Buffer<u64>) -> Result<(), Token> {
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub fn scan(cpu: Cpu, text: &[u8], numbers: &mut Buffer<u64>) -> Result<Contents, Token> {
+    let mut whole = Contents { line_ends: Some(0), has_zero: false };
+    #[cfg(target_arch = "x86_64")]
+    let mut ends = super::x86::Ends::EMPTY;
     let mut at = 0;
     while at < text.len() {
-        let scanned = match cpu {
-            Cpu::Baseline => None,
-            #[cfg(target_arch = "x86_64")]
-            Cpu::Avx2(avx2) => super::avx2::scan_window(avx2, text, at, numbers),
-        };
-        at = match scanned {
-            Some(end) => end,
-            None => lex_window(text, at, numbers)?,
-        };
+        #[cfg(target_arch = "x86_64")]
+        if let Some((end, window)) = super::x86::scan_window(cpu, text, at, &mut ends, numbers) {
+            whole.line_ends = whole.line_ends.zip(window.line_ends).map(|(sum, more)| sum + more);
+            whole.has_zero |= window.has_zero;
+            at = end;
+            continue;
+        }
+        at = lex_window(text, at, numbers)?;
+        whole = Contents::UNKNOWN;
     }
-    Ok(())
+    Ok(whole)
 }
 
 /// Lexes about a window from `start`, and returns where it stopped.
@@ -46,11 +63,18 @@ mod tests {
 
     use super::*;
     use crate::testing::{naive_numbers, seeded, typed_text};
+    use crate::text::Position;
 
     fn assert_matches_naive(text: &[u8]) {
         for cpu in Cpu::available() {
             let mut numbers = Buffer::default();
-            let bad = scan(cpu, text, &mut numbers).err().map(|token| token.span.start);
+            let scanned = scan(cpu, text, &mut numbers);
+            if let Ok(Contents { line_ends, has_zero }) = scanned {
+                let lines = Position::across(Cpu::Baseline, text).line() - 1;
+                assert!(line_ends.is_none_or(|line_ends| line_ends == lines), "{cpu:?}");
+                assert!(has_zero || !numbers.contains(&0), "{cpu:?}");
+            }
+            let bad = scanned.err().map(|token| token.span.start);
             assert_eq!((numbers.to_vec(), bad), naive_numbers(text), "{cpu:?}");
         }
     }
@@ -87,6 +111,15 @@ mod tests {
         #[test]
         fn typed_text_matches_the_naive_tokeniser(text in typed_text(2_000)) {
             assert_matches_naive(&text);
+        }
+
+        #[test]
+        fn each_width_of_clean_text_matches_the_naive_tokeniser(
+            text in (1..18u32, prop::sample::select(vec!["[ \n]", "[ \n\t\r]{1,3}"])).prop_flat_map(|(digits, gap)| {
+                prop::string::string_regex(&format!("([0-9]{{1,{digits}}}{gap}){{0,1500}}")).unwrap()
+            }),
+        ) {
+            assert_matches_naive(text.as_bytes());
         }
 
         #[test]

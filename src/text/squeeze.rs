@@ -21,7 +21,7 @@ impl Squeezer {
         let (read, mut written) = match self.cpu {
             Cpu::Baseline => (0, 0),
             #[cfg(target_arch = "x86_64")]
-            Cpu::Avx2(avx2) => super::avx2::squeeze(avx2, text, &mut self.after_space, room),
+            cpu => super::x86::squeeze(cpu, text, &mut self.after_space, room),
         };
         for &byte in &text[read..] {
             let is_space = matches!(byte, b' ' | b'\t' | b'\n' | b'\r');

@@ -1,16 +1,16 @@
 //! Solves many cases at once, in columns.
 //!
-//! Cache misses and mispredicted branches are the cost, not arithmetic. So each round splits the
-//! unfinished cases by table kind without branches, and takes one term from each case of a kind
-//! in four plain loops: compute cells, prefetch, load, finish. The compiler turns the first and
-//! the last into vector code.
+//! Cache misses and mispredicted branches are the cost, not arithmetic. So the cases are split by
+//! table kind without branches, and one term is taken from each case of a kind in plain loops:
+//! compute cells, prefetch, load, finish. The compiler turns the first and the last into vector
+//! code.
 
 use super::queue::{CAPACITY, Column, EMPTY_COLUMN, Queue, k_of, slot_of, tag};
 use super::runs::Runs;
 use super::tables::{Budget, Checkpoints, Kind, Ladder, MAX_K, MAX_N, Offsets, Route};
 use super::tables::{Shelves, WideTables};
 use super::{LOSE, admit, last_remainder};
-use crate::cpu::{Cpu, prefetch};
+use crate::cpu::Cpu;
 use crate::games::OutOfRange;
 
 /// Answers cases from tables that it builds once they pay, and shares among threads.
@@ -24,13 +24,19 @@ pub struct Solver {
 
 /// The columns that one thread works in.
 struct Workspace {
-    open: Queue,
-    next: Queue,
-    chosen: Queue,
+    all: Queue,
     routes: Column,
+    current: Queue,
+    next: Queue,
+    scratch: Scratch,
+}
+
+struct Scratch {
     cells: Column,
     words: [Column; 2],
-    /// The places in `chosen` whose table does not exist, with their remainders.
+    /// Once a term is taken, whether each case needs another.
+    unfinished: Column,
+    /// The places in a queue whose table does not exist, with their remainders.
     misses: Vec<(usize, u32)>,
     answers: [u32; CAPACITY],
 }
@@ -54,15 +60,19 @@ impl Solver {
 
     /// Appends the least winning move, or [`LOSE`], for each `[n, k]` up to the first refused one.
     pub fn solve(&self, cases: &[[u64; 2]], answers: &mut Vec<u64>) -> Result<(), OutOfRange> {
-        let mut space = Workspace {
-            open: Queue::EMPTY,
-            next: Queue::EMPTY,
-            chosen: Queue::EMPTY,
-            routes: EMPTY_COLUMN,
+        let scratch = Scratch {
             cells: EMPTY_COLUMN,
             words: [EMPTY_COLUMN; 2],
+            unfinished: EMPTY_COLUMN,
             misses: Vec::new(),
             answers: [0; CAPACITY],
+        };
+        let mut space = Workspace {
+            all: Queue::EMPTY,
+            routes: EMPTY_COLUMN,
+            current: Queue::EMPTY,
+            next: Queue::EMPTY,
+            scratch,
         };
         for batch in cases.chunks(CAPACITY) {
             let start = answers.len();
@@ -87,92 +97,92 @@ impl Solver {
     /// Appends an answer for each case, right for the narrow ones, and says whether all are.
     #[inline(always)]
     fn solve_narrow(&self, cases: &[[u64; 2]], space: &mut Workspace, out: &mut Vec<u64>) -> bool {
+        let Workspace { all, routes, current, next, scratch } = space;
+        let (mut current, mut next) = (current, next);
         let mut all_narrow = true;
-        let Queue { stones, tags, len } = &mut space.open;
-        *len = cases.len();
-        for (slot, ((&[n, k], stones), tags)) in cases.iter().zip(stones).zip(tags).enumerate() {
+        all.len = cases.len();
+        let (stones, tags) = (&mut all.stones[..all.len], &mut all.tags[..all.len]);
+        for (((&[n, k], stones), tags), slot) in
+            cases.iter().zip(&mut *stones).zip(&mut *tags).zip(0..CAPACITY)
+        {
             let narrow = is_narrow(n, k);
             all_narrow &= narrow;
             // A pile of 0 takes no route.
             *stones = if narrow { n as u32 } else { 0 };
             *tags = tag(if narrow { k as u32 } else { 1 }, slot);
         }
-        space.answers.fill(LOSE as u32);
-
-        let mut first_round = true;
-        while space.open.len > 0 {
-            let mut taken = 0;
-            let Queue { stones, tags, len } = &space.open;
-            for ((route, &n), &tag) in space.routes[..*len].iter_mut().zip(stones).zip(tags) {
-                *route = Route::of(n, k_of(tag)) as u32;
-                taken |= *route;
-            }
-            space.next.len = 0;
-            self.take_term::<Ladder>(space, taken, first_round);
-            self.take_term::<Offsets>(space, taken, first_round);
-            self.take_term::<Checkpoints>(space, taken, first_round);
-            space.open.copy_from(&space.next);
-            first_round = false;
+        let mut taken = 0;
+        for ((route, &n), &tag) in routes.iter_mut().zip(&*stones).zip(&*tags) {
+            *route = Route::of(n, k_of(tag)) as u32;
+            taken |= *route;
         }
-        out.extend(space.answers[..cases.len()].iter().map(|&answer| u64::from(answer)));
+        scratch.answers.fill(LOSE as u32);
+        let select = |queue: &mut Queue, route: Route| {
+            if taken & route as u32 != 0 {
+                queue.take(self.cpu, all, routes, route as u32);
+            }
+        };
+
+        // What checkpoints leave is within the reach of offsets, and what offsets leave is a term.
+        (current.len, next.len) = (0, 0);
+        select(current, Route::Checkpoints);
+        self.take_term::<Checkpoints>(current, scratch, 0);
+        next.take(self.cpu, current, &scratch.unfinished, 1);
+        let seasoned = next.len;
+        select(next, Route::Offsets);
+        self.take_term::<Offsets>(next, scratch, seasoned);
+
+        current.len = 0;
+        select(current, Route::Ladder);
+        let mut seasoned = 0;
+        while current.len > 0 {
+            self.take_term::<Ladder>(current, scratch, seasoned);
+            next.len = 0;
+            next.take(self.cpu, current, &scratch.unfinished, 1);
+            std::mem::swap(&mut current, &mut next);
+            seasoned = current.len;
+        }
+        out.extend(scratch.answers[..cases.len()].iter().map(|&answer| u64::from(answer)));
         all_narrow
     }
 
-    /// Takes the largest term from each open case of kind `K`, and queues what needs more.
+    /// Takes the largest term from each case of `queue`. The first `seasoned` have lost one before.
     #[inline(always)]
-    fn take_term<K: Kind>(&self, space: &mut Workspace, routes_taken: u32, first_round: bool) {
-        if routes_taken & K::ROUTE as u32 == 0 {
-            return;
-        }
-        let Workspace { open, next, chosen, routes, cells, words, misses, answers } = space;
-        chosen.len = 0;
-        chosen.take(self.cpu, open, routes, K::ROUTE as u32);
-        let len = chosen.len;
-        let (stones, tags) = (&mut chosen.stones[..len], &chosen.tags[..len]);
-        let [low, high] = words;
-        let (results, low, high) = (&mut cells[..len], &mut low[..len], &mut high[..len]);
+    fn take_term<K: Kind>(&self, queue: &mut Queue, scratch: &mut Scratch, seasoned: usize) {
+        let len = queue.len;
+        let (stones, tags) = (&mut queue.stones[..len], &queue.tags[..len]);
+        let Scratch { cells, words: [low, high], unfinished, misses, answers } = scratch;
+        let (cells, low, high, unfinished) =
+            (&mut cells[..len], &mut low[..len], &mut high[..len], &mut unfinished[..len]);
 
         for i in 0..len {
-            results[i] = K::cell(stones[i], k_of(tags[i]));
+            cells[i] = K::cell(stones[i], k_of(tags[i]));
         }
-        let shelf = self.shelves.of::<K>();
-        let arena = self.shelves.arena();
-        for i in 0..len {
-            let k = k_of(tags[i]);
-            if let Some(base) = shelf.base::<K>(k) {
-                results[i] += base;
-                prefetch(arena, results[i] as usize);
-            } else {
-                results[i] = 0;
-                misses.push((i, self.remainder_without_table::<K>(stones[i], k)));
-            }
+        let mut located = 0;
+        while let Some(more) = self.shelves.locate::<K>(&tags[located..], &mut cells[located..]) {
+            let i = located + more;
+            misses.push((i, self.remainder_without_table::<K>(stones[i], k_of(tags[i]))));
+            located = i + 1;
         }
-        // The first table, and with it the arena, may have appeared during that loop.
-        let arena = self.shelves.arena();
+        self.shelves.load::<K>(cells, low, high);
+        let remainders = cells;
         for i in 0..len {
-            [low[i], high[i]] = K::load(arena, results[i]);
-        }
-        for i in 0..len {
-            results[i] = K::remainder(stones[i], k_of(tags[i]), [low[i], high[i]]);
+            remainders[i] = K::remainder(stones[i], k_of(tags[i]), [low[i], high[i]]);
         }
         for (i, remainder) in misses.drain(..) {
-            results[i] = remainder;
+            remainders[i] = remainder;
         }
 
-        let mut any_unfinished = 0;
-        let (found, unfinished) = (low, high);
+        let found = low;
         for i in 0..len {
             // With nothing left, the pile was itself a term: the answer, unless it was all of n.
-            found[i] = if results[i] == 0 && !first_round { stones[i] } else { results[i] };
-            stones[i] = results[i];
-            unfinished[i] = u32::from(results[i] > k_of(tags[i]) + 1);
-            any_unfinished |= unfinished[i];
+            let is_last_term = (remainders[i] == 0) & ((i as u32) < seasoned as u32);
+            found[i] = if is_last_term { stones[i] } else { remainders[i] };
+            stones[i] = remainders[i];
+            unfinished[i] = u32::from(remainders[i] > k_of(tags[i]) + 1);
         }
         for i in 0..len {
             answers[slot_of(tags[i])] = found[i];
-        }
-        if any_unfinished != 0 {
-            next.take(self.cpu, chosen, &words[1], 1);
         }
     }
 

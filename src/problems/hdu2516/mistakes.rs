@@ -14,6 +14,9 @@ fn short_table(name: &'static str, about: &'static str, last: u64) -> Probe {
 }
 
 pub fn all() -> Vec<Probe> {
+    // Up to 2^24 a float is exact, and ten legal terms are above that.
+    let mut terms = fibonacci::numbers().skip_while(|&term| term <= 1 << f32::MANTISSA_DIGITS);
+    let large_terms: [f32; 10] = std::array::from_fn(|_| terms.next().unwrap_or(0) as f32);
     vec![
         Probe::model("reversed", "names the wrong winner", |seen| 1 - seen.answer),
         Probe::model("wraps-in-32-bits", "a table of 48 to 50 terms wraps in 32 bits", |seen| {
@@ -38,13 +41,11 @@ pub fn all() -> Vec<Probe> {
         Probe::model("n-in-16-bits", "keeps n in 16 bits", |seen| {
             u64::from(!is_fibonacci(n(seen) & 0xffff))
         }),
-        Probe::new("terms-in-float", "compares n with the terms as 32-bit floats", |seen| {
-            // A float is within 64 of any legal n.
-            (seen.answer == 1) & fibonacci::is_near(n(seen), 128) & (n(seen) > 1 << 24)
-        })
-        .tried_by(Trial::Answers(|seen| {
-            u64::from(fibonacci::numbers().all(|term| term as f32 != n(seen) as f32))
-        })),
+        Probe::model("terms-in-float", "compares n with the terms as 32-bit floats", move |seen| {
+            let is_term =
+                large_terms.iter().fold(false, |any, &term| any | (term == n(seen) as i32 as f32));
+            seen.answer & u64::from(!is_term)
+        }),
         Probe::new(
             "square-test-overflows",
             "tests 5n^2 +- 4 for a square in signed 64 bits",

@@ -8,7 +8,6 @@ mod mistakes;
 #[cfg(feature = "cli")]
 pub use data::SPEC;
 
-use crate::cpu::Cpu;
 use crate::games::fibonacci::is_fibonacci;
 use crate::games::fibonacci_nim;
 use crate::pipeline::{Cases, Format, Problem, Refusal};
@@ -33,16 +32,7 @@ impl Problem for Hdu2516 {
 
     fn answer_all(&self, cases: Cases<'_>, answers: &mut Vec<u64>) -> Result<(), Refusal> {
         // The pipeline has checked the range.
-        Cpu::detect().vectorize(
-            #[inline(always)]
-            || {
-                let start = answers.len();
-                answers.extend(cases.numbers());
-                for slot in &mut answers[start..] {
-                    *slot = u64::from(!is_fibonacci(*slot));
-                }
-            },
-        );
+        answers.extend(cases.numbers().iter().map(|&n| u64::from(!is_fibonacci(n))));
         Ok(())
     }
 }

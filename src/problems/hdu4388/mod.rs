@@ -9,11 +9,14 @@ mod mistakes;
 pub use data::SPEC;
 
 use crate::cpu::Cpu;
-use crate::games::splitting::first_player_wins;
+use crate::games::splitting::{first_player_wins, first_player_wins_within};
 use crate::games::stone_game_ii;
 use crate::pipeline::{Cases, Format, Problem, Refusal};
 
 const FORMAT: Format = Format::list("pile").labelled().words(&["No", "Yes"]);
+
+/// A whole number of vectors that holds any case within the judge's limits.
+const WINDOW: usize = 56;
 
 /// HDU 4388: [`stone_game_ii`] for each list of piles.
 ///
@@ -30,13 +33,21 @@ impl Problem for Hdu4388 {
         Ok(stone_game_ii(case)?.into())
     }
 
-    fn answer_all(&self, cases: Cases<'_>, answers: &mut Vec<u64>) -> Result<(), Refusal> {
+    fn answer_all(&self, mut cases: Cases<'_>, answers: &mut Vec<u64>) -> Result<(), Refusal> {
         // The pipeline has checked the range.
         Cpu::detect().vectorize(
             #[inline(always)]
             || {
-                for piles in cases {
-                    answers.push(first_player_wins(piles).into());
+                while let Some(window) = cases.numbers().get(1..)
+                    && let Some(piles) = cases.next()
+                {
+                    let wins = match window.first_chunk::<WINDOW>() {
+                        Some(window) if piles.len() <= WINDOW => {
+                            first_player_wins_within(window, piles.len())
+                        }
+                        _ => first_player_wins(piles),
+                    };
+                    answers.push(wins.into());
                 }
             },
         );

@@ -38,20 +38,29 @@ impl Row {
         while self.run < run {
             let step = self.run as u16;
             let first_residue = (self.first_k % self.run) as u16;
-            let mut residues: [u16; GROUP] = std::array::from_fn(|i| first_residue + i as u16);
-            if usize::from(step) < GROUP {
-                residues = residues.map(|residue| residue % step);
-            }
-            for (offset, residue) in self.offsets.iter_mut().zip(residues) {
-                // Of two candidates, the one out of range wraps to a large number.
-                let residue = residue.min(residue.wrapping_sub(step));
-                let moved = offset.wrapping_sub(residue);
+            // Of two candidates, the one out of range wraps to a large number.
+            let reduce = |value: u16| value.min(value.wrapping_sub(step));
+            for (offset, lane) in
+                self.offsets.iter_mut().zip(LANE_RESIDUES[usize::from(step).min(GROUP)])
+            {
+                let moved = offset.wrapping_sub(reduce(first_residue + lane));
                 *offset = moved.min(moved.wrapping_add(step));
             }
             self.run += 1;
         }
     }
 }
+
+/// Each lane's index modulo each step up to the size of a group.
+static LANE_RESIDUES: [[u16; GROUP]; GROUP + 1] = {
+    let mut residues = [[0; GROUP]; GROUP + 1];
+    let mut cell = GROUP;
+    while cell < GROUP * (GROUP + 1) {
+        residues[cell / GROUP][cell % GROUP] = (cell % GROUP % (cell / GROUP)) as u16;
+        cell += 1;
+    }
+    residues
+};
 
 /// How many whole blocks lie below `n`, and the offset of `n` in its own.
 #[inline(always)]

@@ -9,11 +9,14 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use super::arena::{Arena, LINE_WORDS};
 use super::budget::{Budget, Rent};
-use super::{Kind, MAX_K, MAX_LADDER_K, Offsets, Route};
-use crate::cpu::Cpu;
+use super::{Kind, MAX_K, Offsets, Route};
+use crate::cpu::{Cpu, prefetch};
+use crate::games::take_away::queue::k_of;
 
 /// Room for every table of every kind.
 const ALL_TABLES_BYTES: usize = 224 << 20;
+/// A power of two, so that a mask takes the place of a bounds check.
+const GROUPS: usize = (MAX_K as usize).div_ceil(Offsets::GROUP as usize).next_power_of_two();
 /// Walking one run takes about as long as building this many words.
 const WORDS_PER_RUN: usize = 2;
 
@@ -30,9 +33,9 @@ pub struct Shelves {
 
 /// The tables of one kind, by group of `k`.
 #[derive(Debug)]
-pub struct Shelf {
+struct Shelf {
     /// Each table's address in the arena, or 0. Kept apart from `plans` to stay in the cache.
-    bases: Box<[AtomicU32]>,
+    bases: Box<[AtomicU32; GROUPS]>,
     plans: Box<[Plan]>,
 }
 
@@ -43,34 +46,27 @@ struct Plan {
 }
 
 impl Shelf {
-    fn new(groups: u32) -> Self {
+    fn new() -> Self {
         Self {
-            bases: (0..groups).map(|_| AtomicU32::new(0)).collect(),
-            plans: (0..groups).map(|_| Plan::default()).collect(),
+            bases: Box::new([const { AtomicU32::new(0) }; GROUPS]),
+            plans: (0..GROUPS).map(|_| Plan::default()).collect(),
         }
-    }
-
-    /// The address of the table for `k`, if it is built.
-    #[inline(always)]
-    pub fn base<K: Kind>(&self, k: u32) -> Option<u32> {
-        Some(self.bases[((k - 1) / K::GROUP) as usize].load(Acquire)).filter(|&base| base != 0)
     }
 }
 
 impl Shelves {
     pub fn new(table_memory: usize) -> Self {
-        let groups = (MAX_K as u32).div_ceil(Offsets::GROUP);
         Self {
             arena: OnceLock::new(),
             arena_bytes: table_memory.min(ALL_TABLES_BYTES),
-            ladders: Shelf::new(MAX_LADDER_K),
-            offsets: Shelf::new(groups),
-            checkpoints: Shelf::new(groups),
+            ladders: Shelf::new(),
+            offsets: Shelf::new(),
+            checkpoints: Shelf::new(),
         }
     }
 
     #[inline(always)]
-    pub fn of<K: Kind>(&self) -> &Shelf {
+    fn of<K: Kind>(&self) -> &Shelf {
         match K::ROUTE {
             Route::Ladder => &self.ladders,
             Route::Offsets => &self.offsets,
@@ -79,11 +75,36 @@ impl Shelves {
         }
     }
 
-    /// The words behind every address that [`Shelf::base`] has returned so far, and address 0.
-    #[inline(always)]
-    pub fn arena(&self) -> &[AtomicU32] {
+    /// The words behind every address located so far.
+    fn arena(&self) -> &[AtomicU32] {
         static NO_TABLES: [AtomicU32; 2] = [const { AtomicU32::new(0) }; 2];
         self.arena.get().and_then(Option::as_ref).map_or(&NO_TABLES, Arena::words)
+    }
+
+    /// Turns each cell into an address and starts to fetch it, up to the first case whose table is
+    /// not there. Returns the index of that case, whose address becomes a harmless 0.
+    #[inline(never)]
+    pub fn locate<K: Kind>(&self, tags: &[u32], cells: &mut [u32]) -> Option<usize> {
+        let (arena, bases) = (self.arena(), &*self.of::<K>().bases);
+        for (index, (&tag, cell)) in tags.iter().zip(cells).enumerate() {
+            let base = bases[((k_of(tag) - 1) / K::GROUP) as usize % GROUPS].load(Acquire);
+            if base == 0 {
+                *cell = 0;
+                return Some(index);
+            }
+            *cell += base;
+            prefetch(arena, *cell as usize);
+        }
+        None
+    }
+
+    /// Loads the words at each address.
+    #[inline(never)]
+    pub fn load<K: Kind>(&self, addresses: &[u32], low: &mut [u32], high: &mut [u32]) {
+        let arena = self.arena();
+        for ((&address, low), high) in addresses.iter().zip(low).zip(high) {
+            [*low, *high] = K::load(arena, address);
+        }
     }
 
     /// Counts a walk made for want of the table for `k`, and builds the table once that pays.
@@ -115,7 +136,7 @@ impl Shelves {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Checkpoints, Ladder};
+    use super::super::{Checkpoints, Ladder, MAX_LADDER_K};
     use super::*;
 
     fn bytes<K: Kind>(first_k: u32, last_k: u32) -> usize {
