@@ -75,3 +75,16 @@ pub use pipeline::{Cases, Error, Format, InputError, Options, Problem, Refusal, 
 pub use problems::hdu2516::Hdu2516;
 pub use problems::hdu4388::Hdu4388;
 pub use problems::uva1567::Uva1567;
+
+/// Single stages, for this crate's own benchmarks. Not part of the stable interface.
+#[cfg(feature = "unstable-internals")]
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::cpu::Cpu;
+    pub use crate::games::take_away::Solver;
+    pub use crate::judge::bench::{Bench, PAIRS, compare, time_command, time_floor};
+    pub use crate::pipeline::render;
+    pub use crate::problems::kit::Random;
+    pub use crate::problems::list::ALL;
+    pub use crate::text::{Buffer, scan};
+}

@@ -7,9 +7,11 @@ use std::io::Write;
 use std::ops::ControlFlow::{Break, Continue};
 use std::thread::Builder;
 
+use crate::cpu::Cpu;
 use crate::pipeline::{Cases, Error, Format, Options, Pool, Shape, ordered};
 use crate::problems::kit::{Profile, Random, Spec};
-use crate::text::{Buffer, digits};
+use crate::text::Buffer;
+use crate::text::digits::{self, COLUMN, Spellings};
 
 /// A size up to this is met by measuring every case, and a larger one from their mean.
 const SAMPLE_BYTES: u64 = 16 << 20;
@@ -69,11 +71,7 @@ impl Recipe {
         out.write_all(head.as_bytes()).map_err(Error::Write)?;
         let work = |numbers: &mut Vec<u64>, block: u64, _: &ordered::Halt| {
             let mut text = pool.take();
-            write_cases(
-                format,
-                self.draw(block, size.min(cases - block * size), numbers),
-                &mut text,
-            );
+            write_cases(self.draw(block, size.min(cases - block * size), numbers), &mut text);
             Some(text)
         };
         let failure = ordered::run(
@@ -97,23 +95,36 @@ pub fn frame(format: &Format, cases: u64) -> (String, &'static str) {
 }
 
 /// Appends cases in the statement's layout.
-pub fn write_cases(format: &Format, cases: Cases<'_>, out: &mut Buffer<u8>) {
-    let room = out.room(cases.numbers().len() * digits::ROOM);
-    let mut at = 0;
-    let mut write_line = |numbers: &[u64]| {
-        for &number in numbers {
-            let slot = &mut room[at..at + digits::ROOM];
-            let len = digits::write(number, slot);
-            slot[len] = b' ';
-            at += len + 1;
+pub fn write_cases(cases: Cases<'_>, out: &mut Buffer<u8>) {
+    let numbers = cases.numbers();
+    let mut separators = vec![b' '; numbers.len()];
+    match cases.width() {
+        Some(width) => separators.chunks_exact_mut(width).for_each(|line| line[width - 1] = b'\n'),
+        None => {
+            cases.fold(0, |at, case| {
+                (separators[at], separators[at + case.len()]) = (b'\n', b'\n');
+                at + 1 + case.len()
+            });
         }
-        room[at - 1] = b'\n';
-    };
-    for case in cases {
-        if let Shape::List(_) = format.shape {
-            write_line(&[case.len() as u64]);
-        }
-        write_line(case);
     }
-    out.advance(at);
+    let mut spellings = Spellings::EMPTY;
+    for (numbers, separators) in numbers.chunks(COLUMN).zip(separators.chunks(COLUMN)) {
+        let (room, mut at) = (out.room(COLUMN * digits::ROOM), 0);
+        if spellings.spell(Cpu::detect(), numbers, "0") {
+            for ((text, &len), &separator) in
+                spellings.texts.iter().zip(&spellings.lens).zip(separators)
+            {
+                let (slot, len) = (&mut room[at..at + 16], usize::from(len) % 16);
+                slot[..8].copy_from_slice(&text.to_le_bytes());
+                slot[len] = separator;
+                at += len + 1;
+            }
+        } else {
+            for (&number, &separator) in numbers.iter().zip(separators) {
+                at += digits::write(number, &mut room[at..]) + 1;
+                room[at - 1] = separator;
+            }
+        }
+        out.advance(at);
+    }
 }

@@ -27,7 +27,7 @@ impl TestFile {
 
         let (head, tail) = frame(&spec.format, cases.len() as u64);
         let mut body = Buffer::default();
-        write_cases(&spec.format, all.clone(), &mut body);
+        write_cases(all.clone(), &mut body);
 
         // With no tables we stay small, and so do the memory figures of our children.
         let (mut answers, mut lines) = (Vec::new(), Buffer::default());

@@ -2,7 +2,7 @@
 //!
 //! The shared scanner has already read the numbers. If each is followed by the right separator at
 //! the offset its digits call for, and that accounts for every byte, then nothing else fits in
-//! between. Only a chunk that fails this is walked token by token, to name the fault.
+//! between. Any other chunk is walked token by token, to name its fault if it has one.
 
 use std::ops::ControlFlow::Continue;
 
@@ -39,7 +39,6 @@ impl Validator {
     }
 
     /// The values that the next number may have.
-    #[inline(always)]
     fn bounds(&self, cursor: &Cursor, number: u64) -> Bounds {
         let limits = &self.spec.limits;
         let any = Bounds::new(1, u64::MAX);
@@ -55,17 +54,46 @@ impl Validator {
         }
     }
 
+    /// Whether a chunk is whole legal lines of cases. The first and last of a file are not.
     #[inline(always)]
     fn is_plainly_valid(&self, batch: &Batch<'_>) -> bool {
-        let (mut cursor, mut at, mut is_valid) = (batch.cursor, 0, true);
-        for &number in batch.numbers {
-            is_valid &=
-                self.bounds(&cursor, number).contains(number) & (cursor.role != Role::Trailing);
-            let separator = if cursor.step(&self.spec.format, number) { b'\n' } else { b' ' };
+        let (format, limits) = (&self.spec.format, &self.spec.limits);
+        let (mut at, mut is_valid) = (0, !batch.is_last);
+        let mut expect = |number: u64, bounds: Bounds, separator: u8| {
             at += digits::count(number) + 1;
-            is_valid &= batch.text.get(at - 1) == Some(&separator);
+            is_valid &= bounds.contains(number) & (batch.text.get(at - 1) == Some(&separator));
+        };
+        let (mut cursor, mut rest) = (batch.cursor, batch.numbers);
+        match (cursor.role, limits.length, limits.values) {
+            (Role::Field(0), None, [before @ .., last])
+                if batch.cases.numbers().len() == rest.len() =>
+            {
+                for case in std::mem::take(&mut rest).chunks_exact(before.len() + 1) {
+                    case.iter()
+                        .zip(before)
+                        .for_each(|(&number, &bounds)| expect(number, bounds, b' '));
+                    expect(case[before.len()], *last, b'\n');
+                }
+            }
+            (_, Some(lengths), &[items]) => loop {
+                let (len, bounds) = match cursor.role {
+                    Role::Length => (1, lengths),
+                    Role::Item(0) => (cursor.length as usize, items),
+                    _ => break,
+                };
+                let Some(([before @ .., last], after)) = rest.split_at_checked(len) else { break };
+                before.iter().for_each(|&number| expect(number, bounds, b' '));
+                expect(*last, bounds, b'\n');
+                if cursor.role == Role::Length {
+                    cursor.step(format, *last);
+                } else {
+                    cursor.finish_cases(format, 1);
+                }
+                rest = after;
+            },
+            _ => return false,
         }
-        is_valid && at == batch.text.len() && (!batch.is_last || cursor.role == Role::Trailing)
+        is_valid && rest.is_empty() && at == batch.text.len()
     }
 
     /// The plain twin. It leaves trailing data and an early end to the pipeline's own messages.

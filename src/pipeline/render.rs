@@ -8,12 +8,12 @@ use std::ops::Range;
 use super::Format;
 use crate::cpu::Cpu;
 use crate::text::Buffer;
-use crate::text::digits::{self, SPELLABLE, Spelling};
+use crate::text::digits::{self, Spellings};
 
 /// The cases that share all but the last three digits of their label.
 const GROUP: usize = 1000;
-/// The case numbers whose label, but for its end, fits one store.
-const QUICK_LABELS: Range<u64> = GROUP as u64..10u64.pow(14);
+/// The case numbers whose label, without its end and after a line end, fits one store.
+const QUICK_LABELS: Range<u64> = GROUP as u64..10u64.pow(13);
 /// The bytes of one store.
 const STORE: usize = 16;
 /// Room for any label: `Case `, 20 digits and `: `.
@@ -24,7 +24,7 @@ const SPAN: usize = (GROUP * LINE).next_power_of_two();
 
 const LABEL_END: usize = "000: ".len();
 static LABEL_ENDS: [[u8; 8]; GROUP] = {
-    let mut ends = [*b"000:    "; GROUP];
+    let mut ends = [*b"000: \0\0\0"; GROUP];
     let mut i = 0;
     while i < GROUP {
         ends[i][0] += (i / 100) as u8;
@@ -38,11 +38,12 @@ static LABEL_ENDS: [[u8; 8]; GROUP] = {
 /// Appends a line for each answer. The first is for the case numbered `first_case`.
 pub fn render(cpu: Cpu, format: &Format, first_case: u64, answers: &[u64], out: &mut Buffer<u8>) {
     let (mut case, mut rest) = (first_case, answers);
+    let mut spellings = Spellings::EMPTY;
     while !rest.is_empty() {
         let answers;
         (answers, rest) = rest.split_at(rest.len().min(GROUP - (case % GROUP as u64) as usize));
         let group = Group { cpu, format, first_case: case, answers };
-        if !group.render(out) {
+        if !group.render(&mut spellings, out) {
             render_plainly(format, case, answers, out);
         }
         case += answers.len() as u64;
@@ -59,34 +60,29 @@ struct Group<'a> {
 
 impl Group<'_> {
     /// Renders the answers if they are all short words or all short numbers.
-    fn render(&self, out: &mut Buffer<u8>) -> bool {
+    fn render(&self, spellings: &mut Spellings, out: &mut Buffer<u8>) -> bool {
         if self.format.is_labelled && !QUICK_LABELS.contains(&self.first_case) {
             return false;
         }
         match *self.format.words {
-            [] => self.render_numbers(Spelling::of_number(0), out),
-            [word] => Spelling::of_word(word).is_some_and(|zero| self.render_numbers(zero, out)),
+            [] => self.render_numbers("0", spellings, out),
+            [word] => self.render_numbers(word, spellings, out),
             [no, yes] => no.len().max(yes.len()) < STORE && self.render_words([no, yes], out),
             _ => false,
         }
     }
 
-    fn render_numbers(&self, zero: Spelling, out: &mut Buffer<u8>) -> bool {
-        let (mut texts, mut lens) = ([0; GROUP], [0; GROUP]);
-        let all_short = self.cpu.vectorize(
-            #[inline(always)]
-            || {
-                let mut all_short = true;
-                for ((text, len), &answer) in texts.iter_mut().zip(&mut lens).zip(self.answers) {
-                    all_short &= answer < SPELLABLE;
-                    let digits = Spelling::of_number(answer as u32);
-                    (*text, *len) = if answer == 0 { zero } else { digits }.trimmed();
-                }
-                all_short
-            },
-        );
+    fn render_numbers(&self, zero: &str, spellings: &mut Spellings, out: &mut Buffer<u8>) -> bool {
+        let all_short = spellings.spell(self.cpu, self.answers, zero);
+        let Spellings { texts, lens } = &*spellings;
         if all_short {
-            self.write_lines(texts.iter().zip(&lens), out, |(text, &len), room| {
+            let done = self.write_eights(texts, out);
+            let rest = Self {
+                first_case: self.first_case + done as u64,
+                answers: &self.answers[done..],
+                ..*self
+            };
+            rest.write_lines(texts[done..].iter().zip(&lens[done..]), out, |(text, &len), room| {
                 let len = usize::from(len) % STORE;
                 room[..8].copy_from_slice(&text.to_le_bytes());
                 room[len] = b'\n';
@@ -94,6 +90,35 @@ impl Group<'_> {
             });
         }
         all_short
+    }
+
+    /// Writes labelled lines eight at a time, if there is a kernel for that. Returns how many.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+    fn write_eights(&self, texts: &[u64; GROUP], out: &mut Buffer<u8>) -> usize {
+        #[cfg(target_arch = "x86_64")]
+        if let (Cpu::Avx512(avx512), true) = (self.cpu, self.format.is_labelled) {
+            // A row runs from the end of one label to the start of the next.
+            let room = out.room(SPAN);
+            let start = write_label(self.format, self.first_case, room) - LABEL_END;
+            let mut tail = [0; STORE];
+            tail[0] = b'\n';
+            tail[1..=start].copy_from_slice(&room[..start]);
+            let ends = self.label_ends().as_chunks().0;
+            let len = crate::text::x86::join_rows(
+                avx512,
+                ends,
+                texts.as_chunks().0,
+                tail,
+                &mut room[start..],
+            );
+            out.advance(len);
+            return ends.as_flattened().len();
+        }
+        0
+    }
+
+    fn label_ends(&self) -> &[[u8; 8]] {
+        &LABEL_ENDS[(self.first_case % GROUP as u64) as usize..][..self.answers.len()]
     }
 
     fn render_words(&self, words: [&str; 2], out: &mut Buffer<u8>) -> bool {
@@ -127,12 +152,12 @@ impl Group<'_> {
         let mut label = [0; LABEL];
         let label_len = write_label(self.format, self.first_case, &mut label) % LABEL;
         let [label_start, _]: [[u8; STORE]; 2] = bytemuck::cast(label);
-        let ends = &LABEL_ENDS[(self.first_case % GROUP as u64) as usize..][..self.answers.len()];
+
         // Offsets below SPAN need no bounds check, and a group never reaches it.
         let room: &mut [u8; SPAN + LINE] =
             out.room(SPAN + LINE).try_into().expect("it is that long");
         let mut at = 0;
-        for (answer, end) in answers.zip(ends) {
+        for (answer, end) in answers.zip(self.label_ends()) {
             let line = &mut room[at % SPAN..][..LINE];
             if let Some(end_at) = label_len.checked_sub(LABEL_END) {
                 line[..STORE].copy_from_slice(&label_start);

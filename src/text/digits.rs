@@ -1,50 +1,71 @@
 //! Numbers to decimal digits, eight at a time in one word.
 
-/// The numbers below this fit one [`Spelling`].
-pub const SPELLABLE: u64 = 100_000_000;
+use crate::cpu::Cpu;
+
+/// The numbers below this fit one word.
+const SPELLABLE: u64 = 100_000_000;
 /// The room that [`write`] needs.
 pub const ROOM: usize = 24;
 
 const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 
-/// Up to eight bytes of text, padded in front with the digit 0.
-///
-/// Each byte is stored xor `'0'`, so the padding is the word's low zero bytes.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Spelling(u64);
+/// The most numbers that [`Spellings`] holds.
+pub const COLUMN: usize = 1_000;
 
-impl Spelling {
-    /// The digits of `number`, or nonsense from [`SPELLABLE`] on. A loop over this vectorises.
-    #[inline(always)]
-    pub fn of_number(number: u32) -> Self {
-        let high = number / 10_000;
-        let [high, low] = [high, number - high * 10_000].map(four_digits);
-        Self(u64::from(high) | u64::from(low) << 32)
-    }
+/// A column of numbers as text, spelled in vector lanes.
+#[derive(Debug)]
+pub struct Spellings {
+    /// Up to eight bytes from the lowest byte up, and NUL bytes after them.
+    pub texts: [u64; COLUMN],
+    pub lens: [u8; COLUMN],
+}
 
-    /// `word`, if it fits and cannot be taken for padding.
-    pub fn of_word(word: &str) -> Option<Self> {
-        let mut bytes = [b'0'; 8];
-        bytes[8usize.checked_sub(word.len())?..].copy_from_slice(word.as_bytes());
-        let is_distinct = word.bytes().next().is_some_and(|first| first != b'0');
-        is_distinct.then_some(Self(u64::from_le_bytes(bytes) ^ ZEROS))
-    }
+impl Spellings {
+    pub const EMPTY: Self = Self { texts: [0; COLUMN], lens: [0; COLUMN] };
 
-    /// The text from the lowest byte up, and its length.
-    #[inline(always)]
-    pub fn trimmed(self) -> (u64, u8) {
-        // The last byte is never padding, so 0 is "0".
-        let padding_bits = u64::from((self.0 | 1 << 56).trailing_zeros()) & 56;
-        ((self.0 ^ ZEROS) >> padding_bits, (8 - padding_bits / 8) as u8)
+    /// Spells up to a [`COLUMN`] of numbers, with `zero` for 0. Returns whether all have fitted.
+    pub fn spell(&mut self, cpu: Cpu, numbers: &[u64], zero: &str) -> bool {
+        let mut bytes = [0; 8];
+        if zero.len() > bytes.len() || zero.contains('\0') {
+            return false;
+        }
+        bytes[..zero.len()].copy_from_slice(zero.as_bytes());
+        // What turns the spelling of 0 into that of `zero`.
+        let change = (u64::from_le_bytes(bytes) ^ u64::from(b'0'), zero.len() as u8 ^ 1);
+        cpu.vectorize(
+            #[inline(always)]
+            || spell_column(numbers, change, &mut self.texts, &mut self.lens),
+        )
     }
+}
 
-    /// Writes eight bytes, the text first, and returns the text's length.
-    #[inline(always)]
-    fn write(self, out: &mut [u8]) -> usize {
-        let (text, len) = self.trimmed();
-        out[..8].copy_from_slice(&text.to_le_bytes());
-        len.into()
+/// Each loop is kept free of branches and simple, so that the compiler makes it a vector loop.
+#[inline(always)]
+fn spell_column(numbers: &[u64], change: (u64, u8), texts: &mut [u64], lens: &mut [u8]) -> bool {
+    let mut overflow = 0;
+    for (text, &number) in texts.iter_mut().zip(numbers) {
+        overflow |= (SPELLABLE - 1).wrapping_sub(number) | number;
+        *text = eight_digits(number as u32);
     }
+    for (text, len) in texts[..numbers.len()].iter_mut().zip(lens) {
+        let digits = *text;
+        // A 1 in each byte below the first digit, summed by doubling. The last digit always counts.
+        let mut padding = (!digits & digits.wrapping_sub(1)) >> 4 & 0x0001_0101_0101_0101;
+        padding += padding >> 32;
+        padding += padding >> 16;
+        padding = (padding + (padding >> 8)) & 7;
+        let if_zero = u64::from(digits == 0).wrapping_neg();
+        *text = (digits ^ ZEROS) >> (8 * padding) ^ (change.0 & if_zero);
+        *len = ((8 - padding) ^ (u64::from(change.1) & if_zero)) as u8;
+    }
+    overflow >> 63 == 0
+}
+
+/// The digits of `number`, which is below [`SPELLABLE`], one a byte with the first lowest.
+#[inline(always)]
+fn eight_digits(number: u32) -> u64 {
+    let high = number / 10_000;
+    u64::from(four_digits(high)) | u64::from(four_digits(number - high * 10_000)) << 32
 }
 
 /// The digits of `number`, which is below 10,000, one a byte with the first lowest.
@@ -60,22 +81,31 @@ fn four_digits(number: u32) -> u32 {
 /// Writes `number` at the start of `out`, which has [`ROOM`], and returns its length.
 #[inline(always)]
 pub fn write(number: u64, out: &mut [u8]) -> usize {
-    let group = |digits: u64| Spelling::of_number((digits % SPELLABLE) as u32);
-    if number < SPELLABLE {
-        return group(number).write(out);
-    }
     let append = |out: &mut [u8], len: usize, digits: u64| {
-        out[len..len + 8].copy_from_slice(&(group(digits).0 ^ ZEROS).to_le_bytes());
+        let digits = eight_digits((digits % SPELLABLE) as u32);
+        out[len..len + 8].copy_from_slice(&(digits ^ ZEROS).to_le_bytes());
         len + 8
     };
+    if number < SPELLABLE {
+        return write_short(number as u32, out);
+    }
     let high = number / SPELLABLE;
     let len = if high < SPELLABLE {
-        group(high).write(out)
+        write_short(high as u32, out)
     } else {
-        let len = group(high / SPELLABLE).write(out);
+        let len = write_short((high / SPELLABLE) as u32, out);
         append(out, len, high)
     };
     append(out, len, number)
+}
+
+#[inline(always)]
+fn write_short(number: u32, out: &mut [u8]) -> usize {
+    let digits = eight_digits(number);
+    // The last digit is never padding, so 0 is "0".
+    let padding_bits = (digits | 1 << 56).trailing_zeros() & 56;
+    out[..8].copy_from_slice(&((digits ^ ZEROS) >> padding_bits).to_le_bytes());
+    8 - padding_bits as usize / 8
 }
 
 /// How many digits `number` has.

@@ -11,7 +11,7 @@ pub mod quote;
 mod scan;
 mod squeeze;
 #[cfg(target_arch = "x86_64")]
-mod x86;
+pub mod x86;
 
 pub use buffer::Buffer;
 pub use position::Position;

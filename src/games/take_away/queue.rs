@@ -12,6 +12,20 @@ const LANES: usize = 16;
 pub type Column = [u32; CAPACITY + LANES];
 pub const EMPTY_COLUMN: Column = [0; CAPACITY + LANES];
 
+/// The places that [`for_each_unrolled`] visits at a time.
+pub const UNROLL: usize = 8;
+
+/// Visits the first `len` places of a column and a few spare ones, with no bounds checks and few
+/// loop tests. That halves the instructions of a loop that cannot be a vector loop.
+#[inline(always)]
+pub fn for_each_unrolled(len: usize, mut visit: impl FnMut(usize)) {
+    for group in 0..len.min(CAPACITY).div_ceil(UNROLL) {
+        for place in 0..UNROLL {
+            visit(group * UNROLL % CAPACITY + place);
+        }
+    }
+}
+
 /// A case's `k` and the place of its answer, packed so that they move as one lane.
 #[inline(always)]
 pub fn tag(k: u32, slot: usize) -> u32 {

@@ -152,37 +152,50 @@ impl Solver {
         let len = queue.len;
         let (stones, tags) = (&mut queue.stones[..len], &queue.tags[..len]);
         let Scratch { cells, words: [low, high], unfinished, misses, answers } = scratch;
-        let (cells, low, high, unfinished) =
-            (&mut cells[..len], &mut low[..len], &mut high[..len], &mut unfinished[..len]);
+        let (groups, bases) = (&mut *low, &mut *high);
+        for (((cell, group), &n), &tag) in
+            cells.iter_mut().zip(&mut *groups).zip(&*stones).zip(tags)
+        {
+            *cell = K::cell(n, k_of(tag));
+            *group = (k_of(tag) - 1) / K::GROUP;
+        }
+        self.shelves.locate::<K>(len, groups, cells, bases);
+        let mut least_base = u32::MAX;
+        for (cell, &base) in cells[..len].iter_mut().zip(&*bases) {
+            least_base = least_base.min(base);
+            *cell = (base + *cell) * u32::from(base != 0);
+        }
+        if least_base == 0 {
+            let missing = (0..len).filter(|&i| bases[i] == 0);
+            misses.extend(
+                missing.map(|i| (i, self.remainder_without_table::<K>(stones[i], k_of(tags[i])))),
+            );
+        }
+        self.shelves.load::<K>(len, cells, low, high);
 
-        for i in 0..len {
-            cells[i] = K::cell(stones[i], k_of(tags[i]));
-        }
-        let mut located = 0;
-        while let Some(more) = self.shelves.locate::<K>(&tags[located..], &mut cells[located..]) {
-            let i = located + more;
-            misses.push((i, self.remainder_without_table::<K>(stones[i], k_of(tags[i]))));
-            located = i + 1;
-        }
-        self.shelves.load::<K>(cells, low, high);
-        let remainders = cells;
-        for i in 0..len {
-            remainders[i] = K::remainder(stones[i], k_of(tags[i]), [low[i], high[i]]);
+        let remainders = &mut cells[..len];
+        let words = low.iter().zip(&*high);
+        for (((left, &n), &tag), (&low, &high)) in
+            remainders.iter_mut().zip(&*stones).zip(tags).zip(words)
+        {
+            *left = K::remainder(n, k_of(tag), [low, high]);
         }
         for (i, remainder) in misses.drain(..) {
             remainders[i] = remainder;
         }
 
-        let found = low;
-        for i in 0..len {
-            // With nothing left, the pile was itself a term: the answer, unless it was all of n.
-            let is_last_term = (remainders[i] == 0) & ((i as u32) < seasoned as u32);
-            found[i] = if is_last_term { stones[i] } else { remainders[i] };
-            stones[i] = remainders[i];
-            unfinished[i] = u32::from(remainders[i] > k_of(tags[i]) + 1);
+        // With nothing left, the pile was itself a term: the answer, unless it was all of n.
+        stones[seasoned..].fill(LOSE as u32);
+        let found = &mut low[..len];
+        for ((found, stones), &left) in found.iter_mut().zip(stones).zip(&*remainders) {
+            let pile = std::mem::replace(stones, left);
+            *found = if left == 0 { pile } else { left };
         }
-        for i in 0..len {
-            answers[slot_of(tags[i])] = found[i];
+        for ((unfinished, &left), &tag) in unfinished.iter_mut().zip(&*remainders).zip(tags) {
+            *unfinished = u32::from(left > k_of(tag) + 1);
+        }
+        for (&found, &tag) in found.iter().zip(tags) {
+            answers[slot_of(tag)] = found;
         }
     }
 

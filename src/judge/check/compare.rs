@@ -176,31 +176,37 @@ impl<'a> Comparer<'a> {
 
 /// How many bytes match. Unless spacing is exact, an expected line end matches a squeezed space.
 fn common_prefix(cpu: Cpu, rules: Rules, expected: &[u8], found: &[u8]) -> usize {
-    const LANES: usize = 128;
+    const LANES: usize = 512;
     let floor = if rules.exact_spacing { 0 } else { b' ' };
     let case_bit = if rules.ignore_case { 0x20 } else { 0 };
-    let difference = |(&expected, &found): (&u8, &u8)| {
-        let ignored = if (expected | 0x20).is_ascii_lowercase() { case_bit } else { 0 };
-        (expected.max(floor) ^ found) & !ignored
-    };
-    let blocks = expected.as_chunks::<LANES>().0.iter().zip(found.as_chunks::<LANES>().0);
-    let mut same = 0;
-    cpu.vectorize(
+    let same = cpu.vectorize(
         #[inline(always)]
         || {
-            for (expected, found) in blocks {
-                if expected.iter().zip(found).fold(0, |bits, pair| bits | difference(pair)) != 0 {
+            let mut same = 0;
+            for (expected, found) in expected.chunks(LANES).zip(found.chunks(LANES)) {
+                let mut differences = 0;
+                for (&expected, &found) in expected.iter().zip(found) {
+                    differences |= difference(expected, found, floor, case_bit);
+                }
+                if differences != 0 {
                     break;
                 }
-                same += LANES;
+                same += expected.len().min(found.len());
             }
+            same
         },
     );
-    same + expected[same..]
-        .iter()
-        .zip(&found[same..])
-        .take_while(|&pair| difference(pair) == 0)
+    let pairs = expected[same..].iter().zip(&found[same..]);
+    same + pairs
+        .take_while(|&(&expected, &found)| difference(expected, found, floor, case_bit) == 0)
         .count()
+}
+
+/// The bits that differ, with `expected` raised to `floor` and `case_bit` ignored in a letter.
+#[inline(always)]
+fn difference(expected: u8, found: u8, floor: u8, case_bit: u8) -> u8 {
+    // Of the bytes that we write, only letters have bit 6 set.
+    (expected.max(floor) ^ found) & !(expected >> 1 & case_bit)
 }
 
 #[cfg(test)]

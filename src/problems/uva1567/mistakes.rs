@@ -47,7 +47,7 @@ fn wrong_mathematics() -> Vec<Probe> {
         })),
         Probe::new("first-remainder", "prints n minus the largest term", |seen| {
             // Otherwise what is left is at most k + 1, and so a term.
-            (seen.answer != LOSE) & (n(seen) > k(seen).saturating_mul(k(seen)))
+            (seen.answer != LOSE) & (n(seen) > u64::from(k(seen) as u32).pow(2))
         })
         .tried_by(Trial::Answers(|seen| Runs::new(k(seen)).seek(n(seen)).remainder(n(seen)))),
         Probe::new("restarts-search", "too slow: searches from the start for each term", |seen| {

@@ -41,16 +41,23 @@ fn equals(bytes: __m512i, byte: u8) -> u64 {
 
 /// Gives `None` if a byte is neither digit nor space.
 #[inline]
-#[target_feature(enable = "avx512bw,avx512vbmi2,popcnt")]
+#[target_feature(enable = "avx512bw,avx512vbmi,avx512vbmi2,popcnt")]
 fn find_ends(frame: &Frame, ends: &mut Ends) -> Option<Contents> {
-    let (mut known, mut line_feeds, mut returns) = (u64::MAX, 0, 0);
+    let zero = _mm512_setzero_si512();
+    let (mut unknown, mut line_feeds, mut returns) = (zero, zero, zero);
+    // A shuffle takes a byte modulo 64, so each entry is the one byte that may look it up.
+    let allowed =
+        lanes(|byte| if byte.is_ascii_digit() || byte.is_ascii_whitespace() { byte } else { b' ' });
+    let is = |wanted: u8| lanes(|byte| u8::from(byte == wanted));
+    let (is_line_feed, is_return) = (is(b'\n'), is(b'\r'));
     let classify = |block: [u8; BLOCK]| {
         let bytes = cast(block);
-        let digits = within(bytes, b'0', b'9');
-        known &= digits | within(bytes, b'\t', b'\r') | equals(bytes, b' ');
-        line_feeds += u64::from(equals(bytes, b'\n').count_ones());
-        returns |= equals(bytes, b'\r');
-        digits
+        let look_up = |table| _mm512_permutexvar_epi8(bytes, table);
+        unknown = _mm512_or_si512(unknown, _mm512_xor_si512(look_up(allowed), bytes));
+        // A window has 64 vectors, so a byte lane cannot overflow.
+        line_feeds = _mm512_add_epi8(line_feeds, look_up(is_line_feed));
+        returns = _mm512_or_si512(returns, look_up(is_return));
+        _mm512_cmpgt_epu8_mask(bytes, _mm512_set1_epi8(b' ' as i8))
     };
     let (places, mut offset) = (lanes(|lane| lane), _mm256_setzero_si256());
     ends.list(frame, classify, |end_bits, room| {
@@ -64,8 +71,9 @@ fn find_ends(frame: &Frame, ends: &mut Ends) -> Option<Contents> {
         }
         offset = _mm256_add_epi16(offset, _mm256_set1_epi16(BLOCK as i16));
     });
-    let line_ends = (returns == 0).then_some(line_feeds);
-    (known == u64::MAX).then_some(Contents { line_ends, has_zero: false })
+    let line_feeds = _mm512_reduce_add_epi64(_mm512_sad_epu8(line_feeds, zero)) as u64;
+    let line_ends = (equals(returns, 0) == u64::MAX).then_some(line_feeds);
+    (equals(unknown, 0) == u64::MAX).then_some(Contents { line_ends, has_zero: false })
 }
 
 /// Parses numbers of up to 8 digits, or if `LONG` of up to 15. Returns whether any is 0.
@@ -134,4 +142,31 @@ pub fn squeeze(text: &[u8], after_space: &mut bool, out: &mut [u8]) -> (usize, u
     }
     *after_space = carry == 1;
     (vectors.len() * BLOCK, written)
+}
+
+/// Lays two rows side by side in a vector, and packs the bytes that are not NUL.
+#[target_feature(enable = "avx512bw,avx512vbmi2,popcnt")]
+pub fn join_rows(
+    firsts: &[[[u8; 8]; 8]],
+    seconds: &[[u64; 8]],
+    tail: [u8; 16],
+    out: &mut [u8],
+) -> usize {
+    let tails = cast([[0; 16], tail, [0; 16], tail]);
+    let mut written = 0;
+    for (&firsts, &seconds) in firsts.iter().zip(seconds) {
+        let room: &mut [u8; 5 * BLOCK] = out[written..].first_chunk_mut().expect("there is room");
+        let mut len = 0;
+        for row in [0, 2, 4, 6] {
+            let order = _mm512_setr_epi64(row, row + 8, 0, 0, row + 1, row + 9, 0, 0);
+            let words = _mm512_permutex2var_epi64(cast(firsts), order, cast(seconds));
+            let rows = _mm512_mask_blend_epi64(0b0011_0011, tails, words);
+            let keep = _mm512_test_epi8_mask(rows, rows);
+            let kept: [u8; BLOCK] = cast(_mm512_maskz_compress_epi8(keep, rows));
+            room[len..len + BLOCK].copy_from_slice(&kept);
+            len += keep.count_ones() as usize;
+        }
+        written += len;
+    }
+    written
 }

@@ -11,7 +11,7 @@ mod avx512;
 
 use super::Buffer;
 use super::scan::{Contents, WINDOW};
-use crate::cpu::Cpu;
+use crate::cpu::{Avx512, Cpu};
 
 const BLOCK: usize = 64;
 /// How far a load may reach back from the end of a number.
@@ -113,4 +113,17 @@ pub fn squeeze(cpu: Cpu, text: &[u8], after_space: &mut bool, out: &mut [u8]) ->
         // SAFETY: as above.
         Cpu::Avx512(_) => unsafe { avx512::squeeze(text, after_space, out) },
     }
+}
+
+/// Writes each of `firsts`, the same of `seconds` and `tail`, all without their NUL bytes.
+/// Returns the length. `out` has 32 bytes for each row, and 64 more.
+pub fn join_rows(
+    _: Avx512,
+    firsts: &[[[u8; 8]; 8]],
+    seconds: &[[u64; 8]],
+    tail: [u8; 16],
+    out: &mut [u8],
+) -> usize {
+    // SAFETY: the `Avx512` value proves that the CPU has the kernel's features.
+    unsafe { avx512::join_rows(firsts, seconds, tail, out) }
 }

@@ -1,6 +1,6 @@
 //! Tables that give a remainder in O(1).
 //!
-//! Within the judge's limits three kinds cover every `(n, k)` in about 200 MB, where flat lists
+//! Within the judge's limits three kinds cover every `(n, k)` in about 130 MB, where flat lists
 //! of terms would take 160 GB:
 //!
 //! | Kind | Serves | Stores |
@@ -82,11 +82,11 @@ pub trait Kind {
     /// Where in its table a case's words are.
     fn cell(n: u32, k: u32) -> u32;
 
-    /// The words at `address`.
+    /// Loads the words at `address` that this kind needs.
     #[inline(always)]
-    fn load(arena: &[AtomicU32], address: u32) -> [u32; 2] {
-        let words = &arena[address as usize..address as usize + 2];
-        [words[0].load(Relaxed), words[1].load(Relaxed)]
+    fn load(arena: &[AtomicU32], address: u32, low: &mut u32, high: &mut u32) {
+        *high = arena[address as usize + 1].load(Relaxed);
+        *low = arena[address as usize].load(Relaxed);
     }
 
     /// What is left of `n` after taking the largest term. Other words than the case's own give a

@@ -2,7 +2,8 @@
 //!
 //! Run `s` then holds the terms among `k(s - 1) + 1 ..= ks`, a *block* of `k` numbers. Its first
 //! term lies at offset `o[s]` in the block, with `o[1] = 0` and `o[s + 1] = (o[s] - k) mod s`.
-//! The table stores every [`STRIDE`]-th offset in 16 bits, and a lookup steps forward from there.
+//! That step can be undone: `o[s] = (o[s + 1] + k) mod s`. So the table stores every [`STRIDE`]-th
+//! offset in 16 bits, and a lookup steps forward or back from the nearest.
 //! A row holds the offsets of a whole group of `k`, so that rows are built in vector lanes.
 
 use std::sync::atomic::AtomicU32;
@@ -11,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{Kind, MAX_N, Route, to_float, to_integer};
 
 /// Runs from one stored offset to the next: a trade of memory against arithmetic.
-const STRIDE: u32 = 4;
+const STRIDE: u32 = 8;
 /// The values of `k` in a row, which makes it one cache line.
 pub const GROUP: usize = 32;
 const ROW_WORDS: usize = GROUP / 2;
@@ -71,13 +72,18 @@ fn locate(n: u32, k: u32) -> (u32, u32) {
     if (offset as i32) < 0 { (blocks - 1, offset.wrapping_add(k)) } else { (blocks, offset) }
 }
 
+#[inline(always)]
+fn nearest_row(blocks: u32) -> u32 {
+    (blocks + STRIDE / 2) / STRIDE
+}
+
 impl Kind for Offsets {
     const ROUTE: Route = Route::Offsets;
     const GROUP: u32 = GROUP as u32;
 
     fn words(first_k: u32) -> usize {
         let most_blocks = (MAX_N as u32 / first_k).min(first_k + Self::GROUP);
-        (most_blocks / STRIDE + 1) as usize * ROW_WORDS
+        (nearest_row(most_blocks) + 1) as usize * ROW_WORDS
     }
 
     #[inline(always)]
@@ -94,12 +100,12 @@ impl Kind for Offsets {
     #[inline(always)]
     fn cell(n: u32, k: u32) -> u32 {
         let (blocks, _) = locate(n, k);
-        blocks / STRIDE * ROW_WORDS as u32 + (k - 1) % Self::GROUP / 2
+        nearest_row(blocks) * ROW_WORDS as u32 + (k - 1) % Self::GROUP / 2
     }
 
     #[inline(always)]
-    fn load(arena: &[AtomicU32], address: u32) -> [u32; 2] {
-        [arena[address as usize].load(Relaxed), 0]
+    fn load(arena: &[AtomicU32], address: u32, low: &mut u32, _: &mut u32) {
+        *low = arena[address as usize].load(Relaxed);
     }
 
     /// Every float here is a whole number below 2^24, so the arithmetic is exact.
@@ -107,14 +113,17 @@ impl Kind for Offsets {
     fn remainder(n: u32, k: u32, [pair, _]: [u32; 2]) -> u32 {
         let (blocks, place) = locate(n, k);
         let stored = (pair >> ((k - 1) % 2 * 16)) & 0xffff;
-        let stored_run = to_float(blocks / STRIDE * STRIDE + 1);
+        let stored_run = to_float(nearest_row(blocks) * STRIDE + 1);
         let (run, k) = (to_float(blocks + 1), to_float(k));
 
+        let is_back = run < stored_run;
+        let (first_step, direction) =
+            if is_back { (stored_run - 1.0, -1.0) } else { (stored_run, 1.0) };
+        let (distance, shift) = ((run - stored_run).abs(), direction * k);
         let mut offset = to_float(stored);
-        for ahead in 0..STRIDE - 1 {
-            let step = stored_run + to_float(ahead);
-            let next = modulo(offset - k, step);
-            offset = if step < run { next } else { offset };
+        for moves in 0..STRIDE / 2 {
+            let next = modulo(offset - shift, first_step + direction * to_float(moves));
+            offset = if to_float(moves) < distance { next } else { offset };
         }
         // Before the run's first term, `n` belongs to the last term of the run before.
         let past_first = to_float(place) - offset;

@@ -11,10 +11,10 @@ use super::arena::{Arena, LINE_WORDS};
 use super::budget::{Budget, Rent};
 use super::{Kind, MAX_K, Offsets, Route};
 use crate::cpu::{Cpu, prefetch};
-use crate::games::take_away::queue::k_of;
+use crate::games::take_away::queue::{Column, UNROLL, for_each_unrolled};
 
 /// Room for every table of every kind.
-const ALL_TABLES_BYTES: usize = 224 << 20;
+const ALL_TABLES_BYTES: usize = 144 << 20;
 /// A power of two, so that a mask takes the place of a bounds check.
 const GROUPS: usize = (MAX_K as usize).div_ceil(Offsets::GROUP as usize).next_power_of_two();
 /// Walking one run takes about as long as building this many words.
@@ -81,30 +81,28 @@ impl Shelves {
         self.arena.get().and_then(Option::as_ref).map_or(&NO_TABLES, Arena::words)
     }
 
-    /// Turns each cell into an address and starts to fetch it, up to the first case whose table is
-    /// not there. Returns the index of that case, whose address becomes a harmless 0.
+    /// Finds the address of the table of each of `len` groups, or 0, and starts to fetch its cell.
     #[inline(never)]
-    pub fn locate<K: Kind>(&self, tags: &[u32], cells: &mut [u32]) -> Option<usize> {
-        let (arena, bases) = (self.arena(), &*self.of::<K>().bases);
-        for (index, (&tag, cell)) in tags.iter().zip(cells).enumerate() {
-            let base = bases[((k_of(tag) - 1) / K::GROUP) as usize % GROUPS].load(Acquire);
-            if base == 0 {
-                *cell = 0;
-                return Some(index);
-            }
-            *cell += base;
-            prefetch(arena, *cell as usize);
-        }
-        None
+    pub fn locate<K: Kind>(&self, len: usize, groups: &Column, cells: &Column, bases: &mut Column) {
+        let (arena, shelf) = (self.arena(), &*self.of::<K>().bases);
+        for_each_unrolled(len, |i| {
+            bases[i] = shelf[groups[i] as usize % GROUPS].load(Acquire);
+            prefetch(arena, bases[i].wrapping_add(cells[i]) as usize);
+        });
     }
 
-    /// Loads the words at each address.
+    /// Loads the words at each of `len` addresses, which are located ones or 0.
     #[inline(never)]
-    pub fn load<K: Kind>(&self, addresses: &[u32], low: &mut [u32], high: &mut [u32]) {
+    pub fn load<K: Kind>(
+        &self,
+        len: usize,
+        addresses: &mut Column,
+        low: &mut Column,
+        high: &mut Column,
+    ) {
         let arena = self.arena();
-        for ((&address, low), high) in addresses.iter().zip(low).zip(high) {
-            [*low, *high] = K::load(arena, address);
-        }
+        addresses[len..][..UNROLL].fill(0);
+        for_each_unrolled(len, |i| K::load(arena, addresses[i], &mut low[i], &mut high[i]));
     }
 
     /// Counts a walk made for want of the table for `k`, and builds the table once that pays.
