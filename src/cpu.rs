@@ -7,8 +7,10 @@ use std::sync::OnceLock;
 pub enum Cpu {
     /// Only what the compilation target guarantees.
     Baseline,
+    /// 256-bit vectors: Intel Haswell, AMD Zen and later.
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
+    /// 512-bit vectors with byte shuffles: Intel Ice Lake, AMD Zen 4 and later.
     #[cfg(target_arch = "x86_64")]
     Avx512(Avx512),
 }

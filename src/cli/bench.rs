@@ -119,7 +119,7 @@ impl Session<'_> {
         for spec in spec.as_ref().map_or(ALL, std::slice::from_ref) {
             for &(workload, profile) in spec.workloads {
                 self.progress.say(format!("generating {workload}"));
-                time_command(&mut self.bench.generate(spec.name, profile, size.0, &input))?;
+                time_command(&mut self.bench.generate(spec.name, profile, size.0, &input), 0)?;
                 rows.push(self.measure(spec, workload.to_owned(), &input)?);
                 std::fs::remove_file(&input)?;
             }

@@ -29,12 +29,14 @@ impl<T: Copy + Default> Buffer<T> {
         self.len += count;
     }
 
+    /// Appends `items`.
     #[inline(always)]
     pub fn extend(&mut self, items: &[T]) {
         self.room(items.len()).copy_from_slice(items);
         self.advance(items.len());
     }
 
+    /// Empties the list, and keeps its storage as room.
     pub fn clear(&mut self) {
         self.len = 0;
     }

@@ -131,7 +131,7 @@ impl Bench {
     ) -> io::Result<Measurement> {
         self.require_space(census.cases * LINE_BYTES)?;
         let output = self.path("output");
-        let solve = || time_command(&mut self.solve(spec.name, input, &output));
+        let solve = || time_command(&mut self.solve(spec.name, input, &output), 0);
         solve()?;
         let (input_bytes, output_bytes) = (input.metadata()?.len(), output.metadata()?.len());
         fs::remove_file(&output)?;
@@ -187,6 +187,7 @@ impl Bench {
             }
             Some(_) => match time_command(
                 self.command("check", ours.problem).arg("--").arg(input).arg(&path),
+                0,
             ) {
                 Ok(_) => (RivalVerdict::Ok, "output checked".into()),
                 Err(error) => (RivalVerdict::WrongAnswer, error.to_string()),

@@ -27,11 +27,11 @@ pub struct Comparison {
     pub peak_memory: Option<u64>,
 }
 
-/// Times a command that must succeed.
-pub fn time_command(command: &mut Command) -> io::Result<Timing> {
+/// Times a command that must exit with the status `expected`.
+pub fn time_command(command: &mut Command, expected: i32) -> io::Result<Timing> {
     let run = process::run(command.stdin(Stdio::null()).stderr(Stdio::piped()), 0, |_| false)?;
     match run.status {
-        Some(status) if !status.success() => {
+        Some(status) if status.code() != Some(expected) => {
             let message = String::from_utf8_lossy(&run.stderr);
             let message = message.trim().trim_start_matches("stonemill: ");
             Err(io::Error::other(if message.is_empty() {

@@ -16,6 +16,7 @@ pub struct Random {
 }
 
 impl Random {
+    /// The start of a stream.
     pub fn new(seed: u64, stream: u64) -> Self {
         let key = Xoshiro256PlusPlus::seed_from_u64(seed).next_u64();
         Self { seed, generator: Xoshiro256PlusPlus::seed_from_u64(key ^ stream) }
@@ -32,6 +33,7 @@ impl Random {
         ((u128::from(self.generator.next_u64()) * u128::from(count)) >> 64) as u64
     }
 
+    /// Uniform within `bounds`.
     #[inline(always)]
     pub fn uniform(&mut self, bounds: Bounds) -> u64 {
         bounds.min + self.below(bounds.max - bounds.min + 1)
@@ -66,6 +68,7 @@ impl Random {
         bounds.clamp(value.saturating_add_signed(*self.pick(&[-2, -1, -1, 1, 1, 2])))
     }
 
+    /// One of `choices`, which are not empty.
     #[inline(always)]
     pub fn pick<'a, T>(&mut self, choices: &'a [T]) -> &'a T {
         &choices[self.below(choices.len() as u64) as usize]

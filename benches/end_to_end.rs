@@ -1,0 +1,161 @@
+//! Whole runs of the program, each timed beside a baseline in alternating pairs.
+//!
+//! `cargo bench --bench end_to_end -- [GROUP...]`, where a group is `floor`, `commands` or `cliffs`.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use stonemill::internals::{ALL, Bench, PAIRS, compare, time_command, time_floor};
+
+const GIB: u64 = 1 << 30;
+const UVA: &str = "uva1567";
+
+/// A folder with an input, its answer, and a place for output.
+struct Rig {
+    bench: Bench,
+    input: PathBuf,
+    answer: PathBuf,
+    output: PathBuf,
+}
+
+impl Rig {
+    fn new(problem: &str, profile: &str, size: u64) -> io::Result<Self> {
+        let threads = std::thread::available_parallelism()?.get();
+        let bench = Bench::new(env!("CARGO_BIN_EXE_stonemill").into(), threads)?;
+        bench.require_space(6 * size)?;
+        let [input, answer, output] = ["1.in", "1.ans", "output"].map(|name| bench.path(name));
+        time_command(&mut bench.generate(problem, profile, size, &input), 0)?;
+        time_command(&mut bench.solve(problem, &input, &answer), 0)?;
+        Ok(Self { bench, input, answer, output })
+    }
+
+    fn solve(&self, problem: &str) -> Command {
+        self.bench.solve(problem, &self.input, &self.output)
+    }
+
+    fn beside_floor(&self, name: &str, problem: &str) -> io::Result<()> {
+        let bytes = self.answer.metadata()?.len();
+        let floor = || time_floor(&self.input, &self.output, bytes);
+        let result =
+            compare(PAIRS, &self.output, || time_command(&mut self.solve(problem), 0), floor)?;
+        print(name, "the floor", result.seconds, result.ratio, result.peak_memory);
+        Ok(())
+    }
+
+    /// Times `command`, which must exit with `status`, beside a plain `solve` of uva1567.
+    fn beside_solve(&self, name: &str, status: i32, command: &mut Command) -> io::Result<()> {
+        let solve = || time_command(&mut self.solve(UVA), 0);
+        let result = compare(PAIRS, &self.output, || time_command(command, status), solve)?;
+        print(name, "solve", result.seconds, result.ratio, result.peak_memory);
+        Ok(())
+    }
+
+    /// A copy of `file` with `edit` applied to its lines.
+    fn rewritten(
+        &self,
+        file: &Path,
+        edit: impl FnOnce(&mut dyn Iterator<Item = String>, &mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<PathBuf> {
+        let path = self.bench.path("rewritten");
+        let mut writer = BufWriter::new(File::create(&path)?);
+        edit(&mut BufReader::new(File::open(file)?).lines().map_while(Result::ok), &mut writer)?;
+        writer.flush()?;
+        Ok(path)
+    }
+
+    fn with_crlf(&self, file: &Path) -> io::Result<PathBuf> {
+        self.rewritten(file, |mut lines, out| {
+            (&mut lines).try_for_each(|line| write!(out, "{line}\r\n"))
+        })
+    }
+}
+
+fn print(name: &str, baseline: &str, seconds: f64, ratio: f64, memory: Option<u64>) {
+    let memory = memory.map_or("?".into(), |bytes| bytes.div_ceil(1 << 20).to_string());
+    println!("{name:24} {seconds:7.3} s {memory:>4} MiB {ratio:7.2} x {baseline}");
+}
+
+fn floor() -> io::Result<()> {
+    for spec in ALL {
+        for &(workload, profile) in spec.workloads {
+            Rig::new(spec.name, profile, GIB)?.beside_floor(workload, spec.name)?;
+        }
+    }
+    Ok(())
+}
+
+fn commands() -> io::Result<()> {
+    let rig = Rig::new(UVA, "few-k", GIB)?;
+    let Rig { bench, input, answer, output } = &rig;
+    rig.beside_solve("gen", 0, &mut bench.generate(UVA, "few-k", GIB, output))?;
+    rig.beside_solve("validate", 0, bench.command("validate", UVA).arg("--any-count").arg(input))?;
+    rig.beside_solve("check", 0, bench.command("check", UVA).args([input, answer]))?;
+    rig.beside_solve(
+        "check with ANSWER",
+        0,
+        bench.command("check", UVA).args([input, answer, answer]),
+    )?;
+    rig.beside_solve(
+        "audit",
+        1,
+        bench.command("audit", UVA).arg("--any-count").arg(bench.path("")),
+    )?;
+    rig.beside_solve(
+        "check, CRLF output",
+        0,
+        bench.command("check", UVA).args([input, &rig.with_crlf(answer)?]),
+    )
+}
+
+fn cliffs() -> io::Result<()> {
+    for (name, size) in
+        [("100 KB", 100_000), ("1 MB", 1_000_000), ("10 MB", 10_000_000), ("100 MB", 100_000_000)]
+    {
+        Rig::new(UVA, "uniform", size)?.beside_floor(&format!("all-k, {name}"), UVA)?;
+    }
+    let rig = Rig::new(UVA, "uniform", GIB)?;
+    let Rig { bench, input, output, .. } = &rig;
+    rig.beside_solve("CRLF input", 0, &mut bench.solve(UVA, &rig.with_crlf(input)?, output))?;
+
+    let program = Path::new(env!("CARGO_BIN_EXE_stonemill"));
+    for (name, script) in [
+        ("stdin from a pipe", r#"cat "$1" | "$0" solve uva1567 -o "$2""#),
+        ("stdout to a pipe", r#""$0" solve uva1567 "$1" | cat > "$2""#),
+        ("-j 1", r#"exec "$0" solve uva1567 "$1" -o "$2" -j 1"#),
+        ("-j 16", r#"exec "$0" solve uva1567 "$1" -o "$2" -j 16"#),
+    ] {
+        let mut shell = Command::new("sh");
+        rig.beside_solve(
+            name,
+            0,
+            shell.args(["-c", script]).args([program, input, output]).stdout(Stdio::null()),
+        )?;
+    }
+
+    // Last, because sorting takes memory, and a child's peak is read exactly only above ours.
+    let sorted = rig.rewritten(input, |lines, out| {
+        writeln!(out, "{}", lines.next().unwrap_or_default())?;
+        let parse = |line: String| {
+            line.split_once(' ').and_then(|(n, k)| k.parse().ok().zip(n.parse().ok()))
+        };
+        let mut cases: Vec<(u32, u32)> = lines.filter_map(parse).collect();
+        cases.sort_by_key(|&(k, _)| k);
+        cases.iter().try_for_each(|(k, n)| writeln!(out, "{n} {k}"))
+    })?;
+    rig.beside_solve("sorted by k", 0, &mut bench.solve(UVA, &sorted, output))?;
+    fs::remove_file(sorted)
+}
+
+fn main() -> io::Result<()> {
+    let words: Vec<String> = std::env::args().skip(1).collect();
+    // `cargo test --all-targets` runs this program too, without the flag.
+    if !words.iter().any(|word| word == "--bench") {
+        return Ok(());
+    }
+    let is_wanted = |group: &str| words.len() == 1 || words.iter().any(|word| word == group);
+    let groups: [(_, fn() -> _); 3] =
+        [("floor", floor), ("commands", commands), ("cliffs", cliffs)];
+    groups.into_iter().filter(|(group, _)| is_wanted(group)).try_for_each(|(_, run)| run())
+}

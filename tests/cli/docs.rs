@@ -1,0 +1,47 @@
+//! Runs each `console` block of the README and the docs, and compares what it prints.
+#![cfg(unix)]
+
+use std::fs;
+use std::path::Path;
+
+use crate::support::*;
+
+/// Each `$ command` of a page, with the text below it. `[..]` there stands for any text in a line.
+fn examples(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    let blocks = page.split("```console\n$ ").skip(1).map(|rest| rest.split_once("```").unwrap().0);
+    blocks
+        .flat_map(|block| block.split("\n$ "))
+        .map(|example| example.split_once('\n').unwrap_or((example, "")))
+}
+
+#[test]
+fn the_examples_print_what_the_pages_say() {
+    let root = Path::new(ROOT);
+    let programs = Path::new(STONEMILL).parent().unwrap().display();
+    let search_path = format!("{programs}:{}", std::env::var("PATH").unwrap());
+    let docs = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut count = 0;
+    for page in
+        docs.chain([root.join("README.md")]).filter(|page| page.extension().unwrap() == "md")
+    {
+        let folder = Folder::new();
+        std::os::unix::fs::symlink(root.join("data"), folder.path("data")).unwrap();
+        // A solution whose Fibonacci table wraps in 32 bits.
+        let wraps = format!("#!/bin/sh\nexec '{}' hdu2516 table 50\n", CONTESTANT.display());
+        Ran::of(
+            folder.program("sh", r#"-c 'echo "$0" > solution && chmod +x solution'"#).arg(wraps),
+        )
+        .ok();
+        for (command, expected) in examples(&fs::read_to_string(&page).unwrap()) {
+            let ran = Ran::of(
+                folder
+                    .program("sh", "-c")
+                    .arg(format!("exec 2>&1; {command}"))
+                    .env("PATH", &search_path),
+            );
+            snapbox::assert_data_eq!(ran.stdout.trim_end(), expected.trim_end());
+            count += 1;
+        }
+    }
+    assert!(count >= 10, "only {count} examples were found");
+}

@@ -1,0 +1,14 @@
+//! The program as its users run it.
+
+mod audit;
+mod bench;
+mod check;
+mod docs;
+#[cfg(target_os = "linux")]
+mod faults;
+mod generate;
+mod reading;
+mod solve;
+mod stress;
+mod support;
+mod validate;

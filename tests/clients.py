@@ -1,0 +1,65 @@
+"""Shows that real judge clients, calling stonemill, accept a right solution and reject a wrong one.
+
+`.ci/clients` installs the clients and runs this.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+PACKAGE: Path = Path(__file__).resolve().parent.parent / "data" / "fibonaccinim"
+RIGHT: Path = Path("submissions/accepted/table.cpp")
+WRONG: Path = Path("submissions/wrong_answer/wraps.cpp")
+# What stonemill says of the wrong solution. Seeing it proves that the client ran our checker.
+VERDICT: str = '(input 512559680): expected "First win", found "Second win"'
+
+# oj has no switch for its update check, which goes to the network.
+OJ: str = """
+import onlinejudge_command.update_checking as updates
+updates.run = lambda: True
+from onlinejudge_command.main import main
+main()
+"""
+
+
+def expect(command: list[str], succeeds: bool, *phrases: str) -> None:
+    result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    missing = [phrase for phrase in phrases if phrase not in result.stdout]
+    if (result.returncode == 0) != succeeds or missing:
+        sys.exit(f"{result.stdout}\n{command} exited with {result.returncode}; missing: {missing}")
+
+
+def try_problemtools(scratch: Path) -> None:
+    package = Path(shutil.copytree(PACKAGE, scratch / PACKAGE.name))
+    verify = ["verifyproblem", str(package), "-p", "config", "validators", "data", "submissions"]
+    expect(verify, True, "table.cpp (C++) OK: AC", "wraps.cpp (C++) OK: WA", "0 errors")
+
+    shutil.copy(package / WRONG, package / RIGHT.parent)
+    (package / "data" / "secret" / "bad.in").write_text("05\n0\n")
+    (package / "data" / "secret" / "bad.ans").write_text("Second win\n")
+    expect(verify, False, "wraps.cpp (C++) got WA", VERDICT, "leading zero")
+
+
+def try_oj(scratch: Path) -> None:
+    program = str(scratch / "solution")
+    tests = Path(shutil.copytree(PACKAGE / "data" / "secret", scratch / "test"))
+    for answer in tests.glob("*.ans"):
+        answer.rename(answer.with_suffix(".out"))
+    test = [sys.executable, "-c", OJ, "test", "--command", program, "--directory", str(tests)]
+    test += ["--judge-command", "stonemill check hdu2516"]
+    for source, succeeds, phrase in [(RIGHT, True, "test success"), (WRONG, False, VERDICT)]:
+        expect(["c++", "-O2", "-o", program, str(PACKAGE / source)], True)
+        expect(test, succeeds, phrase)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        try_problemtools(Path(scratch))
+        try_oj(Path(scratch))
+    print("problemtools and oj accept the right solution and reject the wrong one")
+
+
+if __name__ == "__main__":
+    main()
