@@ -37,8 +37,11 @@ pub enum Protocol {
 /// Reads PROBLEM.
 pub fn problem_parser() -> impl TypedValueParser<Value = &'static Spec> {
     let value = |spec: &&Spec| {
-        let aliases: String = spec.aliases.iter().map(|alias| format!(", {alias}")).collect();
-        PossibleValue::new(spec.name).aliases(spec.aliases).help(format!("{}{aliases}", spec.title))
+        let help = match spec.aliases {
+            [] => spec.title.to_owned(),
+            aliases => format!("{} (also {})", spec.title, aliases.join(", ")),
+        };
+        PossibleValue::new(spec.name).aliases(spec.aliases).help(help)
     };
     PossibleValuesParser::new(ALL.iter().map(value)).try_map(|name| {
         let name = name.to_ascii_lowercase();

@@ -107,7 +107,7 @@ fn classes() -> Vec<Probe> {
         Probe::new(name, about, move |seen| test(seen.case[0]))
     }
     vec![
-        class("first-win", "n = 4, the least win", |n| n == 4),
+        class("first-win", "the least win (n = 4)", |n| n == 4),
         class("large-loss", "a Fibonacci number above 2^24", |n| (n > LARGE) & is_fibonacci(n)),
         class("last-loss", "the last Fibonacci number below 2^31", |n| n == LAST_TERM),
         class("below-large-loss", "one less than a Fibonacci number above 2^24", |n| {

@@ -106,7 +106,7 @@ fn classes() -> Vec<Probe> {
         Probe::new("no-move", "every pile is a power of two", |seen| {
             seen.case.iter().all(|pile| pile.is_power_of_two())
         }),
-        Probe::new("equal-piles", "two or more piles, all equal", |seen| {
+        Probe::new("equal-piles", "several equal piles and no other", |seen| {
             seen.case.len() > 1 && seen.case.iter().all(|&pile| pile == seen.case[0])
         }),
         Probe::new("seventeen-bits", "a pile above 2^16", |seen| {
@@ -115,7 +115,7 @@ fn classes() -> Vec<Probe> {
         Probe::new("most-ones", "a pile with sixteen 1 bits", |seen| {
             seen.case.iter().any(|pile| MOST_BITS.contains(pile))
         }),
-        Probe::new("all-largest", "the most piles, each at the limit", |seen| {
+        Probe::new("all-largest", "50 piles of 100000", |seen| {
             seen.case == [PILE.max; PILES.max as usize]
         }),
     ]
