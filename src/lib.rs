@@ -71,7 +71,7 @@ mod problems;
 mod testing;
 mod text;
 
-pub use pipeline::{Cases, Error, Format, InputError, Options, Problem, Refusal, solve};
+pub use pipeline::{Error, Format, InputError, Options, Problem, Refusal, solve};
 pub use problems::hdu2516::Hdu2516;
 pub use problems::hdu4388::Hdu4388;
 pub use problems::uva1567::Uva1567;

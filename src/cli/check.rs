@@ -121,7 +121,7 @@ impl Args {
             }
             (Protocol::Kattis, [input, answer, feedback, flags @ ..]) => {
                 ensure!(!self.appes, "-appes belongs to the testlib protocol");
-                (rules.ignore_case, rules.wide_spaces) = (!self.exact, true);
+                (rules.ignore_case, rules.more_spaces) = (!self.exact, b"\x0b\x0c");
                 for flag in flags {
                     match flag.to_str() {
                         Some("case_sensitive") => rules.ignore_case = false,
@@ -157,20 +157,10 @@ impl Args {
     fn judge(&self, call: &Call<'_>) -> anyhow::Result<(Outcome, String)> {
         let spec = self.problem.spec;
         let input = open(call.input)?;
-        let open_answer = |path| {
-            open(path)?
-                .reader()
-                .and_then(|reader| answer_marker(reader, call.rules))
-                .with_context(|| cannot_read(path))
-        };
-        let answer = call.answer.map(open_answer).transpose()?;
-        let unreadable_output =
-            |error| Ok((Outcome::WrongFormat, format!("{}: {error}", cannot_read(call.output))));
+        let answer =
+            call.answer.map(|path| answer_marker(Input::open(path)?.reader()?, call.rules));
         let output = Input::open(call.output).and_then(Input::reader);
-        let output = match output.and_then(|reader| Marker::new(reader, call.rules, self.all)) {
-            Ok(output) => output,
-            Err(error) => return unreadable_output(error),
-        };
+        let output = output.and_then(|reader| Marker::new(reader, call.rules, self.all));
 
         let (options, problem) = (self.reading.options(&input), self.reading.tables.solver(spec));
         let progress = Progress::of_bytes(input.size(), !self.quiet);
@@ -179,7 +169,9 @@ impl Args {
         let answer_path = call.answer.unwrap_or(call.input);
         match check(&*problem, Source::Owned(source), &options, output, answer) {
             Ok((cases, marks)) => Ok(self.verdict(cases, &marks)),
-            Err(Trouble::ReadOutput(error)) => unreadable_output(error),
+            Err(Trouble::ReadOutput(error)) => {
+                Ok((Outcome::WrongFormat, format!("{}: {error}", cannot_read(call.output))))
+            }
             Err(Trouble::Input(error)) => Err(describe(error, spec, call.input, call.output)),
             Err(Trouble::ReadAnswer(error)) => {
                 Err(anyhow!(error).context(cannot_read(answer_path)))
@@ -194,8 +186,9 @@ impl Args {
         let Some(first) = marks.slips.first() else {
             return (Outcome::Accepted, counted(cases, "case"));
         };
-        let is_format = marks.slips.iter().all(|slip| slip.is_format);
-        let outcome = if is_format { Outcome::WrongFormat } else { Outcome::WrongAnswer };
+
+        let outcome =
+            if marks.has_wrong_answer { Outcome::WrongAnswer } else { Outcome::WrongFormat };
         if !self.all {
             return (outcome, first.message.clone());
         }

@@ -14,6 +14,7 @@ use crate::os::Input;
 use crate::pipeline::{Error, Options, Problem, Trailing};
 use crate::problems::kit::Spec;
 use crate::problems::list::{ALL, likely_cause};
+use crate::problems::uva1567::Uva1567;
 use crate::text::quote;
 
 /// The status when a program or a folder of data is at fault.
@@ -80,7 +81,7 @@ impl Jobs {
 #[derive(Debug, clap::Args)]
 pub struct Tables {
     /// The most memory for tables; past it, cases are solved more slowly and still exactly
-    #[arg(long, value_name = "SIZE", default_value = "384MiB")]
+    #[arg(long, value_name = "SIZE", default_value_t = ByteSize(Uva1567::DEFAULT_TABLE_MEMORY as u64))]
     table_memory: ByteSize,
 }
 

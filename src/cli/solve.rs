@@ -1,11 +1,10 @@
 //! `stonemill solve`
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
-use same_file::is_same_file;
 
 use super::common::{
     ProblemArg, Reading, TROUBLE, cannot_read, cannot_write, complain, describe, name, open, tell,
@@ -85,6 +84,8 @@ impl Args {
 
 /// The answer file for each input, unless two share one, or one is an input.
 fn answer_paths(files: &[PathBuf], folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let inputs: HashSet<PathBuf> =
+        files.iter().filter_map(|file| file.canonicalize().ok()).collect();
     let mut writers = HashMap::new();
     let mut answers = Vec::new();
     for file in files {
@@ -96,8 +97,7 @@ fn answer_paths(files: &[PathBuf], folder: &Path) -> anyhow::Result<Vec<PathBuf>
         if let Some(first) = writers.insert(answer.clone(), file) {
             bail!("{} and {} would both write {shown}", quote::path(first), quote::path(file));
         }
-        let is_input = answer.exists()
-            && files.iter().any(|file| is_same_file(file, &answer).unwrap_or(false));
+        let is_input = answer.canonicalize().is_ok_and(|answer| inputs.contains(&answer));
         ensure!(!is_input, "{shown} is one of the inputs, and would be overwritten");
         answers.push(answer);
     }

@@ -27,7 +27,7 @@ pub enum Error {
 }
 
 /// The first fault in an input. It displays as `LINE:COLUMN: case N: what is wrong`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct InputError {
     pub(crate) position: Option<Position>,
     pub(crate) case: Option<u64>,
@@ -71,6 +71,12 @@ impl fmt::Display for InputError {
             write!(f, "case {case}: ")?;
         }
         f.write_str(&self.message)
+    }
+}
+
+impl fmt::Debug for InputError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("InputError").field(&self.to_string()).finish()
     }
 }
 

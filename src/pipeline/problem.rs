@@ -19,11 +19,9 @@ pub trait Problem: Sync {
     /// A refusal ends the run with an input error that points at the case.
     fn answer(&self, case: &[u64]) -> Result<u64, Refusal>;
 
-    /// Appends the answer to each case. Override it if many cases at once can go faster.
-    ///
-    /// # Errors
-    ///
-    /// As [`answer`](Self::answer), with the answers before the refused case appended.
+    /// Appends the answer to each case, up to a refused one. Only this crate can name `Cases`, so
+    /// only its own problems can override or call this.
+    #[doc(hidden)]
     fn answer_all(&self, cases: Cases<'_>, answers: &mut Vec<u64>) -> Result<(), Refusal> {
         for case in cases {
             answers.push(self.answer(case)?);

@@ -12,7 +12,7 @@ const MOST_THREADS: usize = 64;
 /// The cases answered at a time: few enough to stay in the cache, and to notice a halt soon.
 const SLICE: usize = 8192;
 
-/// How a run reads its input and spreads its work. No option changes an answer.
+/// How a run reads its input and spreads its work.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub(crate) threads: usize,

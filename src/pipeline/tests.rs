@@ -38,11 +38,11 @@ fn options(threads: usize, chunk_size: usize) -> Options {
     options.threads(NonZeroUsize::new(threads).unwrap())
 }
 
-fn run(problem: &dyn Problem, input: &[u8], options: &Options) -> (String, Option<InputError>) {
+fn run(problem: &dyn Problem, input: &[u8], options: &Options) -> (String, Option<String>) {
     let mut output = Vec::new();
     let fault = match solve(problem, input, &mut output, options) {
         Ok(_) => None,
-        Err(Error::Input(fault)) => Some(fault),
+        Err(Error::Input(fault)) => Some(fault.to_string()),
         Err(error) => panic!("{error}"),
     };
     (String::from_utf8(output).unwrap(), fault)
@@ -173,7 +173,7 @@ fn a_refusal_comes_before_a_later_fault_and_after_the_earlier_answers() {
     for chunk_size in [1, 5, 999] {
         let (output, fault) = run(&problem, b"5\r\n1 1\r2 2\n3 3 4 4 x", &options(3, chunk_size));
         assert_eq!(output, "Case 1: 1\nCase 2: 2\n");
-        assert_eq!(fault.unwrap().to_string(), "4:3: case 3: three is unlucky");
+        assert_eq!(fault.unwrap(), "4:3: case 3: three is unlucky");
     }
 }
 

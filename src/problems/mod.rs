@@ -8,3 +8,6 @@ pub mod uva1567;
 pub mod kit;
 #[cfg(feature = "cli")]
 pub mod list;
+
+// Batches go to the games unchecked, which is right only if the scanner has the same limit.
+const _: () = assert!(crate::text::lexer::MAX_NUMBER == crate::games::MAX_VALUE);

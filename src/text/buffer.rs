@@ -43,8 +43,12 @@ impl<T: Copy + Default> Buffer<T> {
 
     /// Replaces the first `count` items with `items`. The rest moves only if the lengths differ.
     pub fn replace_start(&mut self, count: usize, items: &[T]) {
-        self.storage.splice(..count, items.iter().copied());
-        self.len = self.len - count + items.len();
+        if items.len() != count {
+            self.room(items.len().saturating_sub(count));
+            self.storage.copy_within(count..self.len, items.len());
+            self.len = self.len - count + items.len();
+        }
+        self.storage[..items.len()].copy_from_slice(items);
     }
 }
 
@@ -54,5 +58,21 @@ impl<T> Deref for Buffer<T> {
     #[inline(always)]
     fn deref(&self) -> &[T] {
         &self.storage[..self.len]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_longer_start_moves_the_rest_and_does_not_grow_a_reused_buffer() {
+        let mut buffer = Buffer::default();
+        for _ in 0..3 {
+            buffer.clear();
+            buffer.extend(&[0, 4, 5]);
+            buffer.replace_start(1, &[1, 2, 3]);
+            assert_eq!((&*buffer, buffer.storage.len()), (&[1, 2, 3, 4, 5][..], 5));
+        }
     }
 }

@@ -73,6 +73,7 @@ fn the_judges_own_faults_are_never_the_contestants() {
         ("uva1567 in junk bad", "FAIL the answer file bad is wrong: case 3"),
         ("uva1567 in bad bad", "FAIL the answer file"),
         ("uva1567 cut junk", "FAIL cut:3:4:"),
+        ("uva1567 cut missing", "FAIL cut:3:4:"),
         ("uva1567 missing junk", "FAIL cannot read missing"),
         ("uva1567 in junk missing", "FAIL cannot read missing"),
         ("uva1567 in ans ans ans", "FAIL the report would overwrite"),
@@ -85,7 +86,7 @@ fn the_judges_own_faults_are_never_the_contestants() {
         assert!(folder.run(&format!("check {words}")).ends(3, message).stderr.starts_with("FAIL "));
     }
     folder
-        .write("saved", utf16(&SAMPLE_ANSWER.replace('\n', "\r\n")))
+        .write("saved", utf16(&(SAMPLE_ANSWER.replace('\n', "\r\n") + "\x1a")))
         .run("check uva1567 in ans saved --exact")
         .ends(0, "ok ");
 }
@@ -149,6 +150,7 @@ fn wrong_cases_are_counted_across_chunks() {
         .replace("000: No", "000: Maybe")
         .replace("000: Yes", "000: Maybe")
         .replace('\n', "\r\n");
+    folder.feed("check hdu4388 in - --all --exact", &wrong).ends(1, "20,000 of 20,000 cases wrong");
     folder
         .feed("check hdu4388 in - --all", wrong)
         .ends(1, "20 of 20,000 cases wrong\n  case 1000 (input ");

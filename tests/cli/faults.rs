@@ -151,3 +151,12 @@ fn an_interrupted_bench_leaves_no_files() {
     end_by(child, Signal::INT);
     assert_eq!(folder.names(""), ["started"]);
 }
+
+#[test]
+fn a_child_that_stress_did_not_start_is_spared() {
+    let folder = Folder::new();
+    let script = r#"mkfifo fifo; cat fifo & exec "$0" stress hdu2516 --rounds 1 -- "$1" hdu2516 none > fifo"#;
+    let shown =
+        Ran::of(folder.program("sh", "-c").args([script, STONEMILL]).arg(&*CONTESTANT)).ok();
+    assert!(shown.starts_with("no failure"), "{shown}");
+}

@@ -43,8 +43,13 @@ fn values_shrink_too() {
 
 #[test]
 fn right_solutions_pass() {
-    let tolerated =
-        ["hdu2516 table 45", "hdu4388 crlf", "hdu2516 chatters", "hdu2516 declares-memory 500"];
+    let tolerated = [
+        "hdu2516 table 45",
+        "hdu4388 crlf",
+        "hdu4388 marked",
+        "hdu2516 chatters",
+        "hdu2516 declares-memory 500",
+    ];
     for solution in ["uva1567 none", "hdu2516 none", "hdu4388 none"].into_iter().chain(tolerated) {
         let folder = Folder::new();
         let report = stress(&folder, "--rounds 30 --json", solution).ends(0, "").json();

@@ -32,6 +32,7 @@ fn main() {
         _ => stone_game(&flaw, &mut next),
     };
     let output = match &*flaw.name {
+        "marked" => format!("\u{feff} {output}"),
         "crlf" => output.replace('\n', "\r\n"),
         "line-break" => output.replace(": ", ": \n"),
         "debug-output" => format!("read {} bytes\n{output}", input.len()),

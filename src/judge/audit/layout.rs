@@ -47,8 +47,9 @@ pub fn list(root: &Path) -> Listing {
                 continue;
             }
         };
-        let whole = real_root.join(path.strip_prefix(root).unwrap_or(&path));
-        match classify(&without_archive_extension(&whole)) {
+        let inner = path.strip_prefix(root).unwrap_or(&path);
+        match classify(&without_archive_extension(inner), is_in_kattis_data(&real_root.join(inner)))
+        {
             // Opening a FIFO could wait for ever.
             Some(_) if !path.is_file() => {
                 listing.unreadable.push((path, "not a regular file".into()))
@@ -80,14 +81,16 @@ fn is_wanted(entry: &DirEntry) -> bool {
     entry.depth() == 0 || !is_skipped
 }
 
+fn is_in_kattis_data(path: &Path) -> bool {
+    path.ancestors()
+        .any(|folder| folder.ends_with("data/sample") || folder.ends_with("data/secret"))
+}
+
 /// A file's role, and a name that it shares with the other files of its test.
-fn classify(path: &Path) -> Option<(Role, PathBuf)> {
+fn classify(path: &Path, is_kattis: bool) -> Option<(Role, PathBuf)> {
     let lower = |name: &OsStr| name.to_string_lossy().to_lowercase();
     let (stem, extension) = (path.file_stem()?, path.extension().map(lower).unwrap_or_default());
     let mut folders: Vec<&OsStr> = path.parent()?.iter().collect();
-    let is_kattis = folders
-        .windows(2)
-        .any(|pair| pair[0] == "data" && (pair[1] == "sample" || pair[1] == "secret"));
     let mut side = None;
     for folder in folders.iter_mut().rev() {
         side = match &*lower(folder) {
@@ -136,7 +139,13 @@ mod tests {
         ];
         let ignored =
             ["data/secret/big/x.out", "data/invalid_input/x.in", ".git/12", "a/notes.txt"];
-        let root = tempfile::tempdir().unwrap();
+        // The root's own name says nothing about `notes.txt`.
+        let outer = tempfile::tempdir().unwrap();
+        let root = tempfile::Builder::new()
+            .prefix("output")
+            .rand_bytes(0)
+            .tempdir_in(outer.path())
+            .unwrap();
         for name in pairs.iter().flat_map(|&(a, b)| [a, b]).chain(ignored).chain(["e/lone.ans"]) {
             let path = root.path().join(name);
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -14,7 +14,7 @@ use std::path::Path;
 pub use report::{Finding, Report, SizeBand, Witnessed};
 pub use strengthen::strengthen;
 
-use super::check::{KeyMaker, Marker, Marks, Rules, answer_marker};
+use super::check::{KeyMaker, Marker, Marks, Rules, answer_marker, mark_or_fail};
 use super::validate::Validator;
 use crate::os::Input;
 use crate::pipeline::{Batch, Error, Options, Problem, Source, Trailing, decode, stream};
@@ -161,11 +161,7 @@ impl Auditor<'_> {
         };
         let summary = stream(problem, source, &self.options, stage, |(sighting, key)| {
             self.survey.add(&key, &sighting);
-            if let Some(Ok(open)) = marker
-                && let Err(error) = open.mark(&key)
-            {
-                *marker = Some(Err(error));
-            }
+            marker.iter_mut().for_each(|marker| mark_or_fail(marker, &key));
             Continue(())
         })?;
         self.survey.tally.add_file(summary.map_or(0, |summary| summary.cases));

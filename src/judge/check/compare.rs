@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use memchr::{memchr, memchr2, memrchr};
+use memchr::{memchr, memrchr};
 
 use crate::cpu::Cpu;
 use crate::text::lexer::BOM;
@@ -23,8 +23,8 @@ pub struct Rules {
     pub ignore_case: bool,
     /// Pass over a byte-order mark at the start, as testlib does.
     pub skip_mark: bool,
-    /// Take vertical tabs and form feeds for white space, as Kattis does.
-    pub wide_spaces: bool,
+    /// What else is white space, beside spaces, tabs and line ends.
+    pub more_spaces: &'static [u8],
 }
 
 /// A line of the expected output that the stream does not match.
@@ -154,10 +154,11 @@ impl<'a> Comparer<'a> {
                 self.text.advance(read);
             } else {
                 let block = &mut self.raw.room(BLOCK)[..read];
-                if self.rules.wide_spaces && memchr2(0x0b, 0x0c, block).is_some() {
+                let more = self.rules.more_spaces;
+                if more.iter().any(|&space| memchr(space, block).is_some()) {
                     block
                         .iter_mut()
-                        .filter(|byte| matches!(byte, 0x0b | 0x0c))
+                        .filter(|byte| more.contains(byte))
                         .for_each(|byte| *byte = b' ');
                 }
                 // The end of the stream ends its last token.

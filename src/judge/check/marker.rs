@@ -22,8 +22,7 @@ const SHOWN_NUMBERS: usize = 8;
 pub struct Slip {
     /// `None` for what follows the last case.
     pub case: Option<u64>,
-    /// Whether only spacing is at fault.
-    pub is_format: bool,
+
     /// How many bytes of the expected output come before it.
     pub offset: u64,
     pub message: String,
@@ -35,6 +34,8 @@ pub struct Marks {
     /// The first few.
     pub slips: Vec<Slip>,
     pub wrong_cases: u64,
+    /// Whether more than spacing is wrong anywhere.
+    pub has_wrong_answer: bool,
 }
 
 pub struct Marker<'a> {
@@ -66,6 +67,8 @@ impl<'a> Marker<'a> {
             let is_over = self.comparer.state() != State::Open;
             let is_repeat =
                 is_over && difference.found.is_empty() && from == 0 && self.marks.wrong_cases > 0;
+            self.marks.has_wrong_answer =
+                self.marks.has_wrong_answer || !self.is_format(key, &difference);
             if self.marks.slips.len() < DESCRIBED && !is_repeat {
                 self.marks.slips.push(self.describe(key, index, &difference));
             }
@@ -95,30 +98,33 @@ impl<'a> Marker<'a> {
             }
             _ => return Ok(self.marks),
         };
-        let is_format = rest.trim_ascii().is_empty();
-        self.marks.slips.push(Slip { case: None, is_format, offset: self.offset, message });
+        self.marks.has_wrong_answer |= !rest.trim_ascii().is_empty();
+        self.marks.slips.push(Slip { case: None, offset: self.offset, message });
         Ok(self.marks)
+    }
+
+    /// Whether only spacing is at fault.
+    fn is_format(&self, key: &Key, Difference { line, found }: &Difference) -> bool {
+        let expected = &key.lines[line.clone()];
+        match self.comparer.state() {
+            State::Endless => expected.starts_with(found),
+            state => self.rules.exact_spacing && is_spacing(expected, found, state),
+        }
     }
 
     fn describe(&self, key: &Key, index: usize, Difference { line, found }: &Difference) -> Slip {
         let case = key.first_case + index as u64;
         let input = show_case(key.cases().nth(index).unwrap_or_default());
         let expected = &key.lines[line.clone()];
-        let state = self.comparer.state();
-        let (is_format, found) = match state {
-            State::Endless if expected.starts_with(found) => {
-                (true, "endless white space".to_owned())
-            }
-            _ if found.is_empty() => (false, "the end of the output".to_owned()),
-            _ => {
-                let is_spacing = self.rules.exact_spacing && is_spacing(expected, found, state);
-                (is_spacing, brief(found) + cause(found))
-            }
+        let found = match self.comparer.state() {
+            State::Endless if expected.starts_with(found) => "endless white space".to_owned(),
+            _ if found.is_empty() => "the end of the output".to_owned(),
+            _ => brief(found) + cause(found),
         };
         let expected =
             brief(if self.rules.exact_spacing { expected } else { expected.trim_ascii_end() });
         let message = format!("case {case} (input {input}): expected {expected}, found {found}");
-        Slip { case: Some(case), is_format, offset: self.offset + line.start as u64, message }
+        Slip { case: Some(case), offset: self.offset + line.start as u64, message }
     }
 }
 

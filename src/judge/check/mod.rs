@@ -5,13 +5,14 @@ mod key;
 mod marker;
 
 use std::io::{self, Read};
-use std::ops::ControlFlow::{Break, Continue};
+use std::ops::ControlFlow::Continue;
 
 pub use compare::Rules;
 pub use key::{Key, KeyMaker};
 pub use marker::{Marker, Marks, Slip};
 
 use crate::pipeline::{Batch, Error, Options, Problem, Source, decode, stream};
+use crate::text::edge::END_MARK;
 
 /// Why a check gives no marks. None of these is the contestant's fault.
 #[derive(Debug)]
@@ -22,9 +23,13 @@ pub enum Trouble {
     WrongAnswerFile(Slip),
 }
 
-/// A marker for an answer file, which may be saved in any way that an input may.
+/// A marker for an answer file, which may be UTF-16 and have any line ends or a DOS end mark.
 pub fn answer_marker<'a>(answer: impl Read + 'a, rules: Rules) -> io::Result<Marker<'a>> {
-    Marker::new(decode(answer), Rules { exact_spacing: false, ..rules }, false)
+    Marker::new(
+        decode(answer),
+        Rules { exact_spacing: false, more_spaces: &[0x0b, 0x0c, END_MARK], ..rules },
+        false,
+    )
 }
 
 /// Marks `output`, and returns the number of cases with its marks.
@@ -35,23 +40,29 @@ pub fn check(
     problem: &dyn Problem,
     input: Source<'_>,
     options: &Options,
-    mut output: Marker<'_>,
-    mut answer: Option<Marker<'_>>,
+    mut output: io::Result<Marker<'_>>,
+    mut answer: Option<io::Result<Marker<'_>>>,
 ) -> Result<(u64, Marks), Trouble> {
-    let (maker, mut marked) = (KeyMaker::default(), Ok(()));
+    let maker = KeyMaker::default();
     let stage = |scratch: &mut Vec<u64>, batch: &Batch<'_>| maker.make(problem, batch, scratch);
     let summary = stream(problem, input, options, stage, |key| {
-        let answered = answer.as_mut().map_or(Ok(()), |answer| answer.mark(&key));
-        marked = answered
-            .map_err(Trouble::ReadAnswer)
-            .and_then(|()| output.mark(&key).map_err(Trouble::ReadOutput));
-        if marked.is_ok() { Continue(()) } else { Break(()) }
+        answer.iter_mut().for_each(|answer| mark_or_fail(answer, &key));
+        mark_or_fail(&mut output, &key);
+        Continue(())
     });
-    marked?;
-    let summary = summary.map_err(Trouble::Input)?.expect("only a failed read breaks off");
-    let answer = answer.map(Marker::finish).transpose().map_err(Trouble::ReadAnswer)?;
+    let cases = summary.map_err(Trouble::Input)?.map_or(0, |summary| summary.cases);
+    let answer = answer.map(|answer| answer?.finish()).transpose().map_err(Trouble::ReadAnswer)?;
     if let Some(slip) = answer.and_then(|marks| marks.slips.into_iter().next()) {
         return Err(Trouble::WrongAnswerFile(slip));
     }
-    Ok((summary.cases, output.finish().map_err(Trouble::ReadOutput)?))
+    Ok((cases, output.and_then(Marker::finish).map_err(Trouble::ReadOutput)?))
+}
+
+/// Marks a key. A marker whose stream fails turns into that error, and the run goes on without it.
+pub fn mark_or_fail(marker: &mut io::Result<Marker<'_>>, key: &Key) {
+    if let Ok(open) = marker
+        && let Err(error) = open.mark(key)
+    {
+        *marker = Err(error);
+    }
 }

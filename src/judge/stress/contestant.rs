@@ -14,6 +14,7 @@ use crate::judge::suite::TestFile;
 use crate::os::process::{self, Run, Usage};
 use crate::pipeline::{Options, Source};
 use crate::problems::kit::{Case, Spec};
+use crate::text::lexer::BOM;
 
 /// Right output for a legal file is at most 11 KB.
 const OUTPUT_LIMIT: u64 = 1 << 20;
@@ -126,7 +127,7 @@ impl Contestant {
             return None;
         }
         let rules = Rules { exact_spacing: self.is_exact, skip_mark: true, ..Rules::default() };
-        let marker = Marker::new(output, rules, false).expect("memory is readable");
+        let marker = Marker::new(output, rules, false);
         let (input, options) = (Source::borrowed(&file.input[..]), Options::default());
         let checked = check(
             &*(self.spec.solver)(0),
@@ -137,10 +138,14 @@ impl Contestant {
         );
         let (_, marks) = checked.expect("our own input is legal");
         let Some(slip) = marks.slips.into_iter().next() else {
-            return broken_line(&file.answer, output);
+            return broken_line(&file.answer, output.strip_prefix(BOM).unwrap_or(output));
         };
         Some(Failure {
-            verdict: if slip.is_format { Verdict::WrongFormat } else { Verdict::WrongAnswer },
+            verdict: if marks.has_wrong_answer {
+                Verdict::WrongAnswer
+            } else {
+                Verdict::WrongFormat
+            },
             detail: slip.message,
             case: slip.case.map(|case| case as usize - 1),
         })
@@ -179,7 +184,7 @@ impl Contestant {
 
 /// Finds an answer that is split over lines, in output whose tokens are right.
 ///
-/// A token checker lets that pass, but the judges of these problems compare lines.
+/// A token checker lets that pass, but it is a known mistake in public solutions.
 fn broken_line(answer: &[u8], output: &[u8]) -> Option<Failure> {
     let line_ends = |text: &[u8]| -> Vec<usize> {
         let tokens = |line: &[u8]| {

@@ -3,6 +3,7 @@
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
@@ -10,6 +11,9 @@ use rustix::process::{getpgid, kill_process, kill_process_group, waitid, waitpid
 
 use super::{Usage, proc};
 use crate::os::cleanup;
+
+/// The children that we had before we started any, such as a shell's `>(tee log)`.
+static INHERITED: LazyLock<Vec<u32>> = LazyLock::new(|| proc::children(std::process::id()));
 
 /// Dropping it ends every member.
 #[derive(Debug)]
@@ -25,6 +29,7 @@ fn pid(id: u32) -> Pid {
 impl Family {
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         let mut registry = cleanup::watched_registry()?;
+        LazyLock::force(&INHERITED);
         // Orphans then become our children, where `end_orphans` finds them.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
@@ -92,7 +97,8 @@ fn kill(leader: u32) {
 fn end_orphans(running: &[u32]) {
     let is_orphan = |&child: &u32| {
         let group = getpgid(Some(pid(child))).ok();
-        !running.iter().any(|&leader| leader == child || Some(pid(leader)) == group)
+        !INHERITED.contains(&child)
+            && !running.iter().any(|&leader| leader == child || Some(pid(leader)) == group)
     };
     loop {
         let children = proc::children(std::process::id()).into_iter().filter(is_orphan);
