@@ -134,12 +134,15 @@ impl Args {
         };
         let sizes = format!("by {}", self.problem.spec.value_names()[0]);
         screen.row(MARGIN, &sizes, &report.sizes.iter().map(band).collect::<String>());
-        screen.list(
-            MARGIN,
-            "present",
-            report.classes.iter().filter(|class| class.file.is_some()).map(|class| class.name),
-        );
-        screen.list(MARGIN, "missing", missing.iter().map(|class| class.about));
+        let present: Vec<&str> = report
+            .classes
+            .iter()
+            .filter(|class| class.file.is_some())
+            .map(|class| class.name)
+            .collect();
+        screen.wrapped(MARGIN, "present", &present.join(", "));
+        let missing: Vec<&str> = missing.iter().map(|class| class.about).collect();
+        screen.wrapped(MARGIN, "missing", &missing.join("; "));
     }
 }
 
@@ -193,8 +196,8 @@ fn show_mistakes(screen: &mut Screen, mistakes: &[Witnessed]) {
     files.dedup();
     for (index, file) in files.into_iter().enumerate() {
         let exposed = mistakes.iter().filter(|mistake| mistake.file.as_ref() == Some(file));
-        let mut names: Vec<String> = exposed.map(|mistake| mistake.name.to_owned()).collect();
-        names[0] = format!("{}: {}", quote::visible(file.as_bytes()), names[0]);
-        screen.list(MARGIN, if index == 0 { "exposed by" } else { "" }, names);
+        let names: Vec<&str> = exposed.map(|mistake| mistake.name).collect();
+        let text = format!("{}: {}", quote::visible(file.as_bytes()), names.join(", "));
+        screen.wrapped(MARGIN, if index == 0 { "exposed by" } else { "" }, &text);
     }
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use super::common::{
-    FOUND_FAULT, Jobs, cannot_read, describe, open, positive_duration, problem_parser,
+    FOUND_FAULT, Jobs, cannot_read, cannot_run, describe, open, positive_duration, problem_parser,
 };
 use super::progress::Progress;
 use super::screen::{self, BAD, FAINT, GOOD, HEADING, Screen, paint, shell_word};
@@ -144,7 +144,7 @@ impl Session<'_> {
             let program = shell_word(&words[0]);
             self.progress.say(format!("running {program}"));
             let raced = self.bench.race(words, path, &row, self.args.time_limit);
-            row.against = Some(raced.with_context(|| format!("cannot run {program}"))?);
+            row.against = Some(raced.map_err(|error| cannot_run(&words[0], error))?);
         }
         Ok(row)
     }
@@ -192,6 +192,13 @@ fn show(figures: &Figures) -> Screen {
         FAINT,
         "The floor is the time just to read the input and write as many bytes as the output.",
     ));
+
+    if workloads.iter().any(|row| row.input_bytes < 100_000_000) {
+        screen.line(paint(
+            FAINT,
+            "Below 100 MB, start-up and building tables take much of the time.",
+        ));
+    }
 
     for (row, name) in workloads.iter().zip(&names) {
         let Some(rival) = &row.against else { continue };

@@ -1,5 +1,6 @@
 //! The arguments, exit statuses and error messages that commands share.
 
+use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -10,6 +11,7 @@ use anyhow::{Context, anyhow, ensure};
 use bytesize::ByteSize;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
+use super::screen::shell_word;
 use crate::os::Input;
 use crate::pipeline::{Error, Options, Problem, Trailing};
 use crate::problems::kit::Spec;
@@ -140,6 +142,22 @@ pub fn cannot_read(path: &Path) -> String {
 
 pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", name(path, "stdout"))
+}
+
+/// Why a user's program did not start, with the usual remedy.
+pub fn cannot_run(program: impl AsRef<OsStr>, error: io::Error) -> anyhow::Error {
+    let (word, path) = (shell_word(&program), Path::new(&program));
+    let hint = match (error.kind(), path.is_file()) {
+        (io::ErrorKind::NotFound, true) if path.components().count() == 1 => {
+            "; write ./ before a program in this folder"
+        }
+        (_, true) => "; a script needs its interpreter first, and a source file must be compiled",
+        (io::ErrorKind::NotFound, _) if word.contains(' ') => {
+            "; give the program and its arguments as separate words"
+        }
+        _ => "",
+    };
+    anyhow!("cannot run {word}: {error}{hint}")
 }
 
 pub fn open(path: &Path) -> anyhow::Result<Input> {

@@ -82,7 +82,7 @@ impl Args {
         ));
         let margin = explanation.steps.iter().map(|(heading, _)| heading.len()).max().unwrap_or(0);
         for (heading, text) in &explanation.steps {
-            screen.row(margin, heading, text);
+            screen.wrapped(margin, heading, text);
         }
         screen.print()
     }

@@ -14,8 +14,8 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const HEADING: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
 
-/// The width that lists are wrapped to.
-const WIDTH: usize = 100;
+/// The width that prose is wrapped to.
+const WIDTH: usize = 80;
 
 pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
@@ -41,22 +41,16 @@ impl Screen {
         }
     }
 
-    /// A [`row`](Self::row) of items between commas, wrapped.
-    pub fn list(
-        &mut self,
-        margin: usize,
-        heading: &str,
-        items: impl IntoIterator<Item = impl Display>,
-    ) {
-        let mut text = String::new();
-        for item in items.into_iter().map(|item| item.to_string()) {
-            let used = margin + 4 + text.lines().last().unwrap_or_default().len();
-            if !text.is_empty() {
-                text += if used + item.len() + 3 > WIDTH { ",\n" } else { ", " };
+    /// A [`row`](Self::row) of prose, broken at spaces to fit the width.
+    pub fn wrapped(&mut self, margin: usize, heading: &str, text: &str) {
+        let (mut lines, mut used) = (String::new(), 0);
+        for word in text.split_inclusive(' ') {
+            if used > 0 && margin + 4 + used + word.trim_end().len() > WIDTH {
+                (lines, used) = (lines.trim_end().to_owned() + "\n", 0);
             }
-            text += &item;
+            (lines, used) = (lines + word, used + word.len());
         }
-        self.row(margin, heading, &text);
+        self.row(margin, heading, &lines);
     }
 
     pub fn print(self) -> anyhow::Result<()> {
@@ -76,6 +70,30 @@ pub fn print(text: &str) -> anyhow::Result<()> {
 pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
     // Past the styles' filter, which would drop a DEL that JSON leaves unescaped.
     print(&(serde_json::to_string_pretty(value)?.replace('\x7f', "\\u007f") + "\n"))
+}
+
+/// A few lines of a user's text, around the one with index `focus` or else the last.
+pub fn excerpt(bytes: &[u8], focus: usize) -> String {
+    const LINES: usize = 8;
+    const COLUMNS: usize = 160;
+    if bytes.is_empty() {
+        return paint(FAINT, "(nothing)");
+    }
+    let lines: Vec<&[u8]> =
+        bytes.strip_suffix(b"\n").unwrap_or(bytes).split(|&byte| byte == b'\n').collect();
+    let start = focus.saturating_sub(LINES / 2).min(lines.len().saturating_sub(LINES));
+    let end = lines.len().min(start + LINES);
+    let show = |line: &&[u8]| {
+        quote::visible(&line[..line.len().min(COLUMNS)])
+            + if line.len() > COLUMNS { "...\n" } else { "\n" }
+    };
+    let left_out = |count: usize| match count {
+        0 => String::new(),
+        _ => paint(FAINT, format_args!("({})", quote::counted(count as u64, "more line"))) + "\n",
+    };
+    left_out(start)
+        + &lines[start..end].iter().map(show).collect::<String>()
+        + &left_out(lines.len() - end)
 }
 
 /// A bar of `share` times `width` columns. Anything above 0 shows.
@@ -107,7 +125,7 @@ pub fn duration(seconds: f64) -> String {
 
 /// An amount of memory, if it is known.
 pub fn memory(bytes: Option<u64>) -> String {
-    bytes.map_or("unknown".into(), |bytes| format!("{} MiB", bytes.div_ceil(1 << 20)))
+    bytes.map_or("? MiB".into(), |bytes| format!("{} MiB", bytes.div_ceil(1 << 20)))
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io;
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -10,16 +11,13 @@ use anyhow::Context;
 use bytesize::ByteSize;
 use serde_json::{Value, json};
 
-use super::common::{FOUND_FAULT, Jobs, ProblemArg, cannot_write, positive_duration};
+use super::common::{FOUND_FAULT, Jobs, ProblemArg, cannot_run, cannot_write, positive_duration};
 use super::progress::Progress;
-use super::screen::{self, BAD, FAINT, GOOD, HEADING, Screen, paint, shell_word};
+use super::screen::{self, BAD, FAINT, GOOD, HEADING, Screen, excerpt, paint, shell_word};
 use crate::judge::stress::{Budget, Contestant, Coverage, Finding, stress};
 use crate::os::Output;
 use crate::text::quote::{self, counted, grouped};
 
-/// The most lines of a file, and characters of a line, that the report shows.
-const SHOWN_LINES: usize = 8;
-const SHOWN_WIDTH: usize = 160;
 const MARGIN: usize = 9;
 
 /// Find the smallest input that breaks a solution (this is not a sandbox)
@@ -37,16 +35,16 @@ pub struct Args {
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
     /// Run this many files [default: up to 2,000, or 15 seconds]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
-    rounds: Option<u64>,
-    /// Run for this long, such as 30s
+    #[arg(long, value_name = "N")]
+    rounds: Option<NonZeroU64>,
+    /// Search for this long, such as 30s; shrinking a failure takes up to 15 s more
     #[arg(long, value_name = "TIME", value_parser = positive_duration, conflicts_with = "rounds")]
     duration: Option<Duration>,
     /// CPU time for one file, such as 1s or 500ms [default: the judge's]
     #[arg(long, value_name = "TIME", value_parser = positive_duration)]
     time_limit: Option<Duration>,
     /// Resident memory, such as 64MiB [default: the judge's]
-    #[arg(long, value_name = "SIZE")]
+    #[arg(long, value_name = "SIZE", value_parser = memory_size)]
     memory_limit: Option<ByteSize>,
     /// The folder for failure.in, failure.ans and failure.out [default: a new one]
     #[arg(long, value_name = "DIR")]
@@ -62,6 +60,15 @@ pub struct Args {
     /// The solution and its arguments; no shell is involved
     #[arg(last = true, required = true, value_name = "COMMAND")]
     command: Vec<OsString>,
+}
+
+fn memory_size(text: &str) -> Result<ByteSize, String> {
+    let size: ByteSize = text.parse()?;
+    if size < ByteSize::mb(1) {
+        Err("no program fits in that; give a unit, as in 64MiB".into())
+    } else {
+        Ok(size)
+    }
 }
 
 /// The commands that take a failure further.
@@ -81,7 +88,10 @@ impl Args {
             memory_limit: self.memory_limit.map_or(spec.limits.memory, |size| size.0),
             is_exact: self.exact,
         };
-        let budget = self.rounds.map(Budget::Rounds).or(self.duration.map(Budget::Time));
+        let budget = self
+            .rounds
+            .map(|rounds| Budget::Rounds(rounds.get()))
+            .or(self.duration.map(Budget::Time));
         let (start, progress) = (Instant::now(), Progress::of_steps());
         let (coverage, finding) = stress(
             &contestant,
@@ -91,7 +101,7 @@ impl Args {
             |coverage| progress.say(format!("{} passed", counted(coverage.rounds, "file"))),
             |verdict| progress.say(format!("{}; shrinking", verdict.name())),
         )
-        .with_context(|| format!("cannot run {}", shell_word(&self.command[0])))?;
+        .map_err(|error| cannot_run(&self.command[0], error))?;
         drop(progress);
 
         // The failure is shown even if it cannot be saved.
@@ -169,17 +179,15 @@ impl Args {
         };
         let unfinished = if finding.is_fully_shrunk { "" } else { "; shrinking ran out of budget" };
         screen.line(paint(FAINT, format_args!("file {}, {size}{unfinished}\n", finding.round)));
-        screen.row(MARGIN, "input", &excerpt(&attempt.file.input));
-        screen.row(MARGIN, "expected", &excerpt(&attempt.file.answer));
-        screen.row(MARGIN, "actual", &excerpt(&attempt.run.stdout));
+        let case = failure.case.unwrap_or(0);
+        let (spec, first_line) =
+            (self.problem.spec, usize::from(self.problem.spec.format.is_counted));
+        let input_line = first_line + case * if spec.limits.length.is_some() { 2 } else { 1 };
+        screen.row(MARGIN, "input", &excerpt(&attempt.file.input, input_line));
+        screen.row(MARGIN, "expected", &excerpt(&attempt.file.answer, case));
+        screen.row(MARGIN, "actual", &excerpt(&attempt.run.stdout, case));
         if !attempt.run.stderr.is_empty() {
-            let lines: Vec<&[u8]> =
-                attempt.run.stderr.split_inclusive(|&byte| byte == b'\n').collect();
-            screen.row(
-                MARGIN,
-                "stderr",
-                &excerpt(&lines[lines.len().saturating_sub(SHOWN_LINES)..].concat()),
-            );
+            screen.row(MARGIN, "stderr", &excerpt(&attempt.run.stderr, usize::MAX));
         }
         screen.line("");
         let leads = self.leads(finding, folder);
@@ -206,7 +214,7 @@ impl Args {
             self.seed
         ));
         let covered = format!(
-            "{fixed} of {all_fixed} fixed files: bounds, edge classes, known mistakes, the largest cases\n\
+            "{fixed} of {all_fixed} fixed files: bounds, edge cases and the largest cases\n\
              {} from the edges, log and uniform profiles",
             counted(rounds - fixed, "random file"),
         );
@@ -272,21 +280,4 @@ fn new_folder() -> io::Result<PathBuf> {
         .map(|folder| std::fs::create_dir(&folder).map(|()| folder))
         .find(|made| !is_taken(made))
         .expect("numbers do not run out")
-}
-
-/// The first lines of a program's text, safe for a terminal.
-fn excerpt(bytes: &[u8]) -> String {
-    if bytes.is_empty() {
-        return paint(FAINT, "(nothing)");
-    }
-    let mut lines = bytes.strip_suffix(b"\n").unwrap_or(bytes).split(|&byte| byte == b'\n');
-    let show = |line: &[u8]| {
-        quote::visible(&line[..line.len().min(SHOWN_WIDTH)])
-            + if line.len() > SHOWN_WIDTH { "...\n" } else { "\n" }
-    };
-    let shown: String = lines.by_ref().take(SHOWN_LINES).map(show).collect();
-    match lines.count() as u64 {
-        0 => shown,
-        more => shown + &paint(FAINT, format_args!("({})", counted(more, "more line"))),
-    }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::support::*;
 
-/// Each `$ command` of a page, with the text below it. `[..]` there stands for any text in a line.
+/// Each `$ command` of a page, with the text below it.
 fn examples(page: &str) -> impl Iterator<Item = (&str, &str)> {
     let blocks = page.split("```console\n$ ").skip(1).map(|rest| rest.split_once("```").unwrap().0);
     blocks

@@ -104,6 +104,17 @@ fn failures_are_saved_without_overwriting_and_shown_as_text() {
 }
 
 #[test]
+fn the_report_shows_the_wrong_case_of_a_long_file() {
+    let shown = stress(&Folder::new(), "", "uva1567 drops-last").ends(1, "").stdout;
+    assert!(shown.contains("(12 more lines)") && shown.contains("   Case 20: lose\n"), "{shown}");
+}
+
+#[test]
+fn a_memory_limit_needs_a_unit() {
+    stress(&Folder::new(), "--memory-limit 64", "hdu2516 none").ends(2, "give a unit");
+}
+
+#[test]
 fn a_command_that_cannot_start_is_our_trouble() {
     Folder::new().run("stress hdu2516 -- ./missing").ends(2, "cannot run ./missing");
 }

@@ -33,6 +33,7 @@ fn main() {
     };
     let output = match &*flaw.name {
         "marked" => format!("\u{feff} {output}"),
+        "drops-last" => output.split_inclusive('\n').take(19).collect(),
         "crlf" => output.replace('\n', "\r\n"),
         "line-break" => output.replace(": ", ": \n"),
         "debug-output" => format!("read {} bytes\n{output}", input.len()),

@@ -21,8 +21,8 @@ const OUTPUT_LIMIT: u64 = 1 << 20;
 
 /// What shrinking may spend. Counts keep it repeatable; the time is a backstop for slow programs.
 const SHRINK_RUNS: u32 = 1_500;
-const SHRINK_TIMEOUTS: u32 = 8;
-const SHRINK_TIME: Duration = Duration::from_secs(20);
+const SHRINK_TIMEOUTS: u32 = 12;
+const SHRINK_TIME: Duration = Duration::from_secs(15);
 
 /// A way to fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -201,6 +201,9 @@ fn broken_line(answer: &[u8], output: &[u8]) -> Option<Failure> {
     };
     let expected = line_ends(answer);
     let case = line_ends(output).iter().find_map(|end| expected.binary_search(end).err())?;
-    let detail = format!("case {}: a line break inside the answer", case + 1);
+    let detail = format!(
+        "case {}: a line break inside the answer, which only token checkers allow",
+        case + 1
+    );
     Some(Failure { verdict: Verdict::WrongFormat, detail, case: Some(case) })
 }

@@ -7,6 +7,9 @@ use crate::problems::kit::{Case, Spec};
 /// How many of a problem's simplest cases are tried in the place of each case.
 const SIMPLE_CASES: usize = 8;
 
+/// How many cases are tried alone before halving, when the output points at none.
+const LONE_CASES: usize = 20;
+
 /// Tries smaller and smaller files. Returns whether it finished.
 ///
 /// `fails` says whether a file still fails, or gives `None` when the budget is spent. The last
@@ -66,7 +69,7 @@ impl<F: FnMut(&[Case]) -> Option<bool>> Shrinker<'_, F> {
         // A try that passes is quick even when one that fails is a timeout, so singles go first.
         let tries: Vec<_> = match suspect {
             Some(last) => vec![last..=last, last.saturating_sub(1)..=last, 0..=last],
-            None => (0..all.len().min(300)).map(|index| index..=index).collect(),
+            None => (0..all.len().min(LONE_CASES)).map(|index| index..=index).collect(),
         };
         for range in tries {
             if self.try_file(all[range].to_vec())? {
@@ -173,6 +176,18 @@ mod tests {
     fn a_list_loses_its_idle_items() {
         let is_bad = |case: &Case| case.iter().filter(|&&pile| pile > 70_000).count() > 1;
         assert_eq!(smallest(&hdu4388::SPEC, |cases| cases.iter().any(is_bad)), [[70_001; 2]]);
+    }
+
+    #[test]
+    fn a_late_culprit_is_found_in_few_runs() {
+        let (spec, mut runs, mut fewest) = (&hdu2516::SPEC, 0, usize::MAX);
+        shrink(spec, (2..1_002).map(|n| vec![n]).collect(), None, |cases| {
+            let fails = cases.contains(&vec![1_000]);
+            runs += 1;
+            fewest = if fails { cases.len() } else { fewest };
+            (runs < 50).then_some(fails)
+        });
+        assert_eq!(fewest, 1);
     }
 
     #[test]

@@ -140,7 +140,7 @@ fn explain(piles: &[u64]) -> Explanation {
     )
     .step(
         "why",
-        "every move flips that parity, and it is even when no move is left,\n\
+        "every move flips that parity, and it is even when no move is left, \
              so the player to move wins exactly when it is odd",
     )
 }

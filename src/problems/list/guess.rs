@@ -6,8 +6,8 @@ use crate::text::lexer::tokens;
 
 /// The likely cause of a fault in a file that starts with `opening`, if its layout shows one.
 pub fn likely_cause(spec: &Spec, opening: &[u8]) -> Option<String> {
-    let uncounted = spec.format.until_zero();
-    if !fits(&spec.format, opening) && fits(&uncounted, opening) {
+    if fit(&spec.format, opening) == Fit::No && fit(&spec.format.until_zero(), opening) == Fit::Yes
+    {
         return Some(
             "the first line should be the number of cases, and seems to be missing".into(),
         );
@@ -17,32 +17,39 @@ pub fn likely_cause(spec: &Spec, opening: &[u8]) -> Option<String> {
 
 /// A hint if `opening` is laid out as another problem's input and not as this one's.
 pub fn other_problem(spec: &Spec, opening: &[u8]) -> Option<String> {
-    if fits(&spec.format, opening) {
-        return None;
-    }
-    let other = ALL.iter().find(|other| fits(&other.format, opening))?;
-    Some(format!(
+    let other = ALL.iter().find(|other| fit(&other.format, opening) == Fit::Yes)?;
+    let hint = format!(
         "the file is laid out like {} input; is {} the wrong PROBLEM?",
         other.name, spec.name
-    ))
+    );
+    (fit(&spec.format, opening) == Fit::No).then_some(hint)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Fit {
+    Yes,
+    /// Up to a token that does not belong.
+    Partly,
+    No,
 }
 
 /// Whether the lines of `opening` end where `format` ends them. Its last line may be cut short.
-fn fits(format: &Format, opening: &[u8]) -> bool {
+fn fit(format: &Format, opening: &[u8]) -> Fit {
     let mut cursor = Cursor::new(format);
     let mut tokens = tokens(opening, 0).peekable();
     while let Some(token) = tokens.next() {
-        let Some(number) = token.value.ok().filter(|_| cursor.role != Role::Trailing) else {
-            return false;
+        let belongs = |&number: &u64| {
+            cursor.role != Role::Trailing && (number > 0 || cursor.is_closed_by(format, number))
         };
+        let Some(number) = token.value.ok().filter(belongs) else { return Fit::Partly };
         let should_end_line = cursor.step(format, number);
         let gap = tokens.peek().map(|next| &opening[token.span.end..next.span.start]);
         if gap.is_some_and(|gap| should_end_line != (gap.contains(&b'\n') || gap.contains(&b'\r')))
         {
-            return false;
+            return Fit::No;
         }
     }
-    true
+    Fit::Yes
 }
 
 #[cfg(test)]
@@ -60,5 +67,7 @@ mod tests {
         assert!(cause(&hdu2516::SPEC, "2\n16 1\n32 2\n").contains("like uva1567"));
         assert_eq!(cause(&uva1567::SPEC, "3\n16 1\n32"), "");
         assert_eq!(cause(&uva1567::SPEC, "3 16 1 32 2"), "");
+        assert_eq!(cause(&hdu2516::SPEC, "2\n0\n13"), "");
+        assert_eq!(cause(&hdu4388::SPEC, "2\n1\n0"), "");
     }
 }

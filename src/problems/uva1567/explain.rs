@@ -18,7 +18,7 @@ pub fn explain(n: u64, k: u64) -> Explanation {
             _ if n <= k + 1 => {
                 "after any first move, the opponent may take all the rest".to_owned()
             }
-            _ => "after any first move, the opponent may take the smallest term\n\
+            _ => "after any first move, the opponent may take the smallest term \
                   of what is left, and so goes on to take the last stone"
                 .to_owned(),
         };
@@ -29,8 +29,8 @@ pub fn explain(n: u64, k: u64) -> Explanation {
     };
     let terms: Vec<String> = sum.iter().map(u64::to_string).collect();
     let why = format!(
-        "taking the smallest term, {take}, leaves {}; the opponent may then take\n\
-         at most {k} x {take} = {}, short of the next term, {next}, so the first player\n\
+        "taking the smallest term, {take}, leaves {}; the opponent may then take \
+         at most {k} x {take} = {}, short of the next term, {next}, so the first player \
          takes the last stone of every term; a smaller move lets the opponent do that",
         n - take,
         k * take,
