@@ -4,7 +4,10 @@ use std::io::{Read, Write};
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow::{Break, Continue};
 
-use super::{Batch, Error, InputError, Pool, Problem, Source, Summary, Trailing, render, stream};
+use super::{
+    Batch, Cases, Error, Format, InputError, Pool, Problem, Shape, Source, Summary, Trailing,
+    render, stream,
+};
 use crate::cpu::Cpu;
 
 /// More threads than this only wait for the one writer.
@@ -53,9 +56,14 @@ impl Options {
         Self { trailing: if ignore { Trailing::Skip } else { Trailing::Refuse }, ..self }
     }
 
-    /// Chunks shrink as threads grow, which keeps the memory in flight about the same.
-    pub(crate) fn chunk_size(&self) -> usize {
-        self.fixed_chunk_size.unwrap_or(((4 << 20) / self.threads).min(256 << 10))
+    /// A chunk and its output should stay in the cache, and lists have little output. Chunks shrink
+    /// as threads grow, which keeps the memory in flight about the same.
+    pub(crate) fn chunk_size(&self, format: &Format) -> usize {
+        let most = match format.shape {
+            Shape::Fields(_) => 256 << 10,
+            Shape::List(_) => 512 << 10,
+        };
+        self.fixed_chunk_size.unwrap_or(((4 << 20) / self.threads).min(most))
     }
 }
 
@@ -112,7 +120,7 @@ pub fn answer_batch(
     problem: &dyn Problem,
     batch: &Batch<'_>,
     answers: &mut Vec<u64>,
-    mut take: impl FnMut(u64, super::Cases<'_>, &[u64]),
+    mut take: impl FnMut(u64, Cases<'_>, &[u64]),
 ) -> Option<InputError> {
     let (mut rest, mut first_case) = (batch.cases.clone(), batch.first_case());
     while rest.len() > 0 && !batch.halt.is_due() {

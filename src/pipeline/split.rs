@@ -4,6 +4,7 @@
 //! of fields, and one hop a case for lists.
 
 use super::{Cases, Cursor, Format, Problem, Role, Shape};
+use crate::cpu::prefetch;
 use crate::text::Buffer;
 
 /// The slots before a chunk's numbers, where the start of a straddling case goes without a move.
@@ -112,6 +113,10 @@ impl Splitter {
                     && let Some(&length) = numbers.get(at)
                     && length < (numbers.len() - at) as u64
                 {
+                    // Each hop waits for the one before, so fetch the lines that later ones land on.
+                    for line in 0..4 {
+                        prefetch(numbers, at + 256 + 8 * line);
+                    }
                     at += 1 + length as usize;
                     cases += 1;
                 }

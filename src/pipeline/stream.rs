@@ -145,7 +145,7 @@ fn start_reader<'scope, 'env, T: Send + 'static>(
         let (carry_out, next) = bounded(1);
         Job { chunk, carry_in: std::mem::replace(&mut latest, next), carry_out }
     };
-    let (size, is_raw) = (options.chunk_size(), options.is_raw);
+    let (size, is_raw) = (options.chunk_size(format), options.is_raw);
     let thread = Builder::new().name("reader".into());
     match source {
         Source::Borrowed(reader) => thread

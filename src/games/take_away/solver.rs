@@ -166,10 +166,13 @@ impl Solver {
             *cell = (base + *cell) * u32::from(base != 0);
         }
         if least_base == 0 {
-            let missing = (0..len).filter(|&i| bases[i] == 0);
-            misses.extend(
-                missing.map(|i| (i, self.remainder_without_table::<K>(stones[i], k_of(tags[i])))),
-            );
+            for i in (0..len).filter(|&i| bases[i] == 0) {
+                let (n, k) = (stones[i], k_of(tags[i]));
+                match self.shelves.demand::<K>(self.cpu, n, k, &self.budget) {
+                    Some(base) => cells[i] = base + K::cell(n, k),
+                    None => misses.push((i, walk(n, k))),
+                }
+            }
         }
         self.shelves.load::<K>(len, cells, low, high);
 
@@ -198,15 +201,12 @@ impl Solver {
             answers[slot_of(tag)] = found;
         }
     }
+}
 
-    /// Walks the runs, and counts that work toward building the missing table.
-    #[cold]
-    fn remainder_without_table<K: Kind>(&self, n: u32, k: u32) -> u32 {
-        let mut runs = Runs::new(k.into());
-        let remainder = runs.seek(n.into()).remainder(n.into());
-        self.shelves.charge::<K>(self.cpu, k, runs.walked(), &self.budget);
-        remainder as u32
-    }
+/// A remainder with no table.
+#[cold]
+fn walk(n: u32, k: u32) -> u32 {
+    Runs::new(k.into()).seek(n.into()).remainder(n.into()) as u32
 }
 
 /// Whether a case is within the range of the 32-bit tables.

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::runs::{count_terms, terms};
-use super::tables::{MAX_K, MAX_N};
+use super::tables::{Budget, MAX_K, MAX_N, Offsets, Shelves};
 use super::*;
 use crate::cpu::Cpu;
 use crate::games::{MAX_VALUE, search};
@@ -112,6 +112,15 @@ fn tables_wait_until_they_pay_and_then_are_shared() {
         solve(&solver, &[case; 2_000]);
         assert_eq!(solver.table_bytes(), built, "{case:?}");
     }
+}
+
+#[test]
+fn a_table_serves_the_rest_of_the_batch_that_builds_it() {
+    let shelves = Shelves::new(AMPLE);
+    let budget = Budget::new(AMPLE);
+    let demand = |_| shelves.demand::<Offsets>(Cpu::detect(), 50_000_000, 20_000, &budget);
+    let walks = (0..1_000).map(demand).filter(Option::is_none).count();
+    assert!((1..20).contains(&walks), "{walks}");
 }
 
 #[test]

@@ -16,9 +16,10 @@ pub struct Arena {
 }
 
 impl Arena {
-    /// Reserves `bytes`, or returns `None` if the system will not.
+    /// Reserves `bytes`, and at least one line, or returns `None` if the system will not.
     pub fn new(bytes: usize) -> Option<Self> {
-        let map = MmapOptions::new().len(bytes).map_anon().ok()?;
+        let map =
+            MmapOptions::new().len(bytes.max(LINE_WORDS * size_of::<u32>())).map_anon().ok()?;
         // Lookups are random, so small pages would miss the TLB every time. This is only a hint.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);

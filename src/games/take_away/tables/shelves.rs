@@ -12,20 +12,24 @@ use super::budget::{Budget, Rent};
 use super::{Kind, MAX_K, Offsets, Route};
 use crate::cpu::{Cpu, prefetch};
 use crate::games::take_away::queue::{Column, UNROLL, for_each_unrolled};
+use crate::games::take_away::runs::estimate_runs;
 
 /// Room for every table of every kind.
 const ALL_TABLES_BYTES: usize = 144 << 20;
 /// A power of two, so that a mask takes the place of a bounds check.
 const GROUPS: usize = (MAX_K as usize).div_ceil(Offsets::GROUP as usize).next_power_of_two();
 /// Walking one run takes about as long as building this many words.
-const WORDS_PER_RUN: usize = 2;
+const WORDS_PER_RUN: usize = 4;
+/// Mapping the arena and clearing its first huge page, in runs walked.
+const ARENA_PRICE: u64 = 30_000;
 
 /// The tables of all three kinds.
 #[derive(Debug)]
 pub struct Shelves {
-    /// Mapped when the first table is built, so that a small input reserves nothing.
+    /// Mapped only once that pays, so that a small input reserves nothing.
     arena: OnceLock<Option<Arena>>,
     arena_bytes: usize,
+    arena_rent: Rent,
     ladders: Shelf,
     offsets: Shelf,
     checkpoints: Shelf,
@@ -58,6 +62,7 @@ impl Shelves {
     pub fn new(table_memory: usize) -> Self {
         Self {
             arena: OnceLock::new(),
+            arena_rent: Rent::default(),
             arena_bytes: table_memory.min(ALL_TABLES_BYTES),
             ladders: Shelf::new(),
             offsets: Shelf::new(),
@@ -105,30 +110,35 @@ impl Shelves {
         for_each_unrolled(len, |i| K::load(arena, addresses[i], &mut low[i], &mut high[i]));
     }
 
-    /// Counts a walk made for want of the table for `k`, and builds the table once that pays.
-    pub fn charge<K: Kind>(&self, cpu: Cpu, k: u32, runs_walked: u64, budget: &Budget) {
-        let group = (k - 1) / K::GROUP;
+    /// The address of the table for a case that found none, if it is there by now or pays to build.
+    /// Otherwise the walk that the case must make counts toward building it.
+    #[cold]
+    pub fn demand<K: Kind>(&self, cpu: Cpu, n: u32, k: u32, budget: &Budget) -> Option<u32> {
+        let (shelf, group) = (self.of::<K>(), (k - 1) / K::GROUP);
+        let (published, plan) = (&shelf.bases[group as usize], &shelf.plans[group as usize]);
+        if plan.claimed.load(Relaxed) {
+            return Some(published.load(Acquire)).filter(|&base| base != 0);
+        }
         let first_k = group * K::GROUP + 1;
-        let words = K::words(first_k);
+        let (words, runs) = (K::words(first_k), estimate_runs(n.into(), k.into()));
         let padded = words.next_multiple_of(LINE_WORDS);
-        let shelf = self.of::<K>();
-        let plan = &shelf.plans[group as usize];
-        if plan.claimed.load(Relaxed)
-            || !plan.rent.pay(runs_walked, (words / WORDS_PER_RUN) as u64)
+        if self.arena.get().is_none() && !self.arena_rent.pay(runs, ARENA_PRICE) {
+            return None;
+        }
+        let arena = self.arena.get_or_init(|| Arena::new(self.arena_bytes)).as_ref()?;
+        if !plan.rent.pay(runs, (words / WORDS_PER_RUN) as u64)
             || plan.claimed.swap(true, Relaxed)
             || !budget.claim(padded * size_of::<u32>())
         {
-            return;
+            return None;
         }
-        if let Some(arena) = self.arena.get_or_init(|| Arena::new(self.arena_bytes))
-            && let Some(base) = arena.allocate(padded)
-        {
-            cpu.vectorize(
-                #[inline(always)]
-                || K::build(first_k, &arena.words()[base..base + words]),
-            );
-            shelf.bases[group as usize].store(base as u32, Release);
-        }
+        let base = arena.allocate(padded)?;
+        cpu.vectorize(
+            #[inline(always)]
+            || K::build(first_k, &arena.words()[base..base + words]),
+        );
+        published.store(base as u32, Release);
+        Some(base as u32)
     }
 }
 
