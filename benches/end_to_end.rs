@@ -7,7 +7,9 @@ use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use stonemill::internals::{ALL, Bench, PAIRS, compare, time_command, time_floor};
+use stonemill::internals::{
+    ALL, Bench, Comparison, PAIRS, compare, settle, time_command, time_floor,
+};
 
 const GIB: u64 = 1 << 30;
 const UVA: &str = "uva1567";
@@ -28,6 +30,7 @@ impl Rig {
         let [input, answer, output] = ["1.in", "1.ans", "output"].map(|name| bench.path(name));
         time_command(&mut bench.generate(problem, profile, size, &input), 0)?;
         time_command(&mut bench.solve(problem, &input, &answer), 0)?;
+        settle(&input).and_then(|()| settle(&answer))?;
         Ok(Self { bench, input, answer, output })
     }
 
@@ -40,7 +43,7 @@ impl Rig {
         let floor = || time_floor(&self.input, &self.output, bytes);
         let result =
             compare(PAIRS, &self.output, || time_command(&mut self.solve(problem), 0), floor)?;
-        print(name, "the floor", result.seconds, result.ratio, result.peak_memory);
+        print(name, "the floor", &result);
         Ok(())
     }
 
@@ -48,7 +51,7 @@ impl Rig {
     fn beside_solve(&self, name: &str, status: i32, command: &mut Command) -> io::Result<()> {
         let solve = || time_command(&mut self.solve(UVA), 0);
         let result = compare(PAIRS, &self.output, || time_command(command, status), solve)?;
-        print(name, "solve", result.seconds, result.ratio, result.peak_memory);
+        print(name, "solve", &result);
         Ok(())
     }
 
@@ -62,6 +65,7 @@ impl Rig {
         let mut writer = BufWriter::new(File::create(&path)?);
         edit(&mut BufReader::new(File::open(file)?).lines().map_while(Result::ok), &mut writer)?;
         writer.flush()?;
+        settle(&path)?;
         Ok(path)
     }
 
@@ -72,9 +76,11 @@ impl Rig {
     }
 }
 
-fn print(name: &str, baseline: &str, seconds: f64, ratio: f64, memory: Option<u64>) {
-    let memory = memory.map_or("?".into(), |bytes| bytes.div_ceil(1 << 20).to_string());
-    println!("{name:24} {seconds:7.3} s {memory:>4} MiB {ratio:7.2} x {baseline}");
+fn print(name: &str, baseline: &str, result: &Comparison) {
+    let Comparison { seconds, ratio, fastest: [fastest, fastest_baseline], .. } = result;
+    let memory = result.peak_memory.map_or("?".into(), |bytes| bytes.div_ceil(1 << 20).to_string());
+    let at_best = format!("at best {fastest:.3} s, {:.2} x", fastest / fastest_baseline);
+    println!("{name:20} {seconds:7.3} s {memory:>4} MiB {ratio:7.2} x {baseline}; {at_best}");
 }
 
 fn floor() -> io::Result<()> {

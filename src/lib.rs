@@ -82,7 +82,9 @@ pub use problems::uva1567::Uva1567;
 pub mod internals {
     pub use crate::cpu::Cpu;
     pub use crate::games::take_away::Solver;
-    pub use crate::judge::bench::{Bench, PAIRS, compare, time_command, time_floor};
+    pub use crate::judge::bench::{
+        Bench, Comparison, PAIRS, compare, settle, time_command, time_floor,
+    };
     pub use crate::pipeline::render;
     pub use crate::problems::kit::Random;
     pub use crate::problems::list::ALL;

@@ -14,7 +14,7 @@ use super::common::{
 };
 use super::progress::Progress;
 use super::screen::{self, BAD, FAINT, GOOD, HEADING, Screen, paint, shell_word};
-use crate::judge::bench::{Bench, Census, Measurement, PAIRS, RivalVerdict, time_command};
+use crate::judge::bench::{Bench, Census, Measurement, PAIRS, RivalVerdict, settle, time_command};
 use crate::pipeline::{Options, Source};
 use crate::problems::kit::Spec;
 use crate::problems::list::ALL;
@@ -120,6 +120,7 @@ impl Session<'_> {
             for &(workload, profile) in spec.workloads {
                 self.progress.say(format!("generating {workload}"));
                 time_command(&mut self.bench.generate(spec.name, profile, size.0, &input), 0)?;
+                settle(&input)?;
                 rows.push(self.measure(spec, workload.to_owned(), &input)?);
                 std::fs::remove_file(&input)?;
             }
@@ -193,6 +194,16 @@ fn show(figures: &Figures) -> Screen {
         "The floor is the time just to read the input and write as many bytes as the output.",
     ));
 
+    let is_noisy = |row: &Measurement| {
+        row.seconds > 1.5 * row.fastest_seconds
+            || row.floor_seconds > 1.5 * row.fastest_floor_seconds
+    };
+    for (row, name) in workloads.iter().zip(&names).filter(|(row, _)| is_noisy(row)) {
+        let [ours, floor] = [row.fastest_seconds, row.fastest_floor_seconds].map(screen::duration);
+        screen.line(format_args!(
+            "{name} was noisy: at best {ours}, and its floor {floor}. Try a quieter moment."
+        ));
+    }
     if workloads.iter().any(|row| row.input_bytes < 100_000_000) {
         screen.line(paint(
             FAINT,

@@ -14,7 +14,9 @@ use bytesize::ByteSize;
 use serde::Serialize;
 
 pub use textbook::Census;
-pub use timing::{compare, time_command, time_floor};
+#[cfg(feature = "unstable-internals")]
+pub use timing::Comparison;
+pub use timing::{compare, settle, time_command, time_floor};
 
 use crate::os::cleanup::Temporary;
 use crate::os::process::{self, Usage};
@@ -22,7 +24,7 @@ use crate::problems::kit::Spec;
 use crate::text::quote;
 
 /// The alternating pairs that a figure is the median of.
-pub const PAIRS: usize = 5;
+pub const PAIRS: usize = 7;
 /// The most bytes in a line of output for legal input.
 const LINE_BYTES: u64 = 24;
 
@@ -40,6 +42,8 @@ pub struct Measurement {
     pub peak_memory_bytes: Option<u64>,
     pub floor_seconds: f64,
     pub floor_multiple: f64,
+    pub fastest_seconds: f64,
+    pub fastest_floor_seconds: f64,
     pub textbook_seconds_estimate: Option<f64>,
     pub against: Option<Rival>,
 }
@@ -148,6 +152,8 @@ impl Bench {
             peak_memory_bytes: result.peak_memory,
             floor_seconds: result.baseline_seconds,
             floor_multiple: result.ratio,
+            fastest_seconds: result.fastest[0],
+            fastest_floor_seconds: result.fastest[1],
             textbook_seconds_estimate: census.estimate_textbook(spec),
             against: None,
         })

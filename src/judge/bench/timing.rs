@@ -20,10 +20,15 @@ pub struct Timing {
 /// Medians over alternating runs of a subject and its baseline.
 #[derive(Clone, Copy, Debug)]
 pub struct Comparison {
+    /// The subject's time.
     pub seconds: f64,
+    /// The baseline's time.
     pub baseline_seconds: f64,
     /// The median of the pairs' own ratios, which a slow spell of the machine moves least.
     pub ratio: f64,
+    /// The quickest run of each, which shows how much of a median is noise.
+    pub fastest: [f64; 2],
+    /// The most that the subject took in any run.
     pub peak_memory: Option<u64>,
 }
 
@@ -62,6 +67,11 @@ pub fn time_floor(input: &Path, output: &Path, bytes: u64) -> io::Result<Timing>
     Ok(Timing { wall: start.elapsed(), peak_memory: None })
 }
 
+/// Waits until `file` is on disk, so that writing it back does not disturb the runs that read it.
+pub fn settle(file: &Path) -> io::Result<()> {
+    File::options().write(true).open(file)?.sync_all()
+}
+
 /// Runs `subject` and `baseline` in turn, `pairs` times after a warm-up pair.
 ///
 /// Either may write `output`, which is deleted after each run, outside the timed part.
@@ -90,6 +100,9 @@ pub fn compare(
         seconds: median(|subject, _| subject),
         baseline_seconds: median(|_, baseline| baseline),
         ratio: median(|subject, baseline| subject / baseline),
+        fastest: [0, 1].map(|side| {
+            timings[1..].iter().map(|pair| pair[side].wall).min().unwrap_or_default().as_secs_f64()
+        }),
         peak_memory: timings.iter().filter_map(|[subject, _]| subject.peak_memory).max(),
     })
 }
