@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Pool;
@@ -43,6 +43,8 @@ pub struct Chunks<'a> {
     is_raw: bool,
     size: usize,
     rest: Bytes,
+    /// Where `rest` starts in the stream.
+    offset: u64,
     pool: Pool<u8>,
 }
 
@@ -52,7 +54,14 @@ impl<'a> Chunks<'a> {
         if !is_raw {
             reader = Box::new(decode(reader));
         }
-        Self { reader: Some(reader), is_raw, size, rest: Bytes::new(), pool: Pool::default() }
+        Self {
+            reader: Some(reader),
+            is_raw,
+            size,
+            rest: Bytes::new(),
+            offset: 0,
+            pool: Pool::default(),
+        }
     }
 }
 
@@ -62,6 +71,7 @@ impl Iterator for Chunks<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         let mut reader = self.reader.take()?;
         let mut buffer = self.pool.take();
+        let padding = buffer.align_with_file(self.offset, edge::MAX_REST + self.size);
         buffer.extend(&self.rest);
         let edge = loop {
             match reader.read(buffer.room(self.size)) {
@@ -71,16 +81,18 @@ impl Iterator for Chunks<'_> {
                 Err(error) => return Some(Err(error)),
             }
             let cut = if self.is_raw { edge::between_lines } else { edge::between_tokens };
-            if let edge @ 1.. = cut(&buffer) {
+            if let edge @ 1.. = cut(&buffer[padding..]) {
                 break Some(edge);
             }
         };
         let mut text = Bytes::from_owner(buffer);
+        text.advance(padding);
         match edge {
             Some(edge) => (self.reader, self.rest) = (Some(reader), text.split_off(edge)),
             None if self.is_raw => {}
             None => text.truncate(edge::without_end_mark(&text).len()),
         }
+        self.offset += text.len() as u64;
         Some(Ok(Chunk { text, is_last: edge.is_none() }))
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Deref;
 
+const CACHE_LINE: usize = 64;
+
 /// A growable list with initialised room past its end.
 ///
 /// Kernels store whole vectors into the room and then [`advance`](Self::advance) by what counts.
@@ -52,6 +54,20 @@ impl<T: Copy + Default> Buffer<T> {
     }
 }
 
+impl Buffer<u8> {
+    /// Starts afresh with padding, so that the next `size` bytes lie in their cache lines as those
+    /// of a file do from `offset` on. Returns the length of the padding.
+    ///
+    /// On AMD Zen 3 the kernel copies four times slower when the target lies 1 to 31 bytes further
+    /// into its page than the source, and that is just where allocators put a large buffer.
+    pub fn align_with_file(&mut self, offset: u64, size: usize) -> usize {
+        self.clear();
+        let address = self.room(CACHE_LINE + size).as_ptr().addr();
+        self.len = (offset as usize).wrapping_sub(address) % CACHE_LINE;
+        self.len
+    }
+}
+
 impl<T> Deref for Buffer<T> {
     type Target = [T];
 
@@ -64,6 +80,16 @@ impl<T> Deref for Buffer<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn room_lies_in_its_cache_line_as_the_file_does() {
+        let mut buffer = Buffer::default();
+        for offset in 0..200 {
+            let size = 1_000 * offset;
+            assert!(buffer.align_with_file(offset as u64, size) < CACHE_LINE);
+            assert_eq!(buffer.room(size).as_ptr().addr() % CACHE_LINE, offset % CACHE_LINE);
+        }
+    }
 
     #[test]
     fn a_longer_start_moves_the_rest_and_does_not_grow_a_reused_buffer() {

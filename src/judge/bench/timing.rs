@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::os::process;
+use crate::text::Buffer;
 
 const BLOCK: usize = 256 << 10;
 
@@ -54,17 +55,26 @@ pub fn time_floor(input: &Path, output: &Path, bytes: u64) -> io::Result<Timing>
     let start = Instant::now();
     std::thread::scope(|scope| {
         let reading = scope.spawn(|| {
-            let (mut file, mut block) = (File::open(input)?, vec![0; BLOCK]);
-            while file.read(&mut block)? > 0 {}
+            let (mut file, mut buffer) = (File::open(input)?, aligned_buffer());
+            while file.read(buffer.room(BLOCK))? > 0 {}
             io::Result::Ok(())
         });
-        let (mut file, block) = (File::create_new(output)?, vec![b'0'; BLOCK]);
+        let (mut file, mut buffer) = (File::create_new(output)?, aligned_buffer());
+        let block = buffer.room(BLOCK);
+        block.fill(b'0');
         for written in (0..bytes).step_by(BLOCK) {
             file.write_all(&block[..(bytes - written).min(BLOCK as u64) as usize])?;
         }
         reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
     Ok(Timing { wall: start.elapsed(), peak_memory: None })
+}
+
+/// The floor must not pay for a slow copy that `solve` avoids.
+fn aligned_buffer() -> Buffer<u8> {
+    let mut buffer = Buffer::default();
+    buffer.align_with_file(0, BLOCK);
+    buffer
 }
 
 /// Waits until `file` is on disk, so that writing it back does not disturb the runs that read it.

@@ -46,6 +46,8 @@ pub enum State {
 
 pub struct Comparer<'a> {
     reader: Box<dyn Read + 'a>,
+    /// How much has been read.
+    offset: u64,
     rules: Rules,
     cpu: Cpu,
     squeezer: Squeezer,
@@ -65,6 +67,7 @@ impl<'a> Comparer<'a> {
         }
         Ok(Self {
             reader: Box::new(io::Cursor::new(start).chain(reader)),
+            offset: 0,
             rules,
             cpu,
             squeezer: Squeezer::new(cpu),
@@ -142,17 +145,21 @@ impl<'a> Comparer<'a> {
     fn fill(&mut self) -> io::Result<bool> {
         let mut blank = 0;
         while self.at == self.text.len() && self.state == State::Open {
-            self.text.clear();
-            self.at = 0;
-            let block =
-                if self.rules.exact_spacing { self.text.room(BLOCK) } else { self.raw.room(BLOCK) };
-            let read = match self.reader.read(block) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                result => result?,
+            let buffer = if self.rules.exact_spacing { &mut self.text } else { &mut self.raw };
+            let padding = buffer.align_with_file(self.offset, BLOCK);
+            let read = loop {
+                match self.reader.read(buffer.room(BLOCK)) {
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                    result => break result?,
+                }
             };
+            self.offset += read as u64;
             if self.rules.exact_spacing {
                 self.text.advance(read);
+                self.at = padding;
             } else {
+                self.text.clear();
+                self.at = 0;
                 let block = &mut self.raw.room(BLOCK)[..read];
                 let more = self.rules.more_spaces;
                 if more.iter().any(|&space| memchr(space, block).is_some()) {
