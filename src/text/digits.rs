@@ -1,5 +1,7 @@
 //! Numbers to decimal digits, eight at a time in one word.
 
+use bytemuck::{cast, cast_slice_mut};
+
 use crate::cpu::Cpu;
 
 /// The numbers below this fit one word.
@@ -42,13 +44,17 @@ impl Spellings {
 /// Each loop is kept free of branches and simple, so that the compiler makes it a vector loop.
 #[inline(always)]
 fn spell_column(numbers: &[u64], change: (u64, u8), texts: &mut [u64], lens: &mut [u8]) -> bool {
-    let mut overflow = 0;
-    for (text, &number) in texts.iter_mut().zip(numbers) {
+    let (mut overflow, mut all_halves) = (0, [[0; 2]; COLUMN]);
+    for (pair, &number) in all_halves.iter_mut().zip(numbers) {
         overflow |= (SPELLABLE - 1).wrapping_sub(number) | number;
-        *text = eight_digits(number as u32);
+        *pair = halves(number as u32);
     }
-    for (text, len) in texts[..numbers.len()].iter_mut().zip(lens) {
-        let digits = *text;
+    let texts = &mut texts[..numbers.len()];
+    for (digits, &half) in cast_slice_mut(texts).iter_mut().zip(all_halves.as_flattened()) {
+        *digits = four_digits(half);
+    }
+    for (text, len) in texts.iter_mut().zip(lens) {
+        let digits = u64::from_le(*text);
         // A 1 in each byte below the first digit, summed by doubling. The last digit always counts.
         let mut padding = (!digits & digits.wrapping_sub(1)) >> 4 & 0x0001_0101_0101_0101;
         padding += padding >> 32;
@@ -64,18 +70,28 @@ fn spell_column(numbers: &[u64], change: (u64, u8), texts: &mut [u64], lens: &mu
 /// The digits of `number`, which is below [`SPELLABLE`], one a byte with the first lowest.
 #[inline(always)]
 fn eight_digits(number: u32) -> u64 {
-    let high = number / 10_000;
-    u64::from(four_digits(high)) | u64::from(four_digits(number - high * 10_000)) << 32
+    u64::from_le(cast(halves(number).map(four_digits)))
 }
 
-/// The digits of `number`, which is below 10,000, one a byte with the first lowest.
+/// The first and the last four digits of `number`, which is below [`SPELLABLE`].
 #[inline(always)]
-fn four_digits(number: u32) -> u32 {
-    // Each multiply and shift divides exactly in this range. The second does two lanes at once.
-    let hundreds = number.wrapping_mul(5_243) >> 19;
-    let pairs = hundreds | number.wrapping_sub(hundreds * 100) << 16;
-    let tens = (pairs.wrapping_mul(103) >> 10) & 0x000f_000f;
-    tens | pairs.wrapping_sub(tens * 10) << 8
+fn halves(number: u32) -> [u16; 2] {
+    let high = number / 10_000;
+    // Packing them in one lane spares the vector loop its shuffles.
+    let packed = high & 0xffff | (number - high * 10_000) << 16;
+    cast::<_, [u16; 2]>(packed.to_le()).map(u16::from_le)
+}
+
+/// The digits of `number`, which is below 10,000, one a byte in memory order.
+#[inline(always)]
+fn four_digits(number: u16) -> [u16; 2] {
+    // Vector units take the top half of a 16-bit product at once. Here it is an exact quotient.
+    let two_digits = |pair: u16| {
+        let tens = ((u32::from(pair) * 6_554) >> 16) as u16;
+        (tens | pair.wrapping_sub(tens.wrapping_mul(10)) << 8).to_le()
+    };
+    let hundreds = ((u32::from(number) * 5_243) >> 16) as u16 >> 3;
+    [two_digits(hundreds), two_digits(number.wrapping_sub(hundreds * 100))]
 }
 
 /// Writes `number` at the start of `out`, which has [`ROOM`], and returns its length.

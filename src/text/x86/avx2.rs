@@ -1,4 +1,4 @@
-//! Four numbers at a time, each from a load of its own.
+//! Four numbers to a vector, each from a load of its own.
 
 use std::arch::x86_64::*;
 
@@ -70,17 +70,20 @@ fn load<T: bytemuck::Pod>(frame: &Frame, end: u16) -> T {
 fn parse_short(frame: &Frame, ends: &mut Ends, numbers: &mut Buffer<u64>) -> bool {
     let zero = _mm256_setzero_si256();
     let reverse = cast([[7u8, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8]; 2]);
-    let mut zeros = zero;
-    for (ends, values) in ends.groups::<4>(numbers) {
-        let [a, b, c, d] = *ends;
-        let bytes =
-            _mm256_set_epi64x(load(frame, d), load(frame, c), load(frame, b), load(frame, a));
-        let (fours, _) = sum_fours(_mm256_shuffle_epi8(bytes, reverse), _mm256_set1_epi8(-1));
-        let parsed = _mm256_unpacklo_epi32(sum_eights(fours, zero), zero);
-        zeros = _mm256_or_si256(zeros, _mm256_cmpeq_epi64(parsed, zero));
-        *values = cast(parsed);
+    let mut least = _mm256_set1_epi8(-1);
+    for (&ends, values) in ends.groups::<8>(numbers) {
+        // Shifting one word is quicker than the compiler's way of picking lanes from a vector.
+        let fours = |ends: u64| {
+            let lane = |index: u32| load(frame, (ends >> (16 * index)) as u16);
+            let bytes = _mm256_set_epi64x(lane(3), lane(2), lane(1), lane(0));
+            sum_fours(_mm256_shuffle_epi8(bytes, reverse), _mm256_set1_epi8(-1)).0
+        };
+        let [first, second]: [u64; 2] = cast(ends);
+        let eights = sum_eights(fours(first), fours(second));
+        least = _mm256_min_epu32(least, eights);
+        *values = cast([_mm256_unpacklo_epi32(eights, zero), _mm256_unpackhi_epi32(eights, zero)]);
     }
-    _mm256_movemask_epi8(zeros) != 0
+    _mm256_movemask_epi8(_mm256_cmpeq_epi32(least, zero)) != 0
 }
 
 /// Parses numbers of up to 15 digits, or gives `None`. Returns whether any is 0.

@@ -122,8 +122,10 @@ impl Kind for Offsets {
         let (distance, shift) = ((run - stored_run).abs(), direction * k);
         let mut offset = to_float(stored);
         for moves in 0..STRIDE / 2 {
-            let next = modulo(offset - shift, first_step + direction * to_float(moves));
-            offset = if to_float(moves) < distance { next } else { offset };
+            // No division waits for the offset, so they all overlap.
+            let step = first_step + direction * to_float(moves);
+            offset -= modulo(if to_float(moves) < distance { shift } else { 0.0 }, step);
+            offset += if offset < 0.0 { step } else { 0.0 };
         }
         // Before the run's first term, `n` belongs to the last term of the run before.
         let past_first = to_float(place) - offset;
