@@ -174,7 +174,7 @@ fn show(figures: &Figures) -> Screen {
     let scale = workloads.iter().map(|row| row.floor_multiple).fold(2.0, f64::max);
     for (row, name) in workloads.iter().zip(&names) {
         let cells = [
-            ByteSize(row.input_bytes).display().iec().to_string(),
+            ByteSize(row.input_bytes).display().si().to_string(),
             screen::duration(row.seconds),
             format!("{:.0}", row.megabytes_per_second),
             format!("{:.1}", row.cases_per_second / 1e6),
