@@ -112,7 +112,6 @@ pub fn prefetch<T>(slice: &[T], index: usize) {
 
 /// For each 8-bit mask, the positions of its set bits, one a byte: the shuffle that packs the
 /// chosen lanes together.
-#[cfg(target_arch = "x86_64")]
 pub static SET_BITS: [u64; 256] = {
     let mut table = [0; 256];
     let mut mask = 1;

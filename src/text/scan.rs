@@ -1,46 +1,61 @@
 //! A chunk of text to a column of numbers.
 
-use super::Buffer;
 use super::lexer::{Token, tokens};
+use super::window::{Contents, Ends, Frame, REACH, WINDOW};
+use super::{Buffer, words};
 use crate::cpu::Cpu;
-
-/// The bytes that one call of a kernel, or of the lexer in its place, works through.
-pub const WINDOW: usize = 4096;
-
-/// What kernels notice on their way through a text, which saves the pipeline two passes.
-#[derive(Clone, Copy, Debug)]
-pub struct Contents {
-    /// How many lines end in it, if they were counted.
-    pub line_ends: Option<u64>,
-    /// False only if no number is 0.
-    pub has_zero: bool,
-}
-
-impl Contents {
-    pub const UNKNOWN: Self = Self { line_ends: None, has_zero: true };
-}
 
 /// Appends the numbers of `text`, up to the first token that is not one.
 ///
 /// A kernel takes each window of ASCII white space and short numbers. The lexer takes the rest.
-#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 pub fn scan(cpu: Cpu, text: &[u8], numbers: &mut Buffer<u64>) -> Result<Contents, Token> {
     let mut whole = Contents { line_ends: Some(0), has_zero: false };
-    #[cfg(target_arch = "x86_64")]
-    let mut ends = super::x86::Ends::EMPTY;
+    let mut ends = Ends::EMPTY;
     let mut at = 0;
     while at < text.len() {
-        #[cfg(target_arch = "x86_64")]
-        if let Some((end, window)) = super::x86::scan_window(cpu, text, at, &mut ends, numbers) {
+        if let Some((end, window)) = scan_window(cpu, text, at, &mut ends, numbers) {
             whole.line_ends = whole.line_ends.zip(window.line_ends).map(|(sum, more)| sum + more);
             whole.has_zero |= window.has_zero;
             at = end;
-            continue;
+        } else {
+            at = lex_window(text, at, numbers)?;
+            whole = Contents::UNKNOWN;
         }
-        at = lex_window(text, at, numbers)?;
-        whole = Contents::UNKNOWN;
     }
     Ok(whole)
+}
+
+/// Appends the numbers that end in the window at `start`, and returns where to go on.
+///
+/// Returns `None`, with nothing appended, unless the window holds only ASCII white space and
+/// numbers of up to 15 digits. `start` is not inside a token, nor just after any other kind.
+fn scan_window(
+    cpu: Cpu,
+    text: &[u8],
+    start: usize,
+    ends: &mut Ends,
+    numbers: &mut Buffer<u64>,
+) -> Option<(usize, Contents)> {
+    let mut padded;
+    let frame: &Frame = match start.checked_sub(REACH).and_then(|from| text[from..].first_chunk()) {
+        Some(frame) => frame,
+        None => {
+            let len = WINDOW.min(text.len() - start);
+            padded = [b' '; REACH + WINDOW];
+            padded[REACH..][..len].copy_from_slice(&text[start..][..len]);
+            &padded
+        }
+    };
+    let unfinished = frame.iter().rev().take(16).position(|byte| !byte.is_ascii_digit())?;
+    let contents = match cpu {
+        Cpu::Baseline => words::scan(frame, ends, numbers),
+        #[cfg(target_arch = "x86_64")]
+        Cpu::Avx2(avx2) => super::x86::scan_avx2(avx2, frame, ends, numbers),
+        #[cfg(target_arch = "x86_64")]
+        Cpu::Avx512(avx512) => super::x86::scan_avx512(avx512, frame, ends, numbers),
+    }?;
+    numbers.advance(ends.count());
+    Some((start + WINDOW - unfinished, contents))
 }
 
 /// Lexes about a window from `start`, and returns where it stopped.

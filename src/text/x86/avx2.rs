@@ -2,12 +2,11 @@
 
 use std::arch::x86_64::*;
 
-use bytemuck::{cast, pod_read_unaligned};
+use bytemuck::cast;
 
-use super::{BLOCK, Ends, Frame, REACH};
 use crate::cpu::SET_BITS;
 use crate::text::Buffer;
-use crate::text::scan::{Contents, WINDOW};
+use crate::text::window::{BLOCK, Contents, Ends, Frame, load};
 
 /// Lists the window's ends, and writes its numbers into the room of `numbers`.
 #[target_feature(enable = "avx2,popcnt")]
@@ -55,13 +54,6 @@ fn find_ends(frame: &Frame, ends: &mut Ends) -> Option<Contents> {
     let line_feeds = cast::<_, [u64; 4]>(_mm256_sad_epu8(line_feeds, zero)).iter().sum();
     let line_ends = (_mm256_movemask_epi8(returns) == 0).then_some(line_feeds);
     (_mm256_movemask_epi8(known) == -1).then_some(Contents { line_ends, has_zero: false })
-}
-
-/// The bytes of a `T` that end at `end` in the window.
-#[inline(always)]
-fn load<T: bytemuck::Pod>(frame: &Frame, end: u16) -> T {
-    let end = REACH + usize::from(end) % WINDOW;
-    pod_read_unaligned(&frame[end - size_of::<T>()..end])
 }
 
 /// Parses numbers of up to 8 digits. Returns whether any is 0.

@@ -4,9 +4,9 @@ use std::arch::x86_64::*;
 
 use bytemuck::{cast, pod_read_unaligned};
 
-use super::{BLOCK, Ends, Frame, REACH, avx2};
+use super::avx2;
 use crate::text::Buffer;
-use crate::text::scan::{Contents, WINDOW};
+use crate::text::window::{BLOCK, Contents, Ends, Frame, REACH, WINDOW};
 
 /// Lists the window's ends, and writes its numbers into the room of `numbers`.
 #[target_feature(enable = "avx512bw,avx512vbmi,avx512vbmi2,popcnt")]
