@@ -8,6 +8,7 @@ mod docs;
 mod faults;
 mod generate;
 mod reading;
+mod released;
 mod solve;
 mod stress;
 mod support;
