@@ -84,9 +84,9 @@ fn print(name: &str, baseline: &str, result: &Comparison) {
 }
 
 fn floor() -> io::Result<()> {
-    for spec in ALL {
-        for &(workload, profile) in spec.workloads {
-            Rig::new(spec.name, profile, GIB)?.beside_floor(workload, spec.name)?;
+    for extras in ALL {
+        for &(workload, profile) in extras.workloads {
+            Rig::new(extras.name, profile, GIB)?.beside_floor(workload, extras.name)?;
         }
     }
     Ok(())

@@ -5,19 +5,16 @@ use std::io::Write;
 use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, Throughput};
-use stonemill::internals::{ALL, Buffer, Cpu, Random, Solver, render, scan};
+use stonemill::internals::{ALL, Buffer, Column, Cpu, Output, Random, Solver, Style, scan};
 
 const TABLE_MEMORY: usize = 384 << 20;
 
 /// The numbers of so many cases of a problem's profile.
 fn draw(problem: &str, profile: &str, cases: usize) -> Vec<u64> {
-    let spec = ALL.iter().find(|spec| spec.name == problem).expect("a known problem");
+    let extras = ALL.iter().find(|extras| extras.name == problem).expect("a known problem");
+    let profile = extras.profiles.iter().find(|it| it.name == profile).expect("a known profile");
     let mut numbers = Vec::new();
-    (spec.profile(profile).expect("a known profile").draw)(
-        &mut Random::new(1, 0),
-        cases,
-        &mut numbers,
-    );
+    (profile.draw)(&mut Random::new(1, 0), cases, &mut numbers);
     numbers
 }
 
@@ -44,18 +41,22 @@ fn on_each_path<F: FnMut()>(
 }
 
 fn scanning(criterion: &mut Criterion) {
-    for (name, problem, cases) in
-        [("all-k", "uva1567", 16_000), ("fib", "hdu2516", 24_000), ("piles", "hdu4388", 1_600)]
-    {
+    let as_drawn: fn(u64) -> i64 = u64::cast_signed;
+    for (name, problem, cases, change) in [
+        ("all-k", "uva1567", 16_000, as_drawn),
+        ("fib", "hdu2516", 24_000, as_drawn),
+        ("piles", "hdu4388", 1_600, as_drawn),
+        ("signed", "hdu2516", 24_000, |number| number.cast_signed() - (1 << 30)),
+        ("18 digits", "hdu2516", 12_000, |number| number.cast_signed() << 29),
+    ] {
         let mut text = Vec::new();
         for number in draw(problem, "uniform", cases) {
-            writeln!(text, "{number}").expect("memory is writable");
+            writeln!(text, "{}", change(number)).expect("memory is writable");
         }
         on_each_path(criterion, ("scan", name), Throughput::Bytes(text.len() as u64), |cpu| {
-            let (text, mut numbers) = (&text, Buffer::default());
+            let (text, mut column) = (&text, Column::default());
             move || {
-                numbers.clear();
-                black_box(scan(cpu, text, &mut numbers)).expect("clean text");
+                black_box(scan(cpu, text, false, &mut column));
             }
         });
     }
@@ -90,7 +91,8 @@ fn formatting(criterion: &mut Criterion) {
         &draw("uva1567", "uniform", 16_000),
         &mut answers,
     );
-    let format = stonemill::Problem::format(&stonemill::Uva1567::default());
+    let output = Output { label: Some("Case {}:".into()), ..Output::default() };
+    let style = &Style::new(&output, &["lose".into()]);
     on_each_path(
         criterion,
         ("format", "all-k"),
@@ -99,7 +101,7 @@ fn formatting(criterion: &mut Criterion) {
             let (answers, mut lines) = (&answers, Buffer::default());
             move || {
                 lines.clear();
-                render(cpu, &format, black_box(30_000_000), answers, &mut lines);
+                style.render(cpu, black_box(30_000_000), answers, &mut lines);
             }
         },
     );

@@ -56,37 +56,41 @@
 // The layers below serve the commands too, and a build with them reports any dead code.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod builtin;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod cpu;
 pub mod games;
+mod grammar;
 #[cfg(feature = "cli")]
 mod judge;
 #[cfg(feature = "cli")]
 mod os;
 mod pipeline;
-mod problems;
+#[cfg(feature = "cli")]
+mod task;
 #[cfg(test)]
 mod testing;
 mod text;
 
+pub use builtin::hdu2516::Hdu2516;
+pub use builtin::hdu4388::Hdu4388;
+pub use builtin::uva1567::Uva1567;
 pub use pipeline::{Error, Format, InputError, Options, Problem, Refusal, solve};
-pub use problems::hdu2516::Hdu2516;
-pub use problems::hdu4388::Hdu4388;
-pub use problems::uva1567::Uva1567;
 
 /// Single stages, for this crate's own benchmarks. Not part of the stable interface.
 #[cfg(feature = "unstable-internals")]
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::builtin::ALL;
     pub use crate::cpu::Cpu;
     pub use crate::games::take_away::Solver;
+    pub use crate::grammar::output::Output;
     pub use crate::judge::bench::{
         Bench, Comparison, PAIRS, compare, settle, time_command, time_floor,
     };
-    pub use crate::pipeline::render;
-    pub use crate::problems::kit::Random;
-    pub use crate::problems::list::ALL;
-    pub use crate::text::{Buffer, scan};
+    pub use crate::pipeline::Style;
+    pub use crate::task::Random;
+    pub use crate::text::{Buffer, Column, scan};
 }

@@ -32,21 +32,92 @@ pub fn typed_text(most: usize) -> impl Strategy<Value = Vec<u8>> {
     })
 }
 
-/// The numbers of `text`, and the offset of the first token that is not one, by way of `str`.
-pub fn naive_numbers(text: &[u8]) -> (Vec<u64>, Option<usize>) {
+/// The value of each token of `text` and the offset past it, by way of `str`.
+pub fn naive_tokens(text: &[u8]) -> Vec<(Option<i64>, u32)> {
     // Each invalid byte becomes one letter, so offsets stay as they are.
     let text: String = text
         .utf8_chunks()
         .map(|chunk| chunk.valid().to_owned() + &"x".repeat(chunk.invalid().len()))
         .collect();
-    let mut numbers = Vec::new();
-    for word in text.split_whitespace() {
+    let read = |word: &str| {
         let token = if word.len() > 1024 { word } else { word.trim_start_matches('\u{feff}') };
-        match token.parse() {
-            Ok(number) if number <= 10u64.pow(18) && word.len() <= 1024 => numbers.push(number),
-            _ if token.is_empty() => {}
-            _ => return (numbers, Some(token.as_ptr().addr() - text.as_ptr().addr())),
-        }
+        let end = word.as_ptr().addr() - text.as_ptr().addr() + word.len();
+        (!token.is_empty()).then(|| (token.parse().ok().filter(|_| word.len() <= 1024), end as u32))
+    };
+    text.split_whitespace().filter_map(read).collect()
+}
+
+/// A description from sections on one line each. `; ` starts a line, and each `>` indents it.
+pub fn compact(input: &str, limits: &str, output: &str) -> String {
+    let line = |line: &str| {
+        let text = line.trim_start_matches('>');
+        format!("{:1$}{text}\n", "", 2 + 2 * (line.len() - text.len()))
+    };
+    let section = |(name, lines): (&str, &str)| {
+        format!("{name}:\n") + &lines.split("; ").map(line).collect::<String>()
+    };
+    [("input", input), ("limits", limits), ("output", output)].map(section).concat()
+}
+
+#[cfg(feature = "cli")]
+pub use described::*;
+
+#[cfg(feature = "cli")]
+mod described {
+    use super::compact;
+    use crate::builtin::{ALL, described};
+    use crate::grammar::parse::Additions;
+    use crate::task::Task;
+
+    fn task(name: &str, text: &str) -> Task {
+        described(name, text, Additions::default()).unwrap_or_else(|mistake| panic!("{mistake}"))
     }
-    (numbers, None)
+
+    pub fn compact_task(input: &str, limits: &str, output: &str) -> Task {
+        task(input, &compact(input, limits, output))
+    }
+
+    /// What the shipped descriptions leave out.
+    #[rustfmt::skip]
+    const ODD: &[(&str, &str)] = &[
+        ("n; a[n]; k (x y)[k] \"+\" 0", "n, k <= 4; 0 <= x < y <= 3; 10^17 <= abs(a) <= 2^63 - 1"),
+        ("n; repeat n as i:; >p d[i]", "n <= 5; 0 <= p < i; 1 <= d <= 9; distinct(d) per line; sum(d) <= 40"),
+        ("cases until 0 0:; >a b c", "0 <= a, b, c <= 1; cases <= 9"),
+        ("cases until 0:; >k a[k]", "k <= 2; 0 <= a <= 1; cases <= 9"),
+        ("k; cases until \"END\":; >s t", "1 <= k <= 3; s, t in [DEN]; len(s) <= k; s == t; cases <= 9"),
+        ("cases until end:; >h:m p/q,r", "0 <= h, m, p, q, r <= 59; q != 0; 2 <= cases <= 5; total(h) >= 100"),
+        ("d; p[3]", "0 <= d <= 3; decimals(p) == d; -1 <= p <= 1; sorted(p)"),
+        ("q; repeat q:; >one of:; >>1 k a[k]; >>2 x k; >>3", "1 <= q <= 9; 0 <= k <= x + 2; x <= 3; k <= 3; 1 <= a <= 99; distinct(a)"),
+        ("t; a[3]; cases t:; >b[3] k", "1 <= t <= 4; 1 <= a, b <= 9; sum(a) == sum(b); 0 <= k <= sum(b); total(k*k) % 2 == 0"),
+        ("n; repeat n:; >s x", "1 <= n <= 6; s in {a, b, cc}; 1 <= x <= 2; distinct(s, x); sum(len(s)) <= 8"),
+        ("t; cases t:; >n m; >repeat m:; >>u v", "0 <= t <= 3; 1 <= n <= 5; connected(0..n-1, u, v); total(m) <= 12"),
+    ];
+
+    /// Named descriptions that between them use all of the language.
+    pub fn example_texts() -> Vec<(String, String)> {
+        let folder =
+            std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/data/problems")).unwrap();
+        let read = |path: std::path::PathBuf| {
+            (path.display().to_string(), std::fs::read_to_string(path).unwrap())
+        };
+        let mut texts: Vec<_> = folder.map(|entry| read(entry.unwrap().path())).collect();
+        texts.sort();
+        texts.extend(
+            ALL.iter().map(|extras| (extras.name.to_owned(), extras.description.to_owned())),
+        );
+        texts.extend(
+            ODD.iter().map(|(input, limits)| (input.to_string(), compact(input, limits, ""))),
+        );
+        texts
+    }
+
+    /// Those descriptions, with their large sizes cut down.
+    pub fn example_tasks() -> Vec<Task> {
+        let cut = |text: &str| {
+            ["10^5", "10^4", "1000"]
+                .iter()
+                .fold(text.replace("= 100\n", "= 9\n"), |text, size| text.replace(size, "12"))
+        };
+        example_texts().iter().map(|(name, text)| task(name, &cut(text))).collect()
+    }
 }

@@ -10,14 +10,17 @@ use serde::Serialize;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use super::common::{
-    FOUND_FAULT, Jobs, cannot_read, cannot_run, describe, open, positive_duration, problem_parser,
+    FOUND_FAULT, Jobs, cannot_read, cannot_run, describe, open, positive_duration,
 };
+use super::problem::{MoreLimits, ProblemName, ProblemParser};
 use super::progress::Progress;
 use super::screen::{self, BAD, FAINT, GOOD, HEADING, Screen, paint, shell_word};
-use crate::judge::bench::{Bench, Census, Measurement, PAIRS, RivalVerdict, settle, time_command};
+use crate::builtin::ALL;
+use crate::judge::bench::{
+    Bench, Measurement, PAIRS, ProgramVerdict, Sample, settle, time_command,
+};
 use crate::pipeline::{Options, Source};
-use crate::problems::kit::Spec;
-use crate::problems::list::ALL;
+use crate::task::Task;
 use crate::text::quote;
 
 /// Measure this machine's throughput beside its I/O floor
@@ -30,16 +33,18 @@ Examples:
   stonemill bench hdu2516 --size 100MB --against './solution --fast'")]
 pub struct Args {
     /// Measure only this problem's workloads
-    #[arg(value_name = "PROBLEM", value_parser = problem_parser(), ignore_case = true)]
-    spec: Option<&'static Spec>,
+    #[arg(value_name = "PROBLEM", value_parser = ProblemParser)]
+    problem: Option<ProblemName>,
+    #[command(flatten)]
+    limits: MoreLimits,
     /// The size of each generated input
     #[arg(long, default_value = "1GiB")]
     size: ByteSize,
     /// Measure this file instead
-    #[arg(long, value_name = "FILE", requires = "spec", conflicts_with = "size")]
+    #[arg(long, value_name = "FILE", requires = "problem", conflicts_with = "size")]
     input: Option<PathBuf>,
     /// Also time this program, from stdin to stdout, and check its output; quotes work as in a shell
-    #[arg(long, value_name = "COMMAND", requires = "spec")]
+    #[arg(long, value_name = "COMMAND", requires = "problem")]
     against: Option<String>,
     /// Stop that program after this long on one input
     #[arg(long, value_name = "TIME", default_value = "20s", value_parser = positive_duration)]
@@ -65,14 +70,14 @@ struct Session<'a> {
     args: &'a Args,
     bench: Bench,
     options: Options,
-    rival: Option<Vec<String>>,
+    program: Option<Vec<String>>,
     progress: Progress,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let split = |command| shlex::split(command).filter(|words| !words.is_empty());
-        let rival = self.against.as_deref().map(|command| {
+        let program = self.against.as_deref().map(|command| {
             split(command).context("--against needs a command with its quotes closed")
         });
         let options = self.jobs.options();
@@ -91,7 +96,7 @@ impl Args {
                 args: &self,
                 bench,
                 options,
-                rival: rival.transpose()?,
+                program: program.transpose()?,
                 progress: Progress::of_steps(),
             }
             .measure_all()?,
@@ -101,34 +106,58 @@ impl Args {
         } else {
             show(&figures).print()?;
         }
-        let mut rivals = figures.workloads.iter().filter_map(|row| row.against.as_ref());
-        let is_wrong =
-            rivals.any(|rival| !matches!(rival.verdict, RivalVerdict::Ok | RivalVerdict::TooSlow));
+        let mut programs = figures.workloads.iter().filter_map(|row| row.against.as_ref());
+        let is_wrong = programs.any(|program| {
+            !matches!(program.verdict, ProgramVerdict::Ok | ProgramVerdict::TooSlow)
+        });
         Ok(if is_wrong { FOUND_FAULT.into() } else { ExitCode::SUCCESS })
     }
 }
 
 impl Session<'_> {
     fn measure_all(self) -> anyhow::Result<Vec<Measurement>> {
-        let Args { spec, size, input, .. } = self.args;
-        if let Some((spec, input)) = spec.zip(input.as_ref()) {
-            return Ok(vec![self.measure(spec, input.to_string_lossy().into_owned(), input)?]);
+        let Args { problem, limits, size, input, .. } = self.args;
+        if let Some((problem, input)) = problem.as_ref().zip(input.as_ref()) {
+            let task = problem.load(limits.additions())?;
+            return Ok(vec![self.measure(
+                problem,
+                &task,
+                input.to_string_lossy().into_owned(),
+                input,
+            )?]);
         }
         let (input, mut rows) = (self.bench.path("input"), Vec::new());
         self.bench.require_space(size.0.saturating_mul(3))?;
-        for spec in spec.as_ref().map_or(ALL, std::slice::from_ref) {
-            for &(workload, profile) in spec.workloads {
+        let all = ALL.iter().map(|extras| ProblemName::BuiltIn(extras)).collect();
+        for problem in problem.clone().map_or::<Vec<_>, _>(all, |problem| vec![problem]) {
+            let task = problem.load(limits.additions())?;
+            task.solvable(0)?;
+            for &(workload, profile) in
+                task.extras.map_or(&[("uniform", "uniform")][..], |it| it.workloads)
+            {
                 self.progress.say(format!("generating {workload}"));
-                time_command(&mut self.bench.generate(spec.name, profile, size.0, &input), 0)?;
+                time_command(
+                    self.bench
+                        .generate(problem.word(), profile, size.0, &input)
+                        .args(limits.words()),
+                    0,
+                )?;
                 settle(&input)?;
-                rows.push(self.measure(spec, workload.to_owned(), &input)?);
+                rows.push(self.measure(&problem, &task, workload.to_owned(), &input)?);
                 std::fs::remove_file(&input)?;
             }
         }
         Ok(rows)
     }
 
-    fn measure(&self, spec: &Spec, workload: String, path: &Path) -> anyhow::Result<Measurement> {
+    fn measure(
+        &self,
+        problem: &ProblemName,
+        task: &Task,
+        workload: String,
+        path: &Path,
+    ) -> anyhow::Result<Measurement> {
+        let solvable = task.solvable(0)?;
         self.progress.say(format!("measuring {}", quote::visible(workload.as_bytes())));
         ensure!(
             path.is_file() || !path.exists(),
@@ -136,15 +165,18 @@ impl Session<'_> {
         );
         let input = open(path)?;
         ensure!(path.is_file(), "--input must be a named file");
-        ensure!(self.rival.is_none() || !input.is_archive(), "--against needs an unpacked --input");
+        ensure!(
+            self.program.is_none() || !input.is_archive(),
+            "--against needs an unpacked --input"
+        );
         let source = Source::Owned(input.reader().with_context(|| cannot_read(path))?);
-        let census = Census::take(spec, source, &self.options)
-            .map_err(|error| describe(error, spec, path, path))?;
-        let mut row = self.bench.measure(spec, workload, path, &census)?;
-        if let Some(words) = &self.rival {
+        let sample = Sample::take(&solvable, source, &self.options)
+            .map_err(|error| describe(error, task, path, path))?;
+        let mut row = self.bench.measure(&solvable, problem.word(), workload, path, &sample)?;
+        if let Some(words) = &self.program {
             let program = shell_word(&words[0]);
             self.progress.say(format!("running {program}"));
-            let raced = self.bench.race(words, path, &row, self.args.time_limit);
+            let raced = self.bench.race(words, problem.word(), path, &row, self.args.time_limit);
             row.against = Some(raced.map_err(|error| cannot_run(&words[0], error))?);
         }
         Ok(row)
@@ -212,18 +244,19 @@ fn show(figures: &Figures) -> Screen {
     }
 
     for (row, name) in workloads.iter().zip(&names) {
-        let Some(rival) = &row.against else { continue };
+        let Some(program) = &row.against else { continue };
         let (time, memory) =
-            (screen::duration(rival.seconds), screen::memory(rival.peak_memory_bytes));
-        let result = match rival.verdict {
-            RivalVerdict::Ok => {
-                paint(GOOD, format_args!("{:.1} times our time", rival.seconds / row.seconds))
+            (screen::duration(program.seconds), screen::memory(program.peak_memory_bytes));
+        let result = match program.verdict {
+            ProgramVerdict::Ok => {
+                paint(GOOD, format_args!("{:.1} times our time", program.seconds / row.seconds))
             }
-            RivalVerdict::TooSlow => paint(BAD, "too slow"),
-            RivalVerdict::WrongAnswer => paint(BAD, "wrong"),
-            RivalVerdict::RuntimeError => paint(BAD, "run-time error"),
+            ProgramVerdict::TooSlow => paint(BAD, "too slow"),
+            ProgramVerdict::WrongAnswer => paint(BAD, "wrong"),
+            ProgramVerdict::RuntimeError => paint(BAD, "run-time error"),
         };
-        screen.line(format_args!("against, {name}: {result} ({time}, {memory}); {}", rival.detail));
+        screen
+            .line(format_args!("against, {name}: {result} ({time}, {memory}); {}", program.detail));
     }
     screen
 }

@@ -6,10 +6,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, anyhow, bail, ensure};
 
-use super::common::{KATTIS_ACCEPT, KATTIS_REJECT, ProblemArg, Protocol, Reading, TestlibContext};
+use super::common::{KATTIS_ACCEPT, KATTIS_REJECT, Protocol, Reading, Testset};
 use super::common::{cannot_read, cannot_write, describe, judge_failure, name, open, tell};
+use super::problem::{MoreLimits, ProblemArg};
 use super::progress::Progress;
-use crate::judge::check::{Marker, Marks, Rules, Trouble, answer_marker, check};
+use crate::judge::check::{CheckError, Checker, Marks, Rules, answer_checker, check};
 use crate::os::{Input, Output};
 use crate::pipeline::Source;
 use crate::text::quote::{self, counted, grouped};
@@ -52,7 +53,9 @@ pub struct Args {
     #[arg(short, long)]
     quiet: bool,
     #[command(flatten)]
-    _context: TestlibContext,
+    limits: MoreLimits,
+    #[command(flatten)]
+    _testset: Testset,
 }
 
 /// Respells testlib's `-appes`, which clap would take for five short flags.
@@ -155,35 +158,42 @@ impl Args {
     }
 
     fn judge(&self, call: &Call<'_>) -> anyhow::Result<(Outcome, String)> {
-        let spec = self.problem.spec;
+        let task = self.problem.name.load(self.limits.additions())?;
+        let solvable = self.reading.tables.solvable(&task)?;
+        let ignore_case =
+            call.rules.ignore_case || (task.output.ignores_letter_case && !self.exact);
+        let rules = Rules { ignore_case, ..call.rules };
         let input = open(call.input)?;
-        let answer =
-            call.answer.map(|path| answer_marker(Input::open(path)?.reader()?, call.rules));
+        let answer = call.answer.map(|path| answer_checker(Input::open(path)?.reader()?, rules));
         let output = Input::open(call.output).and_then(Input::reader);
-        let output = output.and_then(|reader| Marker::new(reader, call.rules, self.all));
+        let output = output.and_then(|reader| Checker::new(reader, rules, self.all));
 
-        let (options, problem) = (self.reading.options(&input), self.reading.tables.solver(spec));
+        let options = self.reading.options(&input);
         let progress = Progress::of_bytes(input.size(), !self.quiet);
         let source =
             input.reader_with(progress.counter()).with_context(|| cannot_read(call.input))?;
         let answer_path = call.answer.unwrap_or(call.input);
-        match check(&*problem, Source::Owned(source), &options, output, answer) {
+        match check(&solvable.reference(), Source::Owned(source), &options, output, answer) {
             Ok((cases, marks)) => Ok(self.verdict(cases, &marks)),
-            Err(Trouble::ReadOutput(error)) => {
+            Err(CheckError::ReadOutput(error)) => {
                 Ok((Outcome::WrongFormat, format!("{}: {error}", cannot_read(call.output))))
             }
-            Err(Trouble::Input(error)) => Err(describe(error, spec, call.input, call.output)),
-            Err(Trouble::ReadAnswer(error)) => {
+            Err(CheckError::Input(error)) => Err(describe(error, &task, call.input, call.output)),
+            Err(CheckError::ReadAnswer(error)) => {
                 Err(anyhow!(error).context(cannot_read(answer_path)))
             }
-            Err(Trouble::WrongAnswerFile(slip)) => {
-                bail!("the answer file {} is wrong: {}", name(answer_path, "stdin"), slip.message)
+            Err(CheckError::WrongAnswerFile(mismatch)) => {
+                bail!(
+                    "the answer file {} is wrong: {}",
+                    name(answer_path, "stdin"),
+                    mismatch.message
+                )
             }
         }
     }
 
     fn verdict(&self, cases: u64, marks: &Marks) -> (Outcome, String) {
-        let Some(first) = marks.slips.first() else {
+        let Some(first) = marks.mismatches.first() else {
             return (Outcome::Accepted, counted(cases, "case"));
         };
 
@@ -192,11 +202,15 @@ impl Args {
         if !self.all {
             return (outcome, first.message.clone());
         }
-        let slips: String =
-            marks.slips.iter().map(|slip| format!("\n  {}", slip.message)).collect();
+        let mismatches: String =
+            marks.mismatches.iter().map(|mismatch| format!("\n  {}", mismatch.message)).collect();
         (
             outcome,
-            format!("{} of {} wrong{slips}", grouped(marks.wrong_cases), counted(cases, "case")),
+            format!(
+                "{} of {} wrong{mismatches}",
+                grouped(marks.wrong_cases),
+                counted(cases, "case")
+            ),
         )
     }
 

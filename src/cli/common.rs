@@ -9,20 +9,22 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use bytesize::ByteSize;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::screen::shell_word;
+use crate::builtin::likely_cause;
+use crate::builtin::uva1567::Uva1567;
 use crate::os::Input;
-use crate::pipeline::{Error, Options, Problem, Trailing};
-use crate::problems::kit::Spec;
-use crate::problems::list::{ALL, likely_cause};
-use crate::problems::uva1567::Uva1567;
+use crate::pipeline::{Error, Options, Trailing};
+use crate::task::{NeedsProgram, Solvable, Task};
 use crate::text::quote;
 
 /// The status when a program or a folder of data is at fault.
 pub const FOUND_FAULT: u8 = 1;
 /// The status for bad input, bad usage and our own trouble.
 pub const TROUBLE: u8 = 2;
+
+/// The status that both protocols take for the judge's own fault.
+pub const JUDGE_FAILURE: u8 = 3;
 
 /// Kattis's statuses. Any other is a judge error.
 pub const KATTIS_ACCEPT: u8 = 42;
@@ -37,33 +39,10 @@ pub enum Protocol {
     Kattis,
 }
 
-/// Reads PROBLEM.
-pub fn problem_parser() -> impl TypedValueParser<Value = &'static Spec> {
-    let value = |spec: &&Spec| {
-        let help = match spec.aliases {
-            [] => spec.title.to_owned(),
-            aliases => format!("{} (also {})", spec.title, aliases.join(", ")),
-        };
-        PossibleValue::new(spec.name).aliases(spec.aliases).help(help)
-    };
-    PossibleValuesParser::new(ALL.iter().map(value)).try_map(|name| {
-        let name = name.to_ascii_lowercase();
-        let is_named = |spec: &&Spec| spec.name == name || spec.aliases.contains(&&*name);
-        ALL.iter().copied().find(is_named).ok_or("unknown problem")
-    })
-}
-
 pub fn positive_duration(text: &str) -> anyhow::Result<Duration> {
     let duration = humantime::parse_duration(text)?;
     ensure!(!duration.is_zero(), "it must be more than 0");
     Ok(duration)
-}
-
-#[derive(Debug, clap::Args)]
-pub struct ProblemArg {
-    /// The judge problem
-    #[arg(value_name = "PROBLEM", value_parser = problem_parser(), ignore_case = true)]
-    pub spec: &'static Spec,
 }
 
 #[derive(Debug, clap::Args)]
@@ -88,8 +67,8 @@ pub struct Tables {
 }
 
 impl Tables {
-    pub fn solver(&self, spec: &Spec) -> Box<dyn Problem> {
-        (spec.solver)(self.table_memory.0.try_into().unwrap_or(usize::MAX))
+    pub fn solvable<'a>(&self, task: &'a Task) -> Result<Solvable<'a>, NeedsProgram> {
+        task.solvable(self.table_memory.0.try_into().unwrap_or(usize::MAX))
     }
 }
 
@@ -120,15 +99,11 @@ impl Reading {
     }
 }
 
-/// What testlib passes to every checker and validator. None of it changes a verdict here.
 #[derive(Debug, clap::Args)]
-pub struct TestlibContext {
+pub struct Testset {
     /// Accepted and ignored, as testlib passes it
     #[arg(long, value_name = "NAME")]
     testset: Option<String>,
-    /// Accepted and ignored, as testlib passes it
-    #[arg(long, value_name = "NAME")]
-    group: Option<String>,
 }
 
 /// A path for a message. `stream` stands in for `-`.
@@ -165,11 +140,11 @@ pub fn open(path: &Path) -> anyhow::Result<Input> {
 }
 
 /// A pipeline's error, with the names of its files and a guess at its cause.
-pub fn describe(error: Error, spec: &Spec, input: &Path, output: &Path) -> anyhow::Error {
+pub fn describe(error: Error, task: &Task, input: &Path, output: &Path) -> anyhow::Error {
     match error {
         Error::Input(fault) => {
             let gap = if fault.line().is_some() { "" } else { " " };
-            let hint = likely_cause(spec, &fault.opening).map(|hint| format!("\n  hint: {hint}"));
+            let hint = likely_cause(task, &fault.opening).map(|hint| format!("\n  hint: {hint}"));
             anyhow!("{}:{gap}{fault}{}", name(input, "stdin"), hint.unwrap_or_default())
         }
         Error::Read(error) => anyhow!(error).context(cannot_read(input)),
@@ -194,5 +169,5 @@ pub fn complain(error: &anyhow::Error) {
 /// Reports the judge's own fault in a way that both protocols take for one.
 pub fn judge_failure(message: impl std::fmt::Display) -> ExitCode {
     tell(format_args!("FAIL {message}"));
-    3.into()
+    JUDGE_FAILURE.into()
 }

@@ -1,42 +1,45 @@
 //! `stonemill gen`
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
 use bytesize::ByteSize;
 
-use super::common::{Jobs, ProblemArg, cannot_write, describe};
+use super::common::{Jobs, cannot_write, describe, tell};
+use super::problem::{MoreLimits, ProblemArg};
 use super::progress::Progress;
 use crate::games::MAX_VALUE;
-use crate::judge::generate::Recipe;
+use crate::judge::generate::{Amount, Error, Generator};
 use crate::os::Output;
-use crate::text::quote;
+use crate::text::quote::counted;
 
-/// Generate an input of any size, with values within the judge's limits
+/// Generate an input: one legal file, or legal cases to any size
 #[derive(Debug, clap::Args)]
-#[command(group = clap::ArgGroup::new("amount").required(true), after_help = "\
+#[command(after_help = "\
 Profiles:
   uniform  every value uniform over its limits
   log      every value log-uniform over its limits
-  edges    bounds, losing piles and their neighbours, with both outcomes in balance
-  max      the slowest cases for the textbook method
+  edges    bounds, and special arrays, strings and trees; for the built-in problems, losing piles
+  max      the largest cases; seed 1 has every value at its greatest, and other seeds vary the shapes
   few-k    uva1567 only: 16 values of k
   fib      hdu2516 only: one value in eight a Fibonacci number
 
 Examples:
-  stonemill gen uva1567 --size 1GiB -o big.in
-  stonemill gen hdu2516 --cases 1000 --profile edges --seed 7")]
+  stonemill gen problem.mill --profile edges --seed 7 --limit 'n <= 10'
+  stonemill gen uva1567 --size 1GiB -o big.in")]
 pub struct Args {
     #[command(flatten)]
     problem: ProblemArg,
-    /// The number of cases
+    /// The number of cases [default: a legal number]
     #[arg(long, value_name = "N", group = "amount", value_parser = clap::value_parser!(u64).range(..=MAX_VALUE))]
     cases: Option<u64>,
     /// The size of the file, such as 100KB or 1GiB
     #[arg(long, group = "amount")]
     size: Option<ByteSize>,
+    #[command(flatten)]
+    limits: MoreLimits,
     /// How cases are drawn
     #[arg(long, value_name = "P", default_value = "uniform")]
     profile: String,
@@ -55,23 +58,29 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let (spec, path) = (self.problem.spec, &self.output);
-        let profile = spec.profile(&self.profile).with_context(|| {
-            let names: Vec<&str> = spec.profiles.iter().map(|profile| profile.name).collect();
-            let asked = quote::brief(self.profile.as_bytes());
-            format!("{} has no profile {asked}; it has {}", spec.name, names.join(", "))
-        })?;
-        let recipe = Recipe { spec, profile, seed: self.seed };
+        let (task, path) = (self.problem.name.load(self.limits.additions())?, &self.output);
+        let (generator, options) =
+            (Generator::new(&task, &self.profile, self.seed)?, self.jobs.options());
+        let explain = |error| match error {
+            Error::Pipeline(error) => describe(error, &task, Path::new("-"), path),
+            Error::Unmet(unmet) => unmet.into(),
+        };
         let size = self.size.map(|size| size.0);
-        let cases =
-            size.map(|size| recipe.cases_for_size(size).min(MAX_VALUE)).or(self.cases).unwrap_or(0);
-
+        let amount =
+            size.map(Amount::Bytes).or(self.cases.map(Amount::Cases)).unwrap_or(Amount::Legal);
         let mut output = Output::create(path, None).with_context(|| cannot_write(path))?;
-        let total = size.unwrap_or_else(|| recipe.estimate_size(cases));
-        let progress = Progress::of_bytes(Some(total), !self.quiet && !output.is_terminal());
-        recipe
-            .write(cases, &self.jobs.options(), &mut Counted(&mut output, progress.counter()))
-            .map_err(|error| describe(error, spec, Path::new("-"), path))?;
+        let file = generator.file(amount, &options).map_err(explain)?;
+        // Scripts rely on the built-in problems' silence.
+        if !file.is_legal && (task.extras.is_none() || io::stderr().is_terminal()) {
+            tell(format_args!(
+                "stonemill: note: each of the {} is legal, but their number and the totals need not be; \
+                 validate the file with --any-count",
+                counted(file.cases, "case")
+            ));
+        }
+        let progress =
+            Progress::of_bytes(size.or(file.bytes()), !self.quiet && !output.is_terminal());
+        file.write(&options, &mut Counted(&mut output, progress.counter())).map_err(explain)?;
         output.commit().with_context(|| cannot_write(path))?;
         Ok(ExitCode::SUCCESS)
     }

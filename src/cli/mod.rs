@@ -4,8 +4,10 @@ mod audit;
 mod bench;
 mod check;
 mod common;
+mod describe;
 mod explain;
 mod generate;
+mod problem;
 mod progress;
 mod screen;
 mod solve;
@@ -19,7 +21,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use common::{TROUBLE, complain};
 
-/// Solve, generate, validate and check online-judge test files for three stone games, at any size
+/// Solve, generate, validate and check online-judge test files of any size, from a short description
 #[derive(Debug, Parser)]
 #[command(
     name = "stonemill",
@@ -41,6 +43,7 @@ enum Command {
     Validate(validate::Args),
     Check(check::Args),
     Stress(stress::Args),
+    Describe(describe::Args),
     Explain(explain::Args),
     Audit(audit::Args),
     Bench(bench::Args),
@@ -78,6 +81,7 @@ pub fn main() -> ExitCode {
         Command::Validate(args) => Ok(args.run()),
         Command::Check(args) => Ok(args.run()),
         Command::Stress(args) => args.run(),
+        Command::Describe(args) => args.run(),
         Command::Explain(args) => args.run(),
         Command::Audit(args) => args.run(),
         Command::Bench(args) => args.run(),

@@ -7,12 +7,15 @@ use std::process::ExitCode;
 use anyhow::{Context, bail, ensure};
 
 use super::common::{
-    ProblemArg, Reading, TROUBLE, cannot_read, cannot_write, complain, describe, name, open, tell,
+    Reading, TROUBLE, cannot_read, cannot_write, complain, describe, name, open, tell,
 };
+use super::problem::ProblemArg;
 use super::progress::Progress;
+use crate::builtin::other_problem;
+use crate::grammar::parse::Additions;
 use crate::os::{Output, without_archive_extension};
-use crate::pipeline::{Problem, Source, solve_source};
-use crate::problems::list::other_problem;
+use crate::pipeline::{Source, solve_source};
+use crate::task::Solvable;
 use crate::text::quote;
 
 /// Write the judge's output for an input of any size
@@ -42,10 +45,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let problem = self.reading.tables.solver(self.problem.spec);
+        let task = self.problem.name.load(Additions::default())?;
+        let solvable = self.reading.tables.solvable(&task)?;
         let Some(folder) = &self.out_dir else {
             let [file] = &self.files[..] else { bail!("several files need --out-dir DIR") };
-            self.solve(&*problem, file, &self.output)?;
+            self.solve(&solvable, file, &self.output)?;
             return Ok(ExitCode::SUCCESS);
         };
         let answers = answer_paths(&self.files, folder)?;
@@ -54,24 +58,25 @@ impl Args {
             .files
             .iter()
             .zip(&answers)
-            .map(|(file, answer)| self.solve(&*problem, file, answer));
+            .map(|(file, answer)| self.solve(&solvable, file, answer));
         let failures = results.filter_map(Result::err).inspect(complain).count();
         Ok(if failures == 0 { ExitCode::SUCCESS } else { TROUBLE.into() })
     }
 
-    fn solve(&self, problem: &dyn Problem, file: &Path, out: &Path) -> anyhow::Result<()> {
-        let (spec, input) = (self.problem.spec, open(file)?);
+    fn solve(&self, solvable: &Solvable<'_>, file: &Path, out: &Path) -> anyhow::Result<()> {
+        let (task, input) = (solvable.task, open(file)?);
         let mut output =
             Output::create(out, input.identity().as_ref()).with_context(|| cannot_write(out))?;
         let options = self.reading.options(&input);
         let progress = Progress::of_bytes(input.size(), !self.quiet && !output.is_terminal());
         let reader = input.reader_with(progress.counter()).with_context(|| cannot_read(file))?;
-        let summary = solve_source(problem, Source::Owned(reader), &mut output, &options)
-            .map_err(|error| describe(error, spec, file, out))?;
+        let summary =
+            solve_source(&solvable.reference(), Source::Owned(reader), &mut output, &options)
+                .map_err(|error| describe(error, task, file, out))?;
         drop(progress);
         // Any list of numbers is a file with no closing 0, so only its layout can give it away.
         if let Some(hint) =
-            summary.unclosed_opening.and_then(|opening| other_problem(spec, &opening))
+            summary.unclosed_opening.and_then(|opening| other_problem(task, &opening))
         {
             tell(format_args!(
                 "stonemill: warning: {}: no closing 0, and {hint}",

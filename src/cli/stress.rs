@@ -11,11 +11,15 @@ use anyhow::Context;
 use bytesize::ByteSize;
 use serde_json::{Value, json};
 
-use super::common::{FOUND_FAULT, Jobs, ProblemArg, cannot_run, cannot_write, positive_duration};
+use super::common::{FOUND_FAULT, Jobs, cannot_run, cannot_write, positive_duration};
+use super::problem::{MoreLimits, ProblemArg};
 use super::progress::Progress;
 use super::screen::{self, BAD, FAINT, GOOD, HEADING, Screen, excerpt, paint, shell_word};
-use crate::judge::stress::{Budget, Contestant, Coverage, Finding, stress};
+use crate::grammar::Step;
+use crate::judge::stress::{Budget, Contestant, Coverage, Finding, StressError, stress};
+use crate::judge::suite::Suite;
 use crate::os::Output;
+use crate::task::Solvable;
 use crate::text::quote::{self, counted, grouped};
 
 const MARGIN: usize = 9;
@@ -31,6 +35,8 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     problem: ProblemArg,
+    #[command(flatten)]
+    limits: MoreLimits,
     /// The same seed gives the same files and the same failure
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
@@ -80,12 +86,14 @@ struct Leads {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let spec = self.problem.spec;
+        let task = self.problem.name.load(self.limits.additions())?;
+        // With no tables we stay small, and so do the memory figures of our children.
+        let solvable = &task.solvable(0)?;
         let contestant = Contestant {
-            spec,
+            suite: &Suite::new(solvable),
             command: self.command.clone(),
-            time_limit: self.time_limit.unwrap_or(spec.limits.time),
-            memory_limit: self.memory_limit.map_or(spec.limits.memory, |size| size.0),
+            time_limit: self.time_limit.unwrap_or(task.time_limit),
+            memory_limit: self.memory_limit.map_or(task.memory_limit, |size| size.0),
             is_exact: self.exact,
         };
         let budget = self
@@ -101,15 +109,20 @@ impl Args {
             |coverage| progress.say(format!("{} passed", counted(coverage.rounds, "file"))),
             |verdict| progress.say(format!("{}; shrinking", verdict.name())),
         )
-        .map_err(|error| cannot_run(&self.command[0], error))?;
+        .map_err(|error| match error {
+            StressError::Run(error) => cannot_run(&self.command[0], error),
+            StressError::Generate(error) => error.into(),
+        })?;
         drop(progress);
 
         // The failure is shown even if it cannot be saved.
         let saved = finding.as_ref().map(|finding| self.save(finding)).transpose();
         let folder = saved.as_ref().ok().and_then(Option::as_deref);
         match &finding {
-            _ if self.json => screen::print_json(&self.json(&coverage, finding.as_ref(), folder))?,
-            Some(finding) => self.show_failure(finding, folder).print()?,
+            _ if self.json => {
+                screen::print_json(&self.json(solvable, &coverage, finding.as_ref(), folder))?
+            }
+            Some(finding) => self.show_failure(solvable, finding, folder).print()?,
             None => self.show_pass(&contestant, &coverage, start.elapsed()).print()?,
         }
         Ok(if saved?.is_some() { FOUND_FAULT.into() } else { ExitCode::SUCCESS })
@@ -135,8 +148,8 @@ impl Args {
         Ok(folder)
     }
 
-    fn leads(&self, finding: &Finding, folder: Option<&Path>) -> Leads {
-        let name = self.problem.spec.name;
+    fn leads(&self, solvable: &Solvable<'_>, finding: &Finding, folder: Option<&Path>) -> Leads {
+        let name = shell_word(self.problem.name.word());
         let command = self.command.iter().map(shell_word).collect::<Vec<_>>().join(" ");
         let time =
             self.time_limit.map(|time| shell_word(humantime::format_duration(time).to_string()));
@@ -147,6 +160,7 @@ impl Args {
         ]
         .into_iter()
         .flatten()
+        .chain(self.limits.words().iter().map(|word| format!(" {}", shell_word(word))))
         .collect();
         let cases = &finding.attempt.file.cases;
         let case = finding
@@ -154,8 +168,12 @@ impl Args {
             .case
             .or((cases.len() == 1).then_some(0))
             .and_then(|index| cases.get(index));
-        let numbers =
-            |case: &Vec<u64>| case.iter().map(|number| format!(" {number}")).collect::<String>();
+        let numbers = |case: &Vec<u64>| {
+            let slots = solvable.answer.arguments.slots();
+            let given =
+                case.iter().enumerate().filter(|(index, _)| slots.get(*index) != Some(&None));
+            given.map(|(_, number)| format!(" {number}")).collect::<String>()
+        };
         Leads {
             rerun: format!(
                 "{command} < {}",
@@ -169,7 +187,12 @@ impl Args {
         }
     }
 
-    fn show_failure(&self, finding: &Finding, folder: Option<&Path>) -> Screen {
+    fn show_failure(
+        &self,
+        solvable: &Solvable<'_>,
+        finding: &Finding,
+        folder: Option<&Path>,
+    ) -> Screen {
         let Finding { attempt, failure, .. } = finding;
         let mut screen = Screen::default();
         screen.line(format_args!("{}: {}", paint(BAD, failure.verdict.name()), failure.detail));
@@ -180,9 +203,11 @@ impl Args {
         let unfinished = if finding.is_fully_shrunk { "" } else { "; shrinking ran out of budget" };
         screen.line(paint(FAINT, format_args!("file {}, {size}{unfinished}\n", finding.round)));
         let case = failure.case.unwrap_or(0);
-        let (spec, first_line) =
-            (self.problem.spec, usize::from(self.problem.spec.format.is_counted));
-        let input_line = first_line + case * if spec.limits.length.is_some() { 2 } else { 1 };
+        let grammar = &solvable.task.grammar;
+        let lines =
+            |steps: &[Step]| steps.iter().filter(|step| matches!(step, Step::LineEnd)).count();
+        let steps = grammar.blocks[grammar.cases].steps.clone();
+        let input_line = lines(&grammar.steps[..steps.start]) + case * lines(&grammar.steps[steps]);
         screen.row(MARGIN, "input", &excerpt(&attempt.file.input, input_line));
         screen.row(MARGIN, "expected", &excerpt(&attempt.file.answer, case));
         screen.row(MARGIN, "actual", &excerpt(&attempt.run.stdout, case));
@@ -190,7 +215,7 @@ impl Args {
             screen.row(MARGIN, "stderr", &excerpt(&attempt.run.stderr, usize::MAX));
         }
         screen.line("");
-        let leads = self.leads(finding, folder);
+        let leads = self.leads(solvable, finding, folder);
         if let Some(folder) = folder {
             screen.row(
                 MARGIN,
@@ -204,7 +229,12 @@ impl Args {
         screen
     }
 
-    fn show_pass(&self, contestant: &Contestant, coverage: &Coverage, elapsed: Duration) -> Screen {
+    fn show_pass(
+        &self,
+        contestant: &Contestant<'_>,
+        coverage: &Coverage,
+        elapsed: Duration,
+    ) -> Screen {
         let Coverage { rounds, fixed_rounds: (fixed, all_fixed), cases, losses, .. } = *coverage;
         let mut screen = Screen::default();
         let (files, time) = (counted(rounds, "file"), screen::duration(elapsed.as_secs_f64()));
@@ -239,10 +269,17 @@ impl Args {
         screen
     }
 
-    fn json(&self, coverage: &Coverage, finding: Option<&Finding>, folder: Option<&Path>) -> Value {
+    fn json(
+        &self,
+        solvable: &Solvable<'_>,
+        coverage: &Coverage,
+        finding: Option<&Finding>,
+        folder: Option<&Path>,
+    ) -> Value {
         let text = String::from_utf8_lossy;
         let failure = finding.map(|finding| {
-            let (Finding { attempt, failure, .. }, leads) = (finding, self.leads(finding, folder));
+            let (Finding { attempt, failure, .. }, leads) =
+                (finding, self.leads(solvable, finding, folder));
             json!({
                 "verdict": failure.verdict,
                 "detail": failure.detail,
@@ -259,7 +296,7 @@ impl Args {
             })
         });
         json!({
-            "problem": self.problem.spec.name,
+            "problem": solvable.task.name,
             "seed": self.seed,
             "rounds_passed": coverage.rounds,
             "cases_passed": coverage.cases,

@@ -3,61 +3,115 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::common::{Jobs, KATTIS_ACCEPT, KATTIS_REJECT, ProblemArg, Protocol, TestlibContext};
+use serde_json::{Value, json};
+
+use super::common::{JUDGE_FAILURE, Jobs, KATTIS_ACCEPT, KATTIS_REJECT, Protocol, Testset};
 use super::common::{describe, judge_failure, tell};
+use super::problem::{MoreLimits, ProblemArg};
 use super::progress::Progress;
+use super::screen;
 use crate::judge::validate::Validator;
 use crate::os::Input;
 use crate::pipeline::{Error, Source};
 
-/// Check that an input has the statement's exact layout and limits
+/// Check that inputs have the statement's exact layout and limits
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Exit status: testlib 0 valid, 3 not; kattis 42 valid, 43 not.
 
 Examples:
-  stonemill validate uva1567 01.in
+  stonemill validate problem.mill tests/*.in --group small
   stonemill validate uva1567 --any-count --protocol kattis < big.in")]
 pub struct Args {
     #[command(flatten)]
     problem: ProblemArg,
-    /// The input; .gz and .zst are unpacked, and - is stdin
-    #[arg(default_value = "-")]
-    file: PathBuf,
-    /// Allow more cases than the statement does
+    /// The inputs; .gz and .zst are unpacked, and - is stdin
+    #[arg(value_name = "FILE", default_value = "-")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    limits: MoreLimits,
+    /// Lift the limits on the number of cases and on totals
     #[arg(long)]
     any_count: bool,
     /// Whose exit statuses to use
     #[arg(long, default_value = "testlib")]
     protocol: Protocol,
+    /// Also print each file's result as JSON
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     jobs: Jobs,
     /// Show no progress bar
     #[arg(short, long)]
     quiet: bool,
     #[command(flatten)]
-    _context: TestlibContext,
+    _testset: Testset,
 }
 
 impl Args {
     pub fn run(self) -> ExitCode {
-        let describe = |error| describe(error, self.problem.spec, &self.file, Path::new("-"));
-        match (self.validate(), self.protocol) {
-            (Ok(()), Protocol::Testlib) => ExitCode::SUCCESS,
-            (Ok(()), Protocol::Kattis) => KATTIS_ACCEPT.into(),
-            (Err(error @ Error::Input(_)), Protocol::Kattis) => {
-                tell(describe(error));
-                KATTIS_REJECT.into()
-            }
-            (Err(error), _) => judge_failure(format_args!("{:#}", describe(error))),
-        }
+        self.validate_all().unwrap_or_else(|error| judge_failure(format_args!("{error:#}")))
     }
 
-    fn validate(&self) -> Result<(), Error> {
-        let input = Input::open(&self.file).map_err(Error::Read)?;
+    fn validate_all(&self) -> anyhow::Result<ExitCode> {
+        let task = self.problem.name.load(self.limits.additions())?;
+        let validator = Validator::new(&task.grammar, self.any_count);
+        let (mut reports, mut is_valid, mut is_readable) = (Vec::new(), true, true);
+        for file in &self.files {
+            let result = self.validate(&validator, file);
+            reports.push(report(file, &result));
+            let Err(error) = result else { continue };
+            let is_invalid = matches!(error, Error::Input(_));
+            (is_valid, is_readable) = (false, is_readable && is_invalid);
+            let prefix = if is_invalid && self.protocol == Protocol::Kattis { "" } else { "FAIL " };
+            tell(format_args!("{prefix}{:#}", describe(error, &task, file, Path::new("-"))));
+        }
+        if self.json {
+            screen::print_json(
+                &json!({ "problem": task.name, "valid": is_valid, "files": reports }),
+            )?;
+        }
+        Ok(ExitCode::from(match (self.protocol, is_valid) {
+            (Protocol::Testlib, true) => 0,
+            (Protocol::Kattis, true) => KATTIS_ACCEPT,
+            (Protocol::Kattis, false) if is_readable => KATTIS_REJECT,
+            _ => JUDGE_FAILURE,
+        }))
+    }
+
+    fn validate(&self, validator: &Validator<'_>, file: &Path) -> Result<u64, Error> {
+        let input = Input::open(file).map_err(Error::Read)?;
         let progress = Progress::of_bytes(input.size(), !self.quiet);
         let source = Source::Owned(input.reader_with(progress.counter()).map_err(Error::Read)?);
-        Validator { spec: self.problem.spec, any_count: self.any_count }
-            .validate(source, &self.jobs.options())
+        validator.validate(source, &self.jobs.options())
     }
+}
+
+/// One file's part of the `--json` output, so its fields are a promise.
+fn report(file: &Path, result: &Result<u64, Error>) -> Value {
+    let (fault, error) = match result {
+        Ok(_) => (None, None),
+        Err(Error::Input(error)) => {
+            let fault = json!({
+                "line": error.line(),
+                "column": error.column(),
+                "case": error.case(),
+                "name": error.fault.name,
+                "index": error.fault.index.map(|index| index as u64),
+                "limit": error.fault.limit,
+                "message": error.fault.message,
+            });
+            (Some(fault), None)
+        }
+        Err(Error::Read(cause) | Error::Write(cause) | Error::Thread(cause)) => {
+            (None, Some(cause.to_string()))
+        }
+    };
+    json!({
+        "file": file.to_string_lossy(),
+        "valid": result.is_ok(),
+        "cases": result.as_ref().ok(),
+        "fault": fault,
+        "error": error,
+    })
 }

@@ -1,13 +1,19 @@
 //! Small judge-legal test files, and the fixed ones that `stress` and `audit` share.
 
-use super::generate::{Recipe, frame, write_cases};
-use crate::cpu::Cpu;
-use crate::pipeline::{Cases, render};
-use crate::problems::kit::{Case, Spec};
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow::Continue;
+
+use super::check::ExpectedMaker;
+use super::generate::{Amount, Error, Generator, Tape};
+use super::validate::Validator;
+use crate::grammar::output::Arguments;
+use crate::grammar::{Cursor, Expr, Int};
+use crate::pipeline::{self, Answers, Options, Source};
+use crate::task::{ArgumentRanges, Case, Solvable};
 use crate::text::Buffer;
 
 /// A small input and its answer.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct TestFile {
     pub cases: Vec<Case>,
     pub input: Vec<u8>,
@@ -16,43 +22,112 @@ pub struct TestFile {
     pub losses: u64,
 }
 
-impl TestFile {
-    /// The file that holds `cases`, which are legal.
-    pub fn new(spec: &Spec, cases: Vec<Case>) -> Self {
-        let as_written = |case: &Case| {
-            spec.limits.length.map(|_| case.len() as u64).into_iter().chain(case.clone())
-        };
-        let numbers: Vec<u64> = cases.iter().flat_map(as_written).collect();
-        let all = Cases::new(spec.format.shape, &numbers, cases.len());
+/// Makes test files for a task that a game answers.
+pub struct Suite<'a> {
+    pub solvable: &'a Solvable<'a>,
+    pub ranges: ArgumentRanges,
+    validator: Validator<'a>,
+    pub options: Options,
+}
 
-        let (head, tail) = frame(&spec.format, cases.len() as u64);
-        let mut body = Buffer::default();
-        write_cases(all.clone(), &mut body);
-
-        // With no tables we stay small, and so do the memory figures of our children.
-        let (mut answers, mut lines) = (Vec::new(), Buffer::default());
-        (spec.solver)(0).answer_all(all, &mut answers).expect("legal cases are never refused");
-        render(Cpu::detect(), &spec.format, 1, &answers, &mut lines);
+impl<'a> Suite<'a> {
+    pub fn new(solvable: &'a Solvable<'a>) -> Self {
+        let (validator, options) =
+            (Validator::new(&solvable.task.grammar, false), Options::default());
         Self {
-            cases,
-            input: [head.as_bytes(), &body, tail.as_bytes()].concat(),
-            answer: lines.to_vec(),
-            losses: answers.iter().filter(|&&answer| answer == 0).count() as u64,
+            solvable,
+            ranges: solvable.ranges(),
+            validator,
+            options: options.threads(NonZeroUsize::MIN),
         }
     }
-}
 
-/// `count` cases from one random stream of a profile.
-pub fn draw(recipe: Recipe, stream: u64, count: usize) -> Vec<Case> {
-    recipe.draw(stream, count as u64, &mut Vec::new()).map(Vec::from).collect()
-}
+    fn answer(&self, input: Vec<u8>) -> Result<TestFile, pipeline::Error> {
+        let (reference, maker, mut file) =
+            (self.solvable.reference(), ExpectedMaker::default(), TestFile::default());
+        let stage = |answers: &mut Answers<'_>| maker.make(&reference, answers);
+        reference.stream(Source::borrowed(&input[..]), &self.options, stage, |expected| {
+            file.cases.extend(expected.cases().map(Vec::from));
+            file.answer.extend(expected.lines(true));
+            file.losses += expected.answers.iter().filter(|&&answer| answer == 0).count() as u64;
+            Continue(())
+        })?;
+        Ok(TestFile { input, ..file })
+    }
 
-/// Named files that reach every bound, hold every class and expose every known mistake.
-pub fn essential_files(spec: &'static Spec) -> Vec<(&'static str, Vec<Case>)> {
-    let (essentials, full) = ((spec.essentials)(), spec.limits.fair_cases());
-    let profile = spec.profile("max").expect("every problem has a max profile");
-    let mut files = vec![("least", essentials[..1].to_vec())];
-    files.extend(essentials.chunks(full).map(|cases| ("edges", cases.to_vec())));
-    files.push(("max", draw(Recipe { spec, profile, seed: 0 }, 0, full)));
-    files
+    /// The file of `cases`, if that is legal and the input has no values but theirs.
+    pub fn file_of(&self, cases: &[Case]) -> Option<TestFile> {
+        let (grammar, arguments) = (&self.solvable.task.grammar, &self.solvable.answer.arguments);
+        let (mut tape, mut cursor, count) =
+            (Tape::new(grammar), Cursor::new(grammar), grammar.case_count());
+        (tape.columns[count], cursor.slots[count]) = (vec![cases.len() as Int], cases.len() as Int);
+        for (index, slot) in arguments
+            .slots()
+            .into_iter()
+            .enumerate()
+            .filter_map(|(index, slot)| Some((index, slot?)))
+        {
+            tape.columns[slot] = match arguments {
+                Arguments::Fields(_) => cases.iter().map(|case| case[index].into()).collect(),
+                Arguments::List(_) => cases.iter().flatten().map(|&item| item.into()).collect(),
+            };
+            if let (Arguments::List(_), Expr::Slot(length)) = (
+                arguments,
+                &grammar
+                    .as_repeat(grammar.slots[slot].block)
+                    .map_or(Expr::Constant(1), |it| it.count.clone()),
+            ) {
+                tape.columns[*length] = cases.iter().map(|case| case.len() as Int).collect();
+            }
+        }
+        let mut text = Buffer::default();
+        tape.write(grammar, &mut cursor, grammar.steps.len() - 1, &mut text)?;
+        let file = self.validator.accepts(&text).then(|| self.answer(text.to_vec()).ok()).flatten();
+        file.filter(|file| file.cases == cases)
+    }
+
+    /// A file of `count` cases if that is legal, and otherwise of any legal number.
+    pub fn draw(&self, generator: &Generator<'_>, count: Option<u64>) -> Result<TestFile, Error> {
+        let wanted = count.map(|count| generator.file(Amount::Cases(count), &self.options));
+        let file = match wanted {
+            Some(Ok(file)) if file.is_legal => file,
+            _ => generator.file(Amount::Legal, &self.options)?,
+        };
+        let mut input = Vec::new();
+        file.write(&self.options, &mut input)?;
+        Ok(self.answer(input)?)
+    }
+
+    /// The game's edge cases that are within the ranges, simplest first.
+    pub fn edge_cases(&self) -> Vec<Case> {
+        let mut cases = (self.solvable.game.edge_cases)();
+        if self.solvable.task.extras.is_none() && !self.ranges.is_list {
+            let [least, greatest]: [Case; 2] = [0, 1].map(|end| {
+                self.ranges.values.iter().map(|it| [it.bounds.min, it.bounds.max][end]).collect()
+            });
+            let is_answered = self.solvable.solver.answer(&greatest).is_ok();
+            cases.extend(
+                self.solvable
+                    .game
+                    .nearest_loss
+                    .filter(|_| is_answered)
+                    .map(|nearest| nearest(&greatest)),
+            );
+            cases.extend([least, greatest]);
+        }
+        cases.retain(|case| self.ranges.admits(case));
+        cases
+    }
+
+    /// Named files that reach for every bound. A built-in problem's hold every class and expose
+    /// every known mistake.
+    pub fn fixed_files(&self) -> Result<Vec<(&'static str, TestFile)>, Error> {
+        let (task, cases, full) = (self.solvable.task, self.edge_cases(), self.ranges.fair_cases());
+        let least = task.extras.and_then(|_| self.file_of(&cases[..1]));
+        let least = least.map_or_else(|| self.draw(&Generator::least(&task.grammar), None), Ok)?;
+        let edges =
+            cases.chunks(full as usize).filter_map(|cases| Some(("edges", self.file_of(cases)?)));
+        let max = self.draw(&Generator::new(task, "max", 1)?, Some(full))?;
+        Ok([("least", least)].into_iter().chain(edges).chain([("max", max)]).collect())
+    }
 }

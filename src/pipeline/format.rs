@@ -1,5 +1,8 @@
 //! How a problem's input and output are written.
 
+use crate::grammar::output::{Answer, Argument, Arguments, Output};
+use crate::grammar::{Builder, Ending, Expr, Grammar, Literal, Step};
+
 /// The numbers that make up one case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -66,9 +69,37 @@ impl Format {
         Self { words, ..self }
     }
 
-    /// An answer as it is written, without its label.
-    pub(crate) fn spell(&self, answer: u64) -> String {
-        let word = usize::try_from(answer).ok().and_then(|index| self.words.get(index));
-        word.map_or_else(|| answer.to_string(), |&word| word.to_owned())
+    /// The same layout and output as a description would give them.
+    pub(crate) fn describe(&self) -> (Grammar, Output, Answer) {
+        let mut builder = Builder::default();
+        let line = |builder: &mut Builder, name| {
+            let slot = builder.read_integer(name);
+            builder.push(Step::LineEnd);
+            slot
+        };
+        let ending = match self.is_counted {
+            true => Ending::Counted(line(&mut builder, "t")),
+            false => Ending::Closing { words: vec![Literal::new("0")], needs_line: false },
+        };
+        builder.open_cases(ending);
+        let arguments = match self.shape {
+            Shape::Fields(names) => Arguments::Fields(
+                names.iter().map(|name| Argument::Slot(builder.read_integer(name))).collect(),
+            ),
+            Shape::List(item) => {
+                let length = line(&mut builder, "n");
+                builder.open_repeat(Expr::Slot(length), "n", true);
+                let items = builder.read_integer(item);
+                builder.close_repeat();
+                Arguments::List(items)
+            }
+        };
+        builder.push(Step::LineEnd);
+        let words = self.words.iter().map(|&word| word.to_owned()).collect();
+        (
+            Grammar { uses_prose: true, ..builder.finish() },
+            Output { label: self.is_labelled.then(|| "Case {}:".to_owned()), ..Output::default() },
+            Answer { arguments, least: u64::from(!self.allows_zero), words, outcomes: None },
+        )
     }
 }

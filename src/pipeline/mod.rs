@@ -1,4 +1,4 @@
-//! Reader, workers and ordered sink, for any [`Problem`].
+//! Reader, workers and ordered sink, over a [`Grammar`](crate::grammar::Grammar).
 //!
 //! A line is not a case, so a chunk's first case number is known only once the chunk before it is
 //! counted. Workers therefore scan their chunks at once, pass one small *carry* from chunk to
@@ -6,28 +6,30 @@
 //! sink takes chunks in order, so the fault reported is always the first in the file.
 
 mod cases;
-mod cursor;
-mod fault;
+mod error;
 mod format;
+mod options;
 pub mod ordered;
 mod pool;
 mod problem;
 mod reader;
+mod records;
+mod reference;
 mod render;
 mod solve;
-mod split;
 mod stream;
 #[cfg(test)]
 mod tests;
 
 pub use cases::Cases;
-pub use cursor::{Cursor, Role};
-pub use fault::{Error, InputError, describe_flaw};
-pub use format::{Format, Shape};
+pub use error::{Error, InputError};
+pub use format::Format;
+pub use options::{Options, Trailing};
 pub use pool::{Pool, Pooled};
 pub use problem::{Problem, Refusal};
 pub use reader::{Source, decode};
-pub use render::render;
-pub use solve::{Options, answer_batch, solve, solve_source};
-pub use split::KEPT_ITEMS;
-pub use stream::{Batch, Summary, Trailing, stream};
+pub use records::KEPT_ITEMS;
+pub use reference::{Answered, Answers, Reference};
+pub use render::Style;
+pub use solve::{solve, solve_source};
+pub use stream::{Batch, Skim, Summary, stream};

@@ -86,3 +86,18 @@ pub fn run<'env, J: Send + 'env, R: Send + 'env, S: Default, B>(
         Ok(results.try_for_each(&mut sink).break_value())
     })
 }
+
+/// As [`run`], for the jobs numbered from 0 up to `count`.
+pub fn run_numbered<R: Send, S: Default, B>(
+    threads: usize,
+    count: u64,
+    work: impl Fn(&mut S, u64, &Halt) -> Option<R> + Sync,
+    sink: impl FnMut(R) -> ControlFlow<B>,
+) -> io::Result<Option<B>> {
+    run(
+        threads,
+        |scope, feeder| Builder::new().spawn_scoped(scope, move || feeder.feed(0..count)).map(drop),
+        &work,
+        sink,
+    )
+}

@@ -6,7 +6,7 @@ use bytes::{Buf, Bytes};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Pool;
-use crate::text::edge;
+use crate::text::edge::{self, SETTLED, Unit};
 
 /// Where the input comes from.
 pub enum Source<'a> {
@@ -40,7 +40,8 @@ pub struct Chunk {
 pub struct Chunks<'a> {
     /// `None` after the last chunk or an error.
     reader: Option<Box<dyn Read + Send + 'a>>,
-    is_raw: bool,
+    unit: Unit,
+    is_strict: bool,
     size: usize,
     rest: Bytes,
     /// Where `rest` starts in the stream.
@@ -49,14 +50,20 @@ pub struct Chunks<'a> {
 }
 
 impl<'a> Chunks<'a> {
-    /// Chunks of about `size` bytes: if `is_raw`, whole lines of the real bytes, otherwise UTF-8.
-    pub fn new(mut reader: Box<dyn Read + Send + 'a>, size: usize, is_raw: bool) -> Self {
-        if !is_raw {
+    /// Chunks of about `size` bytes: if `is_strict`, of the real bytes, otherwise of UTF-8.
+    pub fn new(
+        mut reader: Box<dyn Read + Send + 'a>,
+        size: usize,
+        unit: Unit,
+        is_strict: bool,
+    ) -> Self {
+        if !is_strict {
             reader = Box::new(decode(reader));
         }
         Self {
             reader: Some(reader),
-            is_raw,
+            unit,
+            is_strict,
             size,
             rest: Bytes::new(),
             offset: 0,
@@ -71,25 +78,36 @@ impl Iterator for Chunks<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         let mut reader = self.reader.take()?;
         let mut buffer = self.pool.take();
-        let padding = buffer.align_with_file(self.offset, edge::MAX_REST + self.size);
+        let padding = buffer.align_with_file(self.offset, SETTLED + self.size);
         buffer.extend(&self.rest);
         let edge = loop {
+            // No cut was found before this, so a long string is searched only once.
+            let searched = (buffer.len() - padding).saturating_sub(SETTLED);
             match reader.read(buffer.room(self.size)) {
                 Ok(0) => break None,
                 Ok(read) => buffer.advance(read),
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 Err(error) => return Some(Err(error)),
             }
-            let cut = if self.is_raw { edge::between_lines } else { edge::between_tokens };
-            if let edge @ 1.. = cut(&buffer[padding..]) {
-                break Some(edge);
+            let text = &buffer[padding..];
+            let search = |unit: Unit, from: usize| {
+                Some(from + unit.edge(&text[from..], self.is_strict)).filter(|&edge| edge > from)
+            };
+            match search(self.unit, searched) {
+                // The walk will say that this is too long.
+                edge if text.len() - edge.unwrap_or(0) > self.unit.longest() => {
+                    let is_near = |&edge: &usize| text.len() - edge <= SETTLED;
+                    break search(Unit::Number, 0).filter(is_near).or(Some(text.len()));
+                }
+                Some(edge) => break Some(edge),
+                None => {}
             }
         };
         let mut text = Bytes::from_owner(buffer);
         text.advance(padding);
         match edge {
             Some(edge) => (self.reader, self.rest) = (Some(reader), text.split_off(edge)),
-            None if self.is_raw => {}
+            None if self.is_strict => {}
             None => text.truncate(edge::without_end_mark(&text).len()),
         }
         self.offset += text.len() as u64;

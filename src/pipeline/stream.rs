@@ -1,4 +1,4 @@
-//! The part that every command shares: from bytes to batches of whole cases, in parallel.
+//! The part that every command shares: scan in parallel, skim in order, finish in parallel.
 
 use std::io;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -8,61 +8,45 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 
 use super::ordered::{self, Feeder, Halt};
 use super::reader::{Chunk, Chunks};
-use super::split::{HEADROOM, Split, Splitter};
-use super::{Cases, Cursor, Error, Format, InputError, Options, Problem, Role, Source, fault};
+use super::{Error, InputError, Options, Source, Trailing};
 use crate::cpu::Cpu;
-use crate::text::lexer::{self, Token};
-use crate::text::{Buffer, Contents, Position, scan};
+use crate::grammar::{Cursor, Ending, Fault, Grammar, Stop, Tokens, Walk, wording};
+use crate::text::{Column, Contents, NO_NUMBER, Position, lexer, scan};
 
 /// How much of the start of a file is kept for guessing what it is.
 const OPENING: usize = 1024;
+/// The most bytes from the first word of a closing line to the last.
+const LONGEST_CLOSING: usize = 1 << 20;
 
-/// What to do with data after the last case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trailing {
-    Refuse,
-    /// Stop reading.
-    Skip,
-    /// Read it unseen, so that an archive still reaches its checksum.
-    Drain,
+/// The serial part of a run: it walks each chunk in turn, and should do little else.
+pub trait Skim: Sync {
+    /// What it remembers from chunk to chunk.
+    type State: Send + 'static;
+    /// What it hands to the chunk's parallel stage.
+    type Found;
+
+    fn start(&self) -> Self::State;
+
+    fn skim(
+        &self,
+        state: &mut Self::State,
+        walk: &mut Walk<'_>,
+    ) -> (Self::Found, Result<Stop, Box<Fault>>);
 }
 
-/// The cases that end in one chunk, and the chunk itself.
+/// One chunk, and the place in the grammar where it starts.
 #[derive(Debug)]
 pub struct Batch<'a> {
-    pub cases: Cases<'a>,
-    /// The grammar's state before the chunk.
+    pub grammar: &'a Grammar,
+    pub tokens: Tokens<'a>,
     pub cursor: Cursor,
-    pub text: &'a [u8],
-    /// Where `text` starts in the file.
-    pub start: Position,
-    /// The numbers of `text`, up to the first token that is not one.
-    pub numbers: &'a [u64],
-    pub is_last: bool,
     pub halt: &'a Halt,
 }
 
-impl Batch<'_> {
-    /// The number of the first case, from 1.
-    pub fn first_case(&self) -> u64 {
-        self.cursor.done + 1
-    }
-
-    /// A fault at `offset` in the text.
-    pub fn fault_at(&self, offset: usize, case: Option<u64>, message: String) -> InputError {
-        let position = self.start.then(Position::across(Cpu::Baseline, &self.text[..offset]));
-        InputError::new(Some(position), case, message)
-    }
-
-    /// A fault in the case with this number, placed at its last number.
-    pub fn fault_in_case(&self, format: &Format, case: u64, message: String) -> InputError {
-        let mut cursor = self.cursor;
-        let mut tokens = lexer::tokens(self.text, 0).zip(self.numbers);
-        let last = tokens.find(|&(_, &number)| {
-            cursor.step(format, number);
-            cursor.done == case
-        });
-        self.fault_at(last.map_or(0, |(token, _)| token.span.start), Some(case), message)
+impl<'a> Batch<'a> {
+    /// A walk from the start of the chunk.
+    pub fn walk(&self) -> Walk<'a> {
+        Walk::new(self.grammar, self.cursor.clone(), self.tokens)
     }
 }
 
@@ -70,50 +54,54 @@ impl Batch<'_> {
 #[derive(Clone, Debug)]
 pub struct Summary {
     pub cases: u64,
-    /// For a file that lacks its closing 0, and so may be another problem's, its first bytes.
+    /// For a file that lacks its closing line, and so may be another problem's, its first bytes.
     pub unclosed_opening: Option<Vec<u8>>,
 }
 
 /// All that a chunk needs to know of those before it.
-#[derive(Debug)]
-struct Carry {
-    splitter: Splitter,
+struct Carry<K> {
+    cursor: Cursor,
+    state: K,
+    /// The end of the chunk before, if only this one can tell whether it is the closing line.
+    undecided: Vec<u8>,
     position: Position,
-    last_number: Option<Position>,
+    last_token: Option<Position>,
     opening: Vec<u8>,
 }
 
-struct Job {
+struct Job<K> {
     chunk: io::Result<Chunk>,
-    carry_in: Receiver<Carry>,
-    carry_out: Sender<Carry>,
+    carry_in: Receiver<Carry<K>>,
+    carry_out: Sender<Carry<K>>,
 }
 
 /// A stage's result for a chunk, and how the run ends if it ends there.
 type Reply<T> = (Option<T>, Option<Result<Summary, Error>>);
 
-/// Calls `stage` on every batch in parallel, and `sink` on its results in order.
+/// Skims every chunk in order, calls `stage` on each in parallel, and `sink` on its results in order.
 ///
-/// A stage that finds a fault returns it beside its result for the cases before the fault. Each
+/// A stage that finds a fault returns it beside its result for what comes before the fault. Each
 /// thread keeps an `S` for the stage's scratch space. Returns `None` if `sink` broke off.
 ///
 /// # Errors
 ///
 /// The first fault in the input, after `sink` has seen all that comes before it.
-pub fn stream<T: Send + 'static, S: Default>(
-    problem: &dyn Problem,
+pub fn stream<K: Skim, T: Send + 'static, S: Default>(
+    grammar: &Grammar,
     source: Source<'_>,
     options: &Options,
-    stage: impl Fn(&mut S, &Batch<'_>) -> (T, Option<InputError>) + Sync,
+    skim: &K,
+    stage: impl Fn(&mut S, &Batch<'_>, K::Found) -> (T, Option<Box<Fault>>) + Sync,
     mut sink: impl FnMut(T) -> ControlFlow<()>,
 ) -> Result<Option<Summary>, Error> {
-    let format = problem.format();
-    let work = |(column, scratch): &mut (Buffer<u64>, S), job: Job, halt: &Halt| {
-        parse(problem, options, column, job, halt, |batch| stage(scratch, batch))
+    let worker =
+        Worker { grammar, options, skim, needs_ends: options.is_strict || grammar.needs_text() };
+    let work = |(column, scratch): &mut (Column, S), job, halt: &Halt| {
+        worker.work(column, job, halt, |batch, found| stage(scratch, batch, found))
     };
     let end = ordered::run(
         options.threads,
-        |scope, feeder| start_reader(scope, feeder, source, &format, options),
+        |scope, feeder| worker.start_reader(scope, feeder, source),
         &work,
         |(result, end): Reply<T>| {
             if result.is_some_and(|result| sink(result).is_break()) {
@@ -126,125 +114,174 @@ pub fn stream<T: Send + 'static, S: Default>(
     end.map_err(Error::Thread)?.unwrap_or_else(lost_reader)
 }
 
-fn start_reader<'scope, 'env, T: Send + 'static>(
-    scope: &'scope Scope<'scope, 'env>,
-    feeder: Feeder<Job, Reply<T>>,
-    source: Source<'env>,
-    format: &Format,
-    options: &Options,
-) -> io::Result<()> {
-    let (first, mut latest) = bounded(1);
-    let carry = Carry {
-        splitter: Splitter::new(format),
-        position: Position::default(),
-        last_number: None,
-        opening: Vec::new(),
-    };
-    first.send(carry).expect("the receiver is still here");
-    let link = move |chunk| {
-        let (carry_out, next) = bounded(1);
-        Job { chunk, carry_in: std::mem::replace(&mut latest, next), carry_out }
-    };
-    let (size, is_raw) = (options.chunk_size(format), options.is_raw);
-    let thread = Builder::new().name("reader".into());
-    match source {
-        Source::Borrowed(reader) => thread
-            .spawn_scoped(scope, move || feeder.feed(Chunks::new(reader, size, is_raw).map(link)))
-            .map(drop),
-        Source::Owned(reader) => {
-            thread.spawn(move || feeder.feed(Chunks::new(reader, size, is_raw).map(link))).map(drop)
-        }
-    }
-}
-
 /// What a worker can learn of a chunk before it has the carry.
 struct Scanned {
-    flawed: Option<Token>,
-    first_zero: usize,
-    to_last_number: Option<Position>,
+    contents: Contents,
+    to_last_token: Option<Position>,
     to_end: Position,
 }
 
-impl Scanned {
-    fn new(cpu: Cpu, text: &[u8], column: &mut Buffer<u64>) -> Self {
-        column.clear();
-        column.extend(&[0; HEADROOM]);
-        let scanned = scan(cpu, text, column);
-        let Contents { line_ends, has_zero } = *scanned.as_ref().unwrap_or(&Contents::UNKNOWN);
-        let numbers = &column[HEADROOM..];
-        let first_zero =
-            if has_zero { numbers.iter().position(|&number| number == 0) } else { None };
+struct Worker<'a, K> {
+    grammar: &'a Grammar,
+    options: &'a Options,
+    skim: &'a K,
+    needs_ends: bool,
+}
 
-        let last_number = lexer::last_number_start(text);
-        let (before, after) = text.split_at(last_number.unwrap_or(0));
+impl<K: Skim> Worker<'_, K> {
+    fn start_reader<'scope, 'env, T: Send + 'static>(
+        &self,
+        scope: &'scope Scope<'scope, 'env>,
+        feeder: Feeder<Job<K::State>, Reply<T>>,
+        source: Source<'env>,
+    ) -> io::Result<()> {
+        let (first, mut latest) = bounded(1);
+        // The receiver is still here.
+        let _ = first.send(Carry {
+            cursor: Cursor::new(self.grammar),
+            state: self.skim.start(),
+            undecided: Vec::new(),
+            position: Position::default(),
+            last_token: None,
+            opening: Vec::new(),
+        });
+        let link = move |chunk| {
+            let (carry_out, next) = bounded(1);
+            Job { chunk, carry_in: std::mem::replace(&mut latest, next), carry_out }
+        };
+        let (size, unit) = (self.options.chunk_size(self.grammar), self.grammar.unit());
+        let (is_strict, thread) = (self.options.is_strict, Builder::new().name("reader".into()));
+        match source {
+            Source::Borrowed(reader) => {
+                let jobs = Chunks::new(reader, size, unit, is_strict).map(link);
+                thread.spawn_scoped(scope, move || feeder.feed(jobs)).map(drop)
+            }
+            Source::Owned(reader) => {
+                let jobs = Chunks::new(reader, size, unit, is_strict).map(link);
+                thread.spawn(move || feeder.feed(jobs)).map(drop)
+            }
+        }
+    }
+
+    fn scan(&self, text: &[u8], column: &mut Column) -> Scanned {
+        let cpu = self.options.cpu;
+        let contents = scan(cpu, text, self.needs_ends, column);
+        if !self.needs_ends && !contents.is_positive && column.numbers.contains(&NO_NUMBER) {
+            scan(cpu, text, true, column);
+        }
+        let last_token = lexer::last_token_start(text);
+        let (before, after) = text.split_at(last_token.unwrap_or(0));
         let past_split = Position::across(cpu, after);
-        let to_split = match line_ends {
-            Some(line_ends) => Position::across_lines(line_ends + 1 - past_split.line(), before),
+        let to_split = match contents.line_ends {
+            Some(line_ends) => Position::across_ascii(line_ends + 1 - past_split.line(), before),
             None => Position::across(cpu, before),
         };
-        Self {
-            flawed: scanned.err(),
-            first_zero: first_zero.unwrap_or(numbers.len()),
-            to_last_number: last_number.map(|_| to_split),
+        Scanned {
+            contents,
+            to_last_token: last_token.map(|_| to_split),
             to_end: to_split.then(past_split),
         }
     }
-}
 
-/// A worker's whole job for one chunk. Gives nothing if the run ended before the chunk.
-fn parse<T>(
-    problem: &dyn Problem,
-    options: &Options,
-    column: &mut Buffer<u64>,
-    Job { chunk, carry_in, carry_out }: Job,
-    halt: &Halt,
-    stage: impl FnOnce(&Batch<'_>) -> (T, Option<InputError>),
-) -> Option<Reply<T>> {
-    let Chunk { text, is_last } = match chunk {
-        Ok(chunk) => chunk,
-        Err(error) => return Some((None, Some(Err(Error::Read(error))))),
-    };
-    let format = problem.format();
-    let scanned = Scanned::new(options.cpu, &text, column);
-
-    let mut carry = halt.receive(&carry_in)?;
-    let (before, start) = (carry.splitter.cursor, carry.position);
-    let Split { cases, numbers, accepted } =
-        carry.splitter.split(problem, column, scanned.first_zero);
-    let cursor = carry.splitter.cursor;
-    let batch = Batch { cases, cursor: before, text: &text, start, numbers, is_last, halt };
-    let opened = carry.opening.len();
-    carry.opening.extend(text.iter().take(OPENING - opened));
-    carry.position = start.then(scanned.to_end);
-    carry.last_number = scanned.to_last_number.map(|to| start.then(to)).or(carry.last_number);
-
-    let is_over = cursor.role == Role::Trailing;
-    let unexpected = match (is_over, options.trailing) {
-        (true, Trailing::Skip | Trailing::Drain) => None,
-        _ if accepted < numbers.len() => lexer::tokens(&text, 0).nth(accepted),
-        _ => scanned.flawed,
-    };
-    let end = if let Some(Token { span, value }) = unexpected {
-        carry.opening.truncate(opened + span.end);
-        let mut message = fault::unexpected(&format, &cursor, &text[span.clone()], value.err());
-        if is_over {
-            message += options.trailing_advice;
+    /// A worker's whole job for one chunk. Gives nothing if the run ended before the chunk.
+    fn work<T>(
+        &self,
+        column: &mut Column,
+        Job { chunk, carry_in, carry_out }: Job<K::State>,
+        halt: &Halt,
+        stage: impl FnOnce(&Batch<'_>, K::Found) -> (T, Option<Box<Fault>>),
+    ) -> Option<Reply<T>> {
+        let Chunk { mut text, is_last } = match chunk {
+            Ok(chunk) => chunk,
+            Err(error) => return Some((None, Some(Err(Error::Read(error))))),
+        };
+        let mut scanned = self.scan(&text, column);
+        let mut carry = halt.receive(&carry_in)?;
+        if !carry.undecided.is_empty() {
+            text = [&std::mem::take(&mut carry.undecided), &text[..]].concat().into();
+            scanned = self.scan(&text, column);
         }
-        let fault = batch.fault_at(span.start, cursor.case(), message);
-        Some(Err(InputError { opening: carry.opening, ..fault }))
-    } else if is_last && !cursor.may_end(&format) {
-        let case = carry.last_number.and(cursor.case());
-        let fault = InputError::new(carry.last_number, case, fault::early_end(&format, &cursor));
-        Some(Err(InputError { opening: carry.opening, ..fault }))
-    } else if is_last || (is_over && options.trailing == Trailing::Skip) {
-        let unclosed_opening = (!is_over).then_some(carry.opening);
-        Some(Ok(Summary { cases: cursor.done, unclosed_opening }))
-    } else {
-        // Fails only once the run is over.
-        let _ = carry_out.send(carry);
-        None
-    };
+        let (is_strict, start, earlier_token) =
+            (self.options.is_strict, carry.position, carry.last_token);
+        let tokens = Tokens { is_strict, is_last, ..Tokens::new(&text, column, scanned.contents) };
+        let batch = Batch { grammar: self.grammar, tokens, cursor: carry.cursor.clone(), halt };
+        let mut walk = batch.walk();
+        let (found, stop) = self.skim.skim(&mut carry.state, &mut walk);
 
-    let (result, fault) = stage(&batch);
-    Some((Some(result), fault.map(Err).or(end).map(|end| end.map_err(Error::Input))))
+        let place = |offset| start.then(Position::across(Cpu::Baseline, &text[..offset]));
+        let locate = |fault: Box<Fault>, opening| InputError {
+            position: fault.offset.map(place).or(earlier_token),
+            fault,
+            opening,
+        };
+        let is_undecided = stop == Ok(Stop::Undecided);
+        let used = if is_undecided { tokens.span(walk.at).start } else { text.len() };
+        let opened = carry.opening.len();
+        carry.opening.extend(text[..used].iter().take(OPENING - opened));
+        carry.position = if is_undecided { place(used) } else { start.then(scanned.to_end) };
+        carry.last_token = scanned.to_last_token.map(|to| start.then(to)).or(earlier_token);
+
+        let end = match stop.and_then(|stop| self.is_over(&walk, stop, carry.last_token.is_none()))
+        {
+            Err(fault) => {
+                carry.opening.truncate(opened + tokens.span(fault.moment.0).end);
+                Some(Err(locate(fault, carry.opening)))
+            }
+            Ok(true) => {
+                let unclosed_opening =
+                    walk.cursor.is_between_cases(self.grammar).then_some(carry.opening);
+                Some(Ok(Summary { cases: walk.cursor.cases_done(self.grammar), unclosed_opening }))
+            }
+            Ok(false) => {
+                // Fails only once the run is over.
+                let _ = carry_out.send(Carry {
+                    cursor: walk.cursor,
+                    undecided: text[used..].to_vec(),
+                    ..carry
+                });
+                None
+            }
+        };
+
+        let (result, own) = stage(&batch, found);
+        let end = match (own, end) {
+            (Some(own), Some(Err(skimmed))) if skimmed.fault.moment < own.moment => {
+                Some(Err(skimmed))
+            }
+            (Some(own), _) => Some(Err(locate(own, Vec::new()))),
+            (None, end) => end,
+        };
+        Some((Some(result), end.map(|end| end.map_err(Error::Input))))
+    }
+
+    /// Whether the run ends with the chunk that `walk` has come to a stop in.
+    fn is_over(&self, walk: &Walk<'_>, stop: Stop, is_empty: bool) -> Result<bool, Box<Fault>> {
+        let (Walk { grammar, tokens, cursor, at, .. }, trailing) = (walk, self.options.trailing);
+        match stop {
+            Stop::End if trailing == Trailing::Refuse && *at < tokens.numbers.len() => {
+                let span = tokens.span(*at);
+                let message = wording::trailing(grammar, cursor, &tokens.text[span.clone()]);
+                Err(walk.fault_ahead(span.start, message + self.options.trailing_advice))
+            }
+            Stop::End => Ok(tokens.is_last || trailing == Trailing::Skip),
+            Stop::Undecided if tokens.text.len() - tokens.span(*at).start > LONGEST_CLOSING => {
+                let message = "over 1 MiB of white space follows what may be the closing line";
+                Err(walk.fault_ahead(tokens.span(*at).start, message.into()))
+            }
+            _ if !tokens.is_last => Ok(false),
+            // As a judge's solution would, a lenient reader takes the end for the closing line.
+            _ if matches!(grammar.ending, Ending::Closing { .. })
+                && cursor.is_between_cases(grammar)
+                && cursor.cases_done(grammar) > 0 =>
+            {
+                Ok(true)
+            }
+            _ => {
+                let mut fault = walk.fault_ahead(0, wording::early_end(grammar, cursor, is_empty));
+                fault.offset = at.checked_sub(1).map(|last| tokens.span(last).start);
+                fault.case = fault.case.filter(|_| !is_empty);
+                Err(fault)
+            }
+        }
+    }
 }

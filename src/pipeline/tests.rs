@@ -7,8 +7,9 @@ use std::sync::atomic::Ordering::SeqCst;
 use crossbeam_channel::{Receiver, bounded};
 use proptest::prelude::*;
 
+use super::format::Shape;
 use super::*;
-use crate::testing::{naive_numbers, seeded, typed_text};
+use crate::testing::{naive_tokens, seeded, typed_text};
 use crate::text::edge::without_end_mark;
 
 const PAIRS: Format = Format::fields(&["a", "b"]).labelled();
@@ -50,7 +51,11 @@ fn run(problem: &dyn Problem, input: &[u8], options: &Options) -> (String, Optio
 
 /// Reads as a judge's solution would. Gives the output, and whether all was well.
 fn naive(format: &Format, input: &[u8]) -> (String, bool) {
-    let (numbers, flaw) = naive_numbers(without_end_mark(input));
+    let tokens = naive_tokens(without_end_mark(input));
+    let in_range =
+        |token: &(Option<i64>, u32)| u64::try_from(token.0?).ok().filter(|&n| n <= 10u64.pow(18));
+    let numbers: Vec<u64> = tokens.iter().map_while(in_range).collect();
+    let is_flawed = numbers.len() < tokens.len();
     let (mut numbers, mut output) = (numbers.into_iter().peekable(), String::new());
     let mut read_cases = || {
         let count = if format.is_counted { numbers.next()? } else { u64::MAX };
@@ -71,7 +76,7 @@ fn naive(format: &Format, input: &[u8]) -> (String, bool) {
         numbers.next().is_none().then_some(())
     };
     let is_whole = read_cases().is_some();
-    (output, is_whole && flaw.is_none())
+    (output, is_whole && !is_flawed)
 }
 
 fn assert_matches_naive(format: Format, input: &[u8], threads: usize, chunk_size: usize) {
@@ -219,7 +224,9 @@ fn a_failed_read_is_not_an_end_of_file_and_answers_no_cut_number() {
 fn a_fault_ends_the_run_while_an_owned_reader_blocks() {
     let (_open, never) = bounded(0);
     let source = Source::Owned(Box::new(b"1 2 x ".chain(Broken(Some(never)))));
-    let result = solve_source(&Toy(UNCOUNTED, digest), source, &mut io::sink(), &options(2, 64));
+    let ((grammar, output, answer), problem) = (UNCOUNTED.describe(), Toy(UNCOUNTED, digest));
+    let reference = Reference::new(&grammar, &output, &answer, &problem);
+    let result = solve_source(&reference, source, &mut io::sink(), &options(2, 64));
     assert!(matches!(result, Err(Error::Input(_))), "{result:?}");
 }
 

@@ -43,14 +43,9 @@ impl<T: Copy + Default> Buffer<T> {
         self.len = 0;
     }
 
-    /// Replaces the first `count` items with `items`. The rest moves only if the lengths differ.
-    pub fn replace_start(&mut self, count: usize, items: &[T]) {
-        if items.len() != count {
-            self.room(items.len().saturating_sub(count));
-            self.storage.copy_within(count..self.len, items.len());
-            self.len = self.len - count + items.len();
-        }
-        self.storage[..items.len()].copy_from_slice(items);
+    /// Drops all but the first `len` items.
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
     }
 }
 
@@ -88,17 +83,6 @@ mod tests {
             let size = 1_000 * offset;
             assert!(buffer.align_with_file(offset as u64, size) < CACHE_LINE);
             assert_eq!(buffer.room(size).as_ptr().addr() % CACHE_LINE, offset % CACHE_LINE);
-        }
-    }
-
-    #[test]
-    fn a_longer_start_moves_the_rest_and_does_not_grow_a_reused_buffer() {
-        let mut buffer = Buffer::default();
-        for _ in 0..3 {
-            buffer.clear();
-            buffer.extend(&[0, 4, 5]);
-            buffer.replace_start(1, &[1, 2, 3]);
-            assert_eq!((&*buffer, buffer.storage.len()), (&[1, 2, 3, 4, 5][..], 5));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use bytemuck::{cast, cast_slice_mut};
 
+use super::Buffer;
 use crate::cpu::Cpu;
 
 /// The numbers below this fit one word.
@@ -113,6 +114,12 @@ pub fn write(number: u64, out: &mut [u8]) -> usize {
         append(out, len, high)
     };
     append(out, len, number)
+}
+
+#[inline(always)]
+pub fn append(number: u64, out: &mut Buffer<u8>) {
+    let len = write(number, out.room(ROOM));
+    out.advance(len);
 }
 
 #[inline(always)]

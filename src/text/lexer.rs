@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-/// The longest token, in bytes.
+/// The longest token that can be a number, in bytes.
 pub const MAX_TOKEN: usize = 1024;
-/// The largest number.
+/// The longest string, in bytes.
+pub const MAX_STRING: usize = 256 << 20;
+/// The largest number that a count or a game takes.
 pub const MAX_NUMBER: u64 = 10u64.pow(18);
 /// A byte-order mark in UTF-8.
 pub const BOM: &[u8] = "\u{feff}".as_bytes();
@@ -26,7 +28,7 @@ pub enum Flaw {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Token {
     pub span: Range<usize>,
-    pub value: Result<u64, Flaw>,
+    pub value: Result<i64, Flaw>,
 }
 
 /// The length of the Unicode white-space character that `bytes` starts with, or 0.
@@ -52,6 +54,11 @@ pub fn tokens(text: &[u8], from: usize) -> impl Iterator<Item = Token> {
                 at += len;
             }
             let mut start = at;
+            let is_visible =
+                |block: &[u8; 16]| block.iter().fold(true, |all, &b| all & (b as i8 > 32));
+            while text[at..].first_chunk().is_some_and(is_visible) {
+                at += 16;
+            }
             while at < text.len() && space_len(&text[at..]) == 0 {
                 at += 1;
             }
@@ -66,36 +73,38 @@ pub fn tokens(text: &[u8], from: usize) -> impl Iterator<Item = Token> {
                 start += BOM.len();
             }
             if start < at {
-                return Some(Token { span: start..at, value: parse(&text[start..at]) });
+                return Some(Token { span: start..at, value: parse_integer(&text[start..at]) });
             }
         }
     })
 }
 
+/// Reads an integer as `scanf` would, so `+5` and `05` are 5.
 #[inline]
-fn parse(token: &[u8]) -> Result<u64, Flaw> {
-    let digits = token.strip_prefix(b"+").unwrap_or(token);
+pub fn parse_integer(token: &[u8]) -> Result<i64, Flaw> {
+    let (sign, digits) = match token {
+        [b'-', digits @ ..] => (-1, digits),
+        [b'+', digits @ ..] | digits => (1, digits),
+    };
     if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
         return Err(Flaw::NotDigits);
     }
-    digits.iter().try_fold(0, |value, digit| match value * 10 + u64::from(digit - b'0') {
-        value @ ..=MAX_NUMBER => Ok(value),
-        _ => Err(Flaw::TooLarge),
-    })
+    let append =
+        |value: i64, digit: &u8| value.checked_mul(10)?.checked_add(sign * i64::from(digit - b'0'));
+    digits.iter().try_fold(0, append).ok_or(Flaw::TooLarge)
 }
 
-/// Where the last token starts, in a text whose tokens are all numbers.
-pub fn last_number_start(text: &[u8]) -> Option<usize> {
-    let last_digit = text.iter().rposition(u8::is_ascii_digit)?;
-    let before = text[..last_digit].iter().rposition(|byte| !matches!(byte, b'0'..=b'9' | b'+'));
-    Some(before.map_or(0, |before| before + 1))
+/// Where the last run of visible ASCII starts, which in any sound file is its last token.
+pub fn last_token_start(text: &[u8]) -> Option<usize> {
+    let last = text.iter().rposition(u8::is_ascii_graphic)?;
+    Some(text[..last].iter().rposition(|byte| !byte.is_ascii_graphic()).map_or(0, |gap| gap + 1))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn values(text: &str) -> Vec<Result<u64, Flaw>> {
+    fn values(text: &str) -> Vec<Result<i64, Flaw>> {
         tokens(text.as_bytes(), 0).map(|token| token.value).collect()
     }
 
@@ -109,12 +118,13 @@ mod tests {
 
     #[test]
     fn numbers_are_read_as_scanf_reads_them() {
+        assert_eq!(values("\u{feff}+5\t007\u{a0}-12 -0"), [Ok(5), Ok(7), Ok(-12), Ok(0)]);
         assert_eq!(
-            values("\u{feff}+5\t007\u{a0}1000000000000000000"),
-            [Ok(5), Ok(7), Ok(MAX_NUMBER)]
+            values("9223372036854775807 -9223372036854775808"),
+            [Ok(i64::MAX), Ok(i64::MIN)]
         );
-        assert_eq!(values("1000000000000000001 18446744073709551632"), [Err(Flaw::TooLarge); 2]);
-        assert_eq!(values("+ -1 1e8 1,0 1.0 ++1 1\u{feff}2"), [Err(Flaw::NotDigits); 7]);
+        assert_eq!(values("9223372036854775808 -18446744073709551632"), [Err(Flaw::TooLarge); 2]);
+        assert_eq!(values("+ 1- 1e8 1,0 1.0 +-1 1\u{feff}2"), [Err(Flaw::NotDigits); 7]);
         assert_eq!(values(&"0".repeat(MAX_TOKEN)), [Ok(0)]);
         assert_eq!(values(&"0".repeat(MAX_TOKEN + 1)), [Err(Flaw::TooLong)]);
     }

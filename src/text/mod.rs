@@ -9,6 +9,7 @@ pub mod lexer;
 mod position;
 pub mod quote;
 mod scan;
+mod signs;
 mod squeeze;
 mod window;
 mod words;
@@ -17,6 +18,6 @@ pub mod x86;
 
 pub use buffer::Buffer;
 pub use position::Position;
-pub use scan::scan;
+pub use scan::{Column, NO_NUMBER, scan};
 pub use squeeze::Squeezer;
 pub use window::Contents;

@@ -22,14 +22,15 @@ impl Position {
             || count(text, text.get(1..).unwrap_or_default(), ends_line),
         );
         let last = text.last().is_some_and(|&byte| ends_line(byte, 0));
-        Self::across_lines(before_last + u64::from(last), text)
+        let last_line = last_line(text);
+        // Every UTF-8 character has one byte that is not 10xxxxxx.
+        let characters = count(last_line, last_line, |byte, _| byte as i8 >= -0x40);
+        Self { lines: before_last + u64::from(last), characters }
     }
 
-    /// As [`across`](Self::across), where the line ends are counted already.
-    pub fn across_lines(lines: u64, text: &[u8]) -> Self {
-        let last_line = &text[memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1)..];
-        // Every UTF-8 character has one byte that is not 10xxxxxx.
-        Self { lines, characters: count(last_line, last_line, |byte, _| byte as i8 >= -0x40) }
+    /// As [`across`](Self::across), for ASCII whose line ends are counted already.
+    pub fn across_ascii(lines: u64, text: &[u8]) -> Self {
+        Self { lines, characters: if lines == 0 { text } else { last_line(text) }.len() as u64 }
     }
 
     /// The place `distance` further on.
@@ -47,6 +48,10 @@ impl Position {
     pub fn column(self) -> u64 {
         self.characters + 1
     }
+}
+
+fn last_line(text: &[u8]) -> &[u8] {
+    &text[memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1)..]
 }
 
 /// Counts the pairs that pass `test`, in byte-wide lanes that are summed before they overflow.

@@ -1,75 +1,124 @@
-//! A chunk of text to a column of numbers.
+//! A chunk of text to a column with one number for each token.
 
-use super::lexer::{Token, tokens};
+use super::lexer::tokens;
 use super::window::{Contents, Ends, Frame, REACH, WINDOW};
-use super::{Buffer, words};
+use super::{Buffer, signs, words};
 use crate::cpu::Cpu;
 
-/// Appends the numbers of `text`, up to the first token that is not one.
+/// Stands for a token that is not a 64-bit integer, and for the least one: only its text can tell.
+pub const NO_NUMBER: u64 = i64::MIN as u64;
+
+/// The tokens of a chunk.
+#[derive(Debug, Default)]
+pub struct Column {
+    /// Each token's value in two's complement, or [`NO_NUMBER`].
+    pub numbers: Buffer<u64>,
+    /// The offset just past each token, if they were asked for.
+    pub ends: Buffer<u32>,
+}
+
+/// Fills `column` with the tokens of `text`, which is shorter than 4 GiB.
 ///
-/// A kernel takes each window of ASCII white space and short numbers. The lexer takes the rest.
-pub fn scan(cpu: Cpu, text: &[u8], numbers: &mut Buffer<u64>) -> Result<Contents, Token> {
-    let mut whole = Contents { line_ends: Some(0), has_zero: false };
-    let mut ends = Ends::EMPTY;
+/// A kernel takes each window of ASCII white space and integers. The lexer takes the rest.
+pub fn scan(cpu: Cpu, text: &[u8], with_ends: bool, column: &mut Column) -> Contents {
+    column.numbers.clear();
+    column.ends.clear();
+    let mut scanner = Scanner { cpu, text, with_ends, column, ends: Ends::EMPTY, has_signs: false };
+    let mut whole = Contents { line_ends: Some(0), is_positive: true };
     let mut at = 0;
     while at < text.len() {
-        if let Some((end, window)) = scan_window(cpu, text, at, &mut ends, numbers) {
-            whole.line_ends = whole.line_ends.zip(window.line_ends).map(|(sum, more)| sum + more);
-            whole.has_zero |= window.has_zero;
-            at = end;
-        } else {
-            at = lex_window(text, at, numbers)?;
-            whole = Contents::UNKNOWN;
-        }
+        let window;
+        (at, window) = scanner.scan_window(at).unwrap_or_else(|| scanner.lex_window(at));
+        whole.line_ends = whole.line_ends.zip(window.line_ends).map(|(sum, more)| sum + more);
+        whole.is_positive &= window.is_positive;
     }
-    Ok(whole)
+    whole
 }
 
-/// Appends the numbers that end in the window at `start`, and returns where to go on.
-///
-/// Returns `None`, with nothing appended, unless the window holds only ASCII white space and
-/// numbers of up to 15 digits. `start` is not inside a token, nor just after any other kind.
-fn scan_window(
+struct Scanner<'a> {
     cpu: Cpu,
-    text: &[u8],
-    start: usize,
-    ends: &mut Ends,
-    numbers: &mut Buffer<u64>,
-) -> Option<(usize, Contents)> {
-    let mut padded;
-    let frame: &Frame = match start.checked_sub(REACH).and_then(|from| text[from..].first_chunk()) {
-        Some(frame) => frame,
-        None => {
-            let len = WINDOW.min(text.len() - start);
-            padded = [b' '; REACH + WINDOW];
-            padded[REACH..][..len].copy_from_slice(&text[start..][..len]);
-            &padded
-        }
-    };
-    let unfinished = frame.iter().rev().take(16).position(|byte| !byte.is_ascii_digit())?;
-    let contents = match cpu {
-        Cpu::Baseline => words::scan(frame, ends, numbers),
-        #[cfg(target_arch = "x86_64")]
-        Cpu::Avx2(avx2) => super::x86::scan_avx2(avx2, frame, ends, numbers),
-        #[cfg(target_arch = "x86_64")]
-        Cpu::Avx512(avx512) => super::x86::scan_avx512(avx512, frame, ends, numbers),
-    }?;
-    numbers.advance(ends.count());
-    Some((start + WINDOW - unfinished, contents))
+    text: &'a [u8],
+    with_ends: bool,
+    column: &'a mut Column,
+    ends: Ends,
+    /// Whether the last window had signs, so that the next likely has too.
+    has_signs: bool,
 }
 
-/// Lexes about a window from `start`, and returns where it stopped.
-fn lex_window(text: &[u8], start: usize, numbers: &mut Buffer<u64>) -> Result<usize, Token> {
-    for token in tokens(text, start) {
-        match token.value {
-            Ok(number) => numbers.extend(&[number]),
-            Err(_) => return Err(token),
+impl Scanner<'_> {
+    /// Appends the numbers that end in the window at `start`, and returns where to go on.
+    ///
+    /// Returns `None`, with nothing appended, unless the window holds only ASCII white space and
+    /// integers. `start` is not inside a token, nor just after any other kind.
+    fn scan_window(&mut self, start: usize) -> Option<(usize, Contents)> {
+        let text = self.text;
+        let mut padded;
+        let frame: &Frame = match start.checked_sub(REACH).and_then(|at| text[at..].first_chunk()) {
+            Some(frame) => frame,
+            None => {
+                let len = WINDOW.min(text.len() - start);
+                padded = [b' '; REACH + WINDOW];
+                padded[REACH..][..len].copy_from_slice(&text[start..][..len]);
+                &padded
+            }
+        };
+        let unfinished = frame.iter().rev().take(24).position(|&byte| byte <= b' ')?;
+        let unsigned = if self.has_signs { None } else { self.scan_unsigned(frame) };
+        let contents = unsigned.or_else(|| self.scan_signed(frame, unfinished))?;
+
+        let ends = self.ends.offsets();
+        self.column.numbers.advance(ends.len());
+        if self.with_ends {
+            let room = self.column.ends.room(ends.len());
+            self.cpu.vectorize(
+                #[inline(always)]
+                || {
+                    room.iter_mut()
+                        .zip(ends)
+                        .for_each(|(to, &end)| *to = start as u32 + u32::from(end))
+                },
+            );
+            self.column.ends.advance(ends.len());
         }
-        if token.span.end >= start + WINDOW {
-            return Ok(token.span.end);
+        Some((start + WINDOW - unfinished, contents))
+    }
+
+    fn scan_unsigned(&mut self, frame: &Frame) -> Option<Contents> {
+        let (ends, numbers) = (&mut self.ends, &mut self.column.numbers);
+        match self.cpu {
+            Cpu::Baseline => words::scan(frame, ends, numbers),
+            #[cfg(target_arch = "x86_64")]
+            Cpu::Avx2(avx2) => super::x86::scan_avx2(avx2, frame, ends, numbers),
+            #[cfg(target_arch = "x86_64")]
+            Cpu::Avx512(avx512) => super::x86::scan_avx512(avx512, frame, ends, numbers),
         }
     }
-    Ok(text.len())
+
+    #[inline(never)]
+    fn scan_signed(&mut self, frame: &Frame, unfinished: usize) -> Option<Contents> {
+        let mut unsigned = [b' '; REACH + WINDOW];
+        let signs = signs::remove(self.cpu, frame, unfinished, &mut unsigned)?;
+        self.has_signs = signs > 0;
+        let contents = self.scan_unsigned(&unsigned)?;
+        let ends = self.ends.offsets();
+        let restored = signs::restore(self.cpu, frame, ends, self.column.numbers.room(ends.len()));
+        let is_positive = contents.is_positive && signs == 0;
+        (restored == signs).then_some(Contents { is_positive, ..contents })
+    }
+
+    /// Lexes about a window from `start`, and returns where it stopped.
+    fn lex_window(&mut self, start: usize) -> (usize, Contents) {
+        for token in tokens(self.text, start) {
+            self.column.numbers.extend(&[token.value.map_or(NO_NUMBER, i64::cast_unsigned)]);
+            if self.with_ends {
+                self.column.ends.extend(&[token.span.end as u32]);
+            }
+            if token.span.end >= start + WINDOW {
+                return (token.span.end, Contents::UNKNOWN);
+            }
+        }
+        (self.text.len(), Contents::UNKNOWN)
+    }
 }
 
 #[cfg(test)]
@@ -77,31 +126,46 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{naive_numbers, seeded, typed_text};
+    use crate::testing::{naive_tokens, seeded, typed_text};
     use crate::text::Position;
 
-    fn assert_matches_naive(text: &[u8]) {
-        for cpu in Cpu::available() {
-            let mut numbers = Buffer::default();
-            let scanned = scan(cpu, text, &mut numbers);
-            if let Ok(Contents { line_ends, has_zero }) = scanned {
-                let lines = Position::across(Cpu::Baseline, text).line() - 1;
-                assert!(line_ends.is_none_or(|line_ends| line_ends == lines), "{cpu:?}");
-                assert!(has_zero || !numbers.contains(&0), "{cpu:?}");
+    /// Returns whether kernels took all of the text, on every path.
+    fn assert_matches_naive(text: &[u8]) -> bool {
+        let (numbers, ends): (Vec<_>, Vec<_>) = naive_tokens(text).into_iter().unzip();
+        let numbers: Vec<u64> =
+            numbers.iter().map(|number| number.map_or(NO_NUMBER, i64::cast_unsigned)).collect();
+        let took_all = Cpu::available().map(|cpu| {
+            let mut column = Column::default();
+            let Contents { line_ends, is_positive } = scan(cpu, text, true, &mut column);
+            let lines = Position::across(Cpu::Baseline, text).line() - 1;
+            assert!(line_ends.is_none_or(|line_ends| line_ends == lines), "{cpu:?}");
+            assert!(!is_positive || numbers.iter().all(|n| (1..=10u64.pow(18)).contains(n)));
+            assert_eq!((&*column.numbers, &*column.ends), (&*numbers, &*ends), "{cpu:?}");
+            line_ends.is_some()
+        });
+        took_all.fold(true, |all, took| all & took)
+    }
+
+    #[test]
+    fn every_length_and_sign_of_number_at_every_alignment_goes_to_a_kernel() {
+        for padding in (0..130).chain(WINDOW - 70..WINDOW + 70).chain(2 * WINDOW - 20..2 * WINDOW) {
+            for digits in 1..=21 {
+                let number = &"876543210987654321098"[..digits];
+                for (sign, tail) in [("", ""), ("", "\n12 34 56 78\n"), ("-", " +5"), ("+", "\n-1")]
+                {
+                    let text = format!("{:padding$}{sign}{number}{tail}", "");
+                    assert_eq!(assert_matches_naive(text.as_bytes()), digits < 20, "{text:?}");
+                }
             }
-            let bad = scanned.err().map(|token| token.span.start);
-            assert_eq!((numbers.to_vec(), bad), naive_numbers(text), "{cpu:?}");
         }
     }
 
     #[test]
-    fn every_length_of_number_at_every_alignment() {
-        for padding in (0..130).chain(WINDOW - 70..WINDOW + 70).chain(2 * WINDOW - 20..2 * WINDOW) {
-            for digits in 1..=20 {
-                let number = &"98765432109876543210"[..digits];
-                for tail in ["", " 5", "\n12 34 56 78\n"] {
-                    assert_matches_naive(format!("{:padding$}{number}{tail}", "").as_bytes());
-                }
+    fn numbers_at_the_ends_of_64_bits() {
+        for magnitude in [10u128.pow(18), 1 << 63, 1 << 64, 10u128.pow(19), 10u128.pow(24)] {
+            for number in magnitude - 1..=magnitude + 1 {
+                assert_matches_naive(format!("1 {number}\n").as_bytes());
+                assert_matches_naive(format!("1 -{number}\n").as_bytes());
             }
         }
     }
@@ -130,15 +194,24 @@ mod tests {
 
         #[test]
         fn each_width_of_clean_text_matches_the_naive_tokeniser(
-            text in (1..18u32, prop::sample::select(vec!["[ \n]", "[ \n\t\r]{1,3}"])).prop_flat_map(|(digits, gap)| {
-                prop::string::string_regex(&format!("([0-9]{{1,{digits}}}{gap}){{0,1500}}")).unwrap()
+            text in (1..21u32, prop::sample::select(vec!["[ \n]", "[ \n\t\r]{1,3}"])).prop_flat_map(|(digits, gap)| {
+                prop::string::string_regex(&format!("(-?[0-9]{{1,{digits}}}{gap}){{0,1500}}")).unwrap()
             }),
         ) {
             assert_matches_naive(text.as_bytes());
         }
 
         #[test]
-        fn arbitrary_bytes_match_the_naive_tokeniser(text in any::<Vec<u8>>()) {
+        fn numbers_with_a_few_stray_bytes_match_the_naive_tokeniser(
+            mut text in prop::string::bytes_regex("([-+]?[1-9][0-9]{0,6}[ \n]){0,1500}").unwrap(),
+            strays in prop::collection::vec(
+                (any::<prop::sample::Index>(), prop_oneof![any::<u8>(), prop::sample::select(b"-+0 ".to_vec())]),
+                0..4,
+            ),
+        ) {
+            for (place, byte) in strays {
+                text.insert(place.index(text.len() + 1), byte);
+            }
             assert_matches_naive(&text);
         }
     }

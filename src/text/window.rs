@@ -18,14 +18,14 @@ pub type Frame = [u8; REACH + WINDOW];
 /// What kernels notice on their way through a text, which saves the pipeline two passes.
 #[derive(Clone, Copy, Debug)]
 pub struct Contents {
-    /// How many lines end in it, if they were counted.
+    /// How many lines end in it, if they were counted. Then it is all ASCII.
     pub line_ends: Option<u64>,
-    /// False only if no number is 0.
-    pub has_zero: bool,
+    /// True only if every token is a number from 1 to 10^18.
+    pub is_positive: bool,
 }
 
 impl Contents {
-    pub const UNKNOWN: Self = Self { line_ends: None, has_zero: true };
+    pub const UNKNOWN: Self = Self { line_ends: None, is_positive: false };
 }
 
 /// The offsets just past each number of a window, with room for a kernel to overrun.
@@ -38,8 +38,8 @@ pub struct Ends {
 impl Ends {
     pub const EMPTY: Self = Self { offsets: [0; WINDOW / 2 + BLOCK], len: 0 };
 
-    pub fn count(&self) -> usize {
-        self.len
+    pub fn offsets(&self) -> &[u16] {
+        &self.offsets[..self.len]
     }
 
     /// Fills the list. `classify` gives a block's mask of digits, and `store` writes its ends.

@@ -1,6 +1,7 @@
 //! The scanning kernel for any CPU: eight bytes at a time in an ordinary word.
 
 use super::Buffer;
+use super::lexer::MAX_NUMBER;
 use super::window::{BLOCK, Contents, Ends, Frame, REACH, load};
 use crate::cpu::SET_BITS;
 
@@ -9,16 +10,17 @@ const ONES: u64 = u64::MAX / 0xff;
 
 /// Lists the window's ends, and writes its numbers into the room of `numbers`.
 ///
-/// Gives `None` unless it holds only ASCII white space and numbers of up to 15 digits.
+/// Gives `None` unless it holds only ASCII white space and unsigned numbers of up to 19 digits
+/// that are below 2^63.
 pub fn scan(frame: &Frame, ends: &mut Ends, numbers: &mut Buffer<u64>) -> Option<Contents> {
     let contents = survey(frame)?;
     find_ends(frame, ends);
-    let has_zero = if ends.widest_step() <= 9 {
-        parse::<false>(frame, ends, numbers)
-    } else {
-        parse::<true>(frame, ends, numbers)
+    let is_positive = match ends.widest_step() {
+        ..=9 => parse::<1>(frame, ends, numbers),
+        10..=17 => parse::<2>(frame, ends, numbers),
+        _ => parse_longest(frame, ends, numbers),
     }?;
-    Some(Contents { has_zero, ..contents })
+    Some(Contents { is_positive, ..contents })
 }
 
 /// Gives `None` if a byte is neither digit nor space. The compiler makes this a vector loop.
@@ -33,7 +35,8 @@ fn survey(frame: &Frame) -> Option<Contents> {
         }
         line_feeds += u64::from(in_block);
     }
-    is_known.then_some(Contents { line_ends: (!has_return).then_some(line_feeds), has_zero: false })
+    is_known
+        .then_some(Contents { line_ends: (!has_return).then_some(line_feeds), is_positive: true })
 }
 
 /// A 1 in each byte that is a digit, where all the others are white space.
@@ -61,25 +64,33 @@ fn find_ends(frame: &Frame, ends: &mut Ends) {
     });
 }
 
-/// Parses numbers of up to 8 digits, or if `IS_LONG` 15, or gives `None`. Returns whether any is 0.
-fn parse<const IS_LONG: bool>(
+/// As [`parse`] for any length. Vector kernels leave their numbers of 16 digits and more to this.
+pub fn parse_longest(frame: &Frame, ends: &mut Ends, numbers: &mut Buffer<u64>) -> Option<bool> {
+    parse::<3>(frame, ends, numbers)
+}
+
+/// Parses numbers that fit `WORDS` words and 63 bits. Returns whether all are from 1 to 10^18.
+#[inline(always)]
+fn parse<const WORDS: usize>(
     frame: &Frame,
     ends: &mut Ends,
     numbers: &mut Buffer<u64>,
 ) -> Option<bool> {
-    let (mut has_zero, mut is_too_long) = (false, false);
+    let (mut is_positive, mut is_too_large) = (true, false);
     for (&[end], [number]) in ends.groups(numbers) {
-        let [high, low] = load(frame, end);
-        let (mut value, goes_on) = last_digits(low, true);
-        if IS_LONG {
-            let (high, goes_on) = last_digits(high, goes_on);
-            value += high * 100_000_000;
-            is_too_long |= goes_on;
+        let words: [[u8; 8]; WORDS] = load(frame, end);
+        let (mut value, mut goes_on) = (0u64, true);
+        for (&word, weight) in words.iter().rev().zip([1, 10u64.pow(8), 10u64.pow(16)]) {
+            let digits;
+            (digits, goes_on) = last_digits(word, goes_on);
+            value = value.wrapping_add(digits.wrapping_mul(weight));
+            is_too_large |=
+                weight == 10u64.pow(16) && (goes_on || digits > 999 || value >> 63 == 1);
         }
-        has_zero |= value == 0;
+        is_positive &= value.wrapping_sub(1) < MAX_NUMBER;
         *number = value;
     }
-    (!is_too_long).then_some(has_zero)
+    (!is_too_large).then_some(is_positive)
 }
 
 /// The value of the digits that `bytes` end with, and whether they fill it. If not `is_live`, none.

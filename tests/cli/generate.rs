@@ -55,6 +55,5 @@ fn bad_arguments_say_what_would_do() {
     folder
         .run("gen hdu2516 --cases 5 --profile few-k")
         .ends(2, "it has uniform, log, fib, edges, max");
-    folder.run("gen hdu2516").ends(2, "--cases");
     folder.run("gen hdu2516 --cases 5 --size 1MB").ends(2, "cannot be used with");
 }

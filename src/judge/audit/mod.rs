@@ -14,10 +14,11 @@ use std::path::Path;
 pub use report::{Finding, Report, SizeBand, Witnessed};
 pub use strengthen::strengthen;
 
-use super::check::{KeyMaker, Marker, Marks, Rules, answer_marker, mark_or_fail};
+use super::check::{Checker, ExpectedMaker, Marks, Rules, answer_checker, mark_or_fail};
 use super::validate::Validator;
 use crate::os::Input;
-use crate::pipeline::{Batch, Error, Options, Problem, Source, Trailing, decode, stream};
+use crate::pipeline::{Answers, Error, Options, Source, Trailing, decode};
+use crate::task::Solvable;
 use files::Saved;
 use layout::Test;
 use report::Kind;
@@ -25,8 +26,8 @@ use survey::{Probes, Survey};
 
 /// Audits the tests in `root`. Gives `None` if it has none.
 pub fn audit(
-    validator: Validator,
-    problem: &dyn Problem,
+    solvable: &Solvable<'_>,
+    any_count: bool,
     root: &Path,
     options: &Options,
 ) -> Option<Report> {
@@ -34,10 +35,10 @@ pub fn audit(
     if listing.tests.is_empty() && listing.lone_answers.is_empty() {
         return None;
     }
-    let probes = Probes::new(validator.spec);
+    let probes = Probes::new(solvable);
     let mut auditor = Auditor {
-        validator,
-        problem,
+        validator: Validator::new(&solvable.task.grammar, any_count),
+        solvable,
         root,
         // Validation reports trailing data. The cases before it can still be checked.
         options: Options { trailing: Trailing::Drain, ..*options },
@@ -60,8 +61,8 @@ pub fn audit(
 }
 
 struct Auditor<'a> {
-    validator: Validator,
-    problem: &'a dyn Problem,
+    validator: Validator<'a>,
+    solvable: &'a Solvable<'a>,
     root: &'a Path,
     options: Options,
     survey: Survey<'a>,
@@ -120,6 +121,9 @@ impl Auditor<'_> {
     fn examine(&mut self, Test { input, answer }: &Test) {
         let source = || open(input).map(Source::Owned).map_err(Error::Read);
         let validated = source().and_then(|source| self.validator.validate(source, &self.options));
+        // Ranges are all of a built-in problem's limits. For any other, only a valid file is legal.
+        let earlier = (validated.is_err() && self.solvable.task.extras.is_none())
+            .then(|| self.survey.tally.clone());
         if let Err(error) = validated {
             let is_readable = matches!(error, Error::Input(_));
             self.report_error(input, error);
@@ -127,18 +131,21 @@ impl Auditor<'_> {
                 return;
             }
         }
-        let mut marker =
-            answer.as_ref().map(|answer| answer_marker(open(answer)?, Rules::default()));
-        if let Err(error) = source().and_then(|source| self.survey(input, source, &mut marker)) {
+        let mut checker =
+            answer.as_ref().map(|answer| answer_checker(open(answer)?, Rules::default()));
+        if let Err(error) = source().and_then(|source| self.survey(input, source, &mut checker)) {
             // Without all the right answers, the answer file cannot be judged.
             self.report_error(input, error);
-            marker = None;
+            checker = None;
         }
-        match (answer, marker) {
+        if let Some(tally) = earlier {
+            self.survey.tally = tally;
+        }
+        match (answer, checker) {
             (None, _) => self.report(Kind::MissingAnswer, input, "an input without an answer"),
-            (Some(answer), Some(marker)) => {
-                let examined = marker
-                    .and_then(Marker::finish)
+            (Some(answer), Some(checker)) => {
+                let examined = checker
+                    .and_then(Checker::finish)
                     .and_then(|marks| self.examine_answer(answer, marks));
                 examined.unwrap_or_else(|error| self.report_unreadable(answer, error));
             }
@@ -151,17 +158,18 @@ impl Auditor<'_> {
         &mut self,
         input: &Path,
         source: Source<'_>,
-        marker: &mut Option<io::Result<Marker<'_>>>,
+        checker: &mut Option<io::Result<Checker<'_>>>,
     ) -> Result<(), Error> {
         self.survey.start_file(self.name(input));
-        let (maker, probes, problem) = (KeyMaker::default(), self.survey.probes, self.problem);
-        let stage = |scratch: &mut Vec<u64>, batch: &Batch<'_>| {
-            let (key, fault) = maker.make(problem, batch, scratch);
-            ((probes.look(&key), key), fault)
+        let (maker, probes, reference) =
+            (ExpectedMaker::default(), self.survey.probes, self.solvable.reference());
+        let stage = |answers: &mut Answers<'_>| {
+            let right = maker.make(&reference, answers);
+            (probes.look(&right), right)
         };
-        let summary = stream(problem, source, &self.options, stage, |(sighting, key)| {
-            self.survey.add(&key, &sighting);
-            marker.iter_mut().for_each(|marker| mark_or_fail(marker, &key));
+        let summary = reference.stream(source, &self.options, stage, |(sighting, right)| {
+            self.survey.add(&right, &sighting);
+            checker.iter_mut().for_each(|checker| mark_or_fail(checker, &right));
             Continue(())
         })?;
         self.survey.tally.add_file(summary.map_or(0, |summary| summary.cases));
@@ -185,20 +193,20 @@ impl Auditor<'_> {
             )),
             Saved::Plainly => {}
         }
-        if let Some(slip) = marks.slips.into_iter().next() {
-            let line = Some(files::line_of_token(decode(open(path)?), slip.offset)?);
-            let finding = self.finding(Kind::WrongAnswer, path, slip.message);
-            self.findings.push(Finding { line, case: slip.case, ..finding });
+        if let Some(mismatch) = marks.mismatches.into_iter().next() {
+            let line = Some(files::line_of_token(decode(open(path)?), mismatch.offset)?);
+            let finding = self.finding(Kind::WrongAnswer, path, mismatch.message);
+            self.findings.push(Finding { line, case: mismatch.case, ..finding });
         }
         Ok(())
     }
 
     fn finish(self, inputs: u64) -> Report {
-        let (spec, tally) = (self.validator.spec, self.survey.tally.clone());
+        let (ranges, tally) = (&self.survey.probes.ranges, self.survey.tally.clone());
         let (classes, mistakes) = self.survey.witnesses();
-        let (bounds, wins) = (tally.reaches(spec), tally.cases - tally.losses);
+        let (bounds, wins) = (tally.reaches(ranges), tally.cases - tally.losses);
         Report {
-            problem: spec.name,
+            problem: self.solvable.task.name.clone(),
             right: self.findings.is_empty(),
             strong: bounds.iter().all(|reach| reach.min_reached && reach.max_reached)
                 && wins.min(tally.losses) > 0
@@ -210,7 +218,7 @@ impl Auditor<'_> {
             bounds,
             wins,
             losses: tally.losses,
-            sizes: tally.size_bands(spec),
+            sizes: tally.size_bands(ranges),
             classes,
             mistakes,
             written: Vec::new(),
@@ -221,30 +229,31 @@ impl Auditor<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::problems::list::ALL;
+    use crate::builtin::{ALL, built_in};
+    use crate::grammar::parse::Additions;
+    use crate::judge::suite::Suite;
 
-    fn audit_in_chunks(
-        spec: &'static crate::problems::kit::Spec,
-        root: &Path,
-        size: usize,
-    ) -> Report {
+    fn audit_in_chunks(solvable: &Solvable<'_>, root: &Path, size: usize) -> Report {
         let options = Options { fixed_chunk_size: Some(size), ..Options::default() };
-        audit(Validator { spec, any_count: false }, &*(spec.solver)(0), root, &options).unwrap()
+        audit(solvable, false, root, &options).unwrap()
     }
 
     #[test]
     fn every_model_is_wrong_on_some_legal_input_whatever_the_chunks() {
-        for spec in ALL {
-            let root = tempfile::tempdir().unwrap();
-            strengthen(spec, root.path(), root.path()).unwrap();
-            let report = audit_in_chunks(spec, root.path(), 1 << 16);
+        for extras in ALL {
+            let (task, root) =
+                (built_in(extras, Additions::default()).unwrap(), tempfile::tempdir().unwrap());
+            let solvable = &task.solvable(0).unwrap();
+            strengthen(&Suite::new(solvable).fixed_files().unwrap(), root.path(), root.path())
+                .unwrap();
+            let report = audit_in_chunks(solvable, root.path(), 1 << 16);
             for probe in report.classes.iter().chain(&report.mistakes) {
-                assert!(probe.file.is_some(), "{}: nothing shows {}", spec.name, probe.name);
+                assert!(probe.file.is_some(), "{}: nothing shows {}", task.name, probe.name);
             }
             assert!(report.right && report.strong, "{report:?}");
             assert_eq!(
                 format!("{report:?}"),
-                format!("{:?}", audit_in_chunks(spec, root.path(), 7))
+                format!("{:?}", audit_in_chunks(solvable, root.path(), 7))
             );
         }
     }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 #[derive(Debug, Serialize)]
 pub struct Report {
-    pub problem: &'static str,
+    pub problem: String,
     /// Whether there are no findings.
     pub right: bool,
     /// Whether every bound, outcome and class is there, and no mistake survives.

@@ -1,23 +1,25 @@
-//! Writes the essential files beside a user's data.
+//! Writes test files beside a user's data.
 
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::layout;
-use crate::judge::suite::{TestFile, essential_files};
+use crate::judge::suite::TestFile;
 use crate::os::Output;
-use crate::problems::kit::Spec;
 
-/// Writes each essential file that neither `data` nor `folder` holds, under a name that is free.
-pub fn strengthen(spec: &'static Spec, data: &Path, folder: &Path) -> io::Result<Vec<PathBuf>> {
+/// Writes each of the named `files` that neither `data` nor `folder` holds, under a name that is free.
+pub fn strengthen(
+    files: &[(&str, TestFile)],
+    data: &Path,
+    folder: &Path,
+) -> io::Result<Vec<PathBuf>> {
     fs::create_dir_all(folder)?;
     let existing: Vec<_> =
         [data, folder].into_iter().flat_map(|root| layout::list(root).tests).collect();
     let mut written = Vec::new();
     let mut numbers = 1..;
-    for (kind, cases) in essential_files(spec) {
-        let file = TestFile::new(spec, cases);
+    for (kind, file) in files {
         let is_same = |path: &Path| {
             path.metadata().is_ok_and(|metadata| metadata.len() == file.input.len() as u64)
                 && fs::read(path).is_ok_and(|bytes| bytes == file.input)

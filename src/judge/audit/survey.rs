@@ -9,39 +9,40 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::report::Witnessed;
 use super::tally::Tally;
 use crate::cpu::Cpu;
-use crate::judge::check::Key;
-use crate::problems::kit::{Answered, Case, Probe, Seen, Spec, Trial};
+use crate::judge::check::Expected;
+use crate::task::{ArgumentRanges, Case, Consecutive, Probe, Seen, Solvable, Trial};
 
 /// The suspects in one file that a slow model is tried on. No legal file with a case limit has more.
 const SAMPLE: usize = 1_000;
 
 /// The probes of a problem, classes first. Workers share it.
 pub struct Probes {
-    spec: &'static Spec,
+    pub ranges: ArgumentRanges,
     probes: Vec<Probe>,
     classes: usize,
     /// Whether each still needs suspects from the current file.
     is_open: Vec<AtomicBool>,
 }
 
-/// What a worker saw in one key.
+/// What a worker saw in one chunk.
 pub struct Sighting {
     tally: Tally,
-    /// For each probe, the indexes of the first flagged cases. The key's first case is not tried.
+    /// For each probe, the indexes of the first flagged cases. The chunk's first case is not tried.
     suspects: Vec<Vec<usize>>,
 }
 
 impl Probes {
-    pub fn new(spec: &'static Spec) -> Self {
-        let mut probes = (spec.classes)();
+    pub fn new(solvable: &Solvable<'_>) -> Self {
+        let extras = solvable.task.extras;
+        let mut probes = extras.map_or(Vec::new(), |extras| (extras.classes)());
         let classes = probes.len();
-        probes.extend((spec.mistakes)());
+        probes.extend(extras.into_iter().flat_map(|extras| (extras.mistakes)()));
         let is_open = probes.iter().map(|_| AtomicBool::new(true)).collect();
-        Self { spec, probes, classes, is_open }
+        Self { ranges: solvable.ranges(), probes, classes, is_open }
     }
 
-    pub fn look(&self, key: &Key) -> Sighting {
-        let (cpu, answered) = (Cpu::detect(), answered(key));
+    pub fn look(&self, right: &Expected) -> Sighting {
+        let (cpu, answered) = (Cpu::detect(), answered(right));
         let suspects = |(probe, is_open): (&Probe, &AtomicBool)| {
             if !is_open.load(Relaxed) || !(probe.flags_any)(cpu, &answered) {
                 return Vec::new();
@@ -52,7 +53,7 @@ impl Probes {
         Sighting {
             tally: cpu.vectorize(
                 #[inline(always)]
-                || Tally::of_legal(self.spec, &answered.cases, answered.answers),
+                || Tally::of_legal(&self.ranges, &answered.cases, answered.answers),
             ),
             suspects: self.probes.iter().zip(&self.is_open).map(suspects).collect(),
         }
@@ -60,14 +61,12 @@ impl Probes {
 
     /// It would be unfair to fail a solution on a case outside the limits.
     fn flags(&self, probe: &Probe, seen: &Seen<'_>) -> bool {
-        (probe.flags)(seen)
-            && self.spec.limits.admits(seen.case)
-            && self.spec.limits.admits(seen.previous)
+        (probe.flags)(seen) && self.ranges.admits(seen.case) && self.ranges.admits(seen.previous)
     }
 }
 
-fn answered(key: &Key) -> Answered<'_> {
-    Answered { first_number: key.first_case, cases: key.cases(), answers: &key.answers }
+fn answered(right: &Expected) -> Consecutive<'_> {
+    Consecutive { first_number: right.first_case, cases: right.cases(), answers: &right.answers }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -92,7 +91,13 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn new(probes: &'a Probes) -> Self {
         let records = vec![Record::default(); probes.probes.len()];
-        Self { probes, tally: Tally::new(probes.spec), records, file: String::new(), latest: None }
+        Self {
+            probes,
+            tally: Tally::new(&probes.ranges),
+            records,
+            file: String::new(),
+            latest: None,
+        }
     }
 
     pub fn start_file(&mut self, file: String) {
@@ -103,26 +108,26 @@ impl<'a> Survey<'a> {
         }
     }
 
-    pub fn add(&mut self, key: &Key, sighting: &Sighting) {
+    pub fn add(&mut self, right: &Expected, sighting: &Sighting) {
         self.tally.add(&sighting.tally);
-        let Some((case, &answer)) = key.cases().zip(&**key.answers).next() else { return };
+        let Some((case, &answer)) = right.cases().zip(&**right.answers).next() else { return };
         let (previous, previous_answer) = self.latest.take().unwrap_or((case.to_vec(), answer));
         let first =
-            Seen { number: key.first_case, case, answer, previous: &previous, previous_answer };
+            Seen { number: right.first_case, case, answer, previous: &previous, previous_answer };
         for (index, suspects) in sighting.suspects.iter().enumerate() {
             if self.probes.flags(&self.probes.probes[index], &first) {
                 self.try_suspect(index, &first);
             }
             let span = suspects.last().map_or(0, |last| last + 1);
-            for (place, seen) in answered(key).seen().take(span).enumerate() {
+            for (place, seen) in answered(right).seen().take(span).enumerate() {
                 if suspects.binary_search(&place).is_ok() {
                     self.try_suspect(index, &seen);
                 }
             }
         }
-        let mut cases = key.cases();
+        let mut cases = right.cases();
         cases.split_off(cases.len() - 1);
-        self.latest = cases.next().map(Vec::from).zip(key.answers.last().copied());
+        self.latest = cases.next().map(Vec::from).zip(right.answers.last().copied());
     }
 
     fn try_suspect(&mut self, index: usize, seen: &Seen<'_>) {

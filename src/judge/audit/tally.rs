@@ -1,8 +1,8 @@
 //! The extremes, outcomes and sizes of legal cases.
 
 use super::report::{Reach, SizeBand};
-use crate::pipeline::{Cases, Shape};
-use crate::problems::kit::{Bounds, Spec};
+use crate::pipeline::Cases;
+use crate::task::{ArgumentRanges, Bounds, NamedRange};
 use crate::text::digits;
 
 /// The least and the greatest value seen.
@@ -31,7 +31,8 @@ impl Span {
         bounds.min <= self.least && self.greatest <= bounds.max
     }
 
-    fn reach(self, variable: String, Bounds { min, max }: Bounds) -> Reach {
+    fn reach(self, range: &NamedRange) -> Reach {
+        let (variable, Bounds { min, max }) = (range.name.clone(), range.bounds);
         let is_seen = self.least <= self.greatest;
         Reach {
             variable,
@@ -57,8 +58,8 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn new(spec: &Spec) -> Self {
-        let values = vec![Span::EMPTY; spec.limits.values.len()];
+    pub fn new(ranges: &ArgumentRanges) -> Self {
+        let values = vec![Span::EMPTY; ranges.values.len()];
         Self {
             file_cases: Span::EMPTY,
             lengths: Span::EMPTY,
@@ -71,23 +72,30 @@ impl Tally {
 
     /// The tally of those among `cases` that are legal.
     #[inline(always)]
-    pub fn of_legal(spec: &Spec, cases: &Cases<'_>, answers: &[u64]) -> Self {
-        let limits = &spec.limits;
-        let all = Self::of(spec, cases.clone().zip(answers));
-        let is_legal = limits.length.is_none_or(|length| all.lengths.is_within(length))
-            && all.values.iter().zip(limits.values).all(|(span, &bounds)| span.is_within(bounds));
+    pub fn of_legal(ranges: &ArgumentRanges, cases: &Cases<'_>, answers: &[u64]) -> Self {
+        let all = Self::of(ranges, cases.clone().zip(answers));
+        let is_legal =
+            ranges.length.as_ref().is_none_or(|length| all.lengths.is_within(length.bounds))
+                && all
+                    .values
+                    .iter()
+                    .zip(&ranges.values)
+                    .all(|(span, range)| span.is_within(range.bounds));
         if is_legal {
             return all;
         }
-        Self::of(spec, cases.clone().zip(answers).filter(|(case, _)| limits.admits(case)))
+        Self::of(ranges, cases.clone().zip(answers).filter(|(case, _)| ranges.admits(case)))
     }
 
     #[inline(always)]
-    fn of<'a>(spec: &Spec, cases: impl Iterator<Item = (&'a [u64], &'a u64)> + Clone) -> Self {
-        let mut tally = Self::new(spec);
+    fn of<'a>(
+        ranges: &ArgumentRanges,
+        cases: impl Iterator<Item = (&'a [u64], &'a u64)> + Clone,
+    ) -> Self {
+        let mut tally = Self::new(ranges);
         let (mut first, mut lengths) = (Span::EMPTY, Span::EMPTY);
         let (mut count, mut losses) = (0, 0);
-        let is_list = matches!(spec.format.shape, Shape::List(_));
+        let is_list = ranges.is_list;
         for (case, &answer) in cases.clone() {
             let span = if is_list { Span::of(case.iter().copied()) } else { Span::of([case[0]]) };
             (first, lengths) = (first.join(span), lengths.join(Span::of([case.len() as u64])));
@@ -117,18 +125,15 @@ impl Tally {
         self.file_cases = self.file_cases.join(Span::of((cases > 0).then_some(cases)));
     }
 
-    pub fn reaches(&self, spec: &Spec) -> Vec<Reach> {
-        let (limits, names) = (&spec.limits, spec.value_names());
-        let cases = limits.cases.map(|bounds| self.file_cases.reach("case count".into(), bounds));
-        let lengths =
-            limits.length.map(|bounds| self.lengths.reach(format!("{} count", names[0]), bounds));
-        let values =
-            (0..names.len()).map(|i| self.values[i].reach(names[i].into(), limits.values[i]));
+    pub fn reaches(&self, ranges: &ArgumentRanges) -> Vec<Reach> {
+        let cases = ranges.cases.as_ref().map(|range| self.file_cases.reach(range));
+        let lengths = ranges.length.as_ref().map(|range| self.lengths.reach(range));
+        let values = self.values.iter().zip(&ranges.values).map(|(span, range)| span.reach(range));
         cases.into_iter().chain(lengths).chain(values).collect()
     }
 
-    pub fn size_bands(&self, spec: &Spec) -> Vec<SizeBand> {
-        let bounds = spec.limits.values[0];
+    pub fn size_bands(&self, ranges: &ArgumentRanges) -> Vec<SizeBand> {
+        let bounds = ranges.value(0);
         let band = |digits: usize| SizeBand {
             from: bounds.clamp(10u64.pow(digits as u32 - 1)),
             to: bounds.clamp(10u64.pow(digits as u32) - 1),

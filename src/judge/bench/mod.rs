@@ -1,6 +1,6 @@
 //! End-to-end measurements of the `stonemill` program, for its own `bench` and for `cargo bench`.
 
-mod textbook;
+mod sample;
 mod timing;
 
 use std::ffi::OsStr;
@@ -13,14 +13,14 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use serde::Serialize;
 
-pub use textbook::Census;
+pub use sample::Sample;
 #[cfg(feature = "unstable-internals")]
 pub use timing::Comparison;
 pub use timing::{compare, settle, time_command, time_floor};
 
 use crate::os::cleanup::Temporary;
 use crate::os::process::{self, Usage};
-use crate::problems::kit::Spec;
+use crate::task::Solvable;
 use crate::text::quote;
 
 /// The alternating pairs that a figure is the median of.
@@ -32,7 +32,7 @@ const LINE_BYTES: u64 = 24;
 #[derive(Debug, Serialize)]
 pub struct Measurement {
     pub workload: String,
-    pub problem: &'static str,
+    pub problem: String,
     pub input_bytes: u64,
     pub output_bytes: u64,
     pub cases: u64,
@@ -45,13 +45,13 @@ pub struct Measurement {
     pub fastest_seconds: f64,
     pub fastest_floor_seconds: f64,
     pub textbook_seconds_estimate: Option<f64>,
-    pub against: Option<Rival>,
+    pub against: Option<ProgramRun>,
 }
 
 /// One run of another program on the same input.
 #[derive(Debug, Serialize)]
-pub struct Rival {
-    pub verdict: RivalVerdict,
+pub struct ProgramRun {
+    pub verdict: ProgramVerdict,
     pub detail: String,
     pub seconds: f64,
     pub peak_memory_bytes: Option<u64>,
@@ -59,7 +59,7 @@ pub struct Rival {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum RivalVerdict {
+pub enum ProgramVerdict {
     Ok,
     WrongAnswer,
     RuntimeError,
@@ -88,21 +88,31 @@ impl Bench {
     }
 
     /// `stonemill SUBCOMMAND PROBLEM`, with our number of threads.
-    pub fn command(&self, subcommand: &str, problem: &str) -> Command {
+    pub fn command(&self, subcommand: &str, problem: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(&self.program);
-        command.args([subcommand, problem, "-j", &self.threads.to_string()]).stdout(Stdio::null());
+        command
+            .arg(subcommand)
+            .arg(problem)
+            .args(["-j", &self.threads.to_string()])
+            .stdout(Stdio::null());
         command
     }
 
     /// `stonemill solve`, from file to file.
-    pub fn solve(&self, problem: &str, input: &Path, output: &Path) -> Command {
+    pub fn solve(&self, problem: impl AsRef<OsStr>, input: &Path, output: &Path) -> Command {
         let mut command = self.command("solve", problem);
         command.arg("-o").arg(output).arg("--").arg(input);
         command
     }
 
     /// `stonemill gen`, to a file.
-    pub fn generate(&self, problem: &str, profile: &str, size: u64, output: &Path) -> Command {
+    pub fn generate(
+        &self,
+        problem: impl AsRef<OsStr>,
+        profile: &str,
+        size: u64,
+        output: &Path,
+    ) -> Command {
         let mut command = self.command("gen", problem);
         command.args(["--profile", profile, "--size", &size.to_string(), "-o"]).arg(output);
         command
@@ -128,33 +138,34 @@ impl Bench {
     /// Times `solve` on `input` beside the I/O floor.
     pub(crate) fn measure(
         &self,
-        spec: &Spec,
+        solvable: &Solvable<'_>,
+        problem: &OsStr,
         workload: String,
         input: &Path,
-        census: &Census,
+        sample: &Sample,
     ) -> io::Result<Measurement> {
-        self.require_space(census.cases * LINE_BYTES)?;
+        self.require_space(sample.cases * LINE_BYTES)?;
         let output = self.path("output");
-        let solve = || time_command(&mut self.solve(spec.name, input, &output), 0);
+        let solve = || time_command(&mut self.solve(problem, input, &output), 0);
         solve()?;
         let (input_bytes, output_bytes) = (input.metadata()?.len(), output.metadata()?.len());
         fs::remove_file(&output)?;
         let result = compare(PAIRS, &output, solve, || time_floor(input, &output, output_bytes))?;
         Ok(Measurement {
             workload,
-            problem: spec.name,
+            problem: solvable.task.name.clone(),
             input_bytes,
             output_bytes,
-            cases: census.cases,
+            cases: sample.cases,
             seconds: result.seconds,
             megabytes_per_second: input_bytes as f64 / 1e6 / result.seconds,
-            cases_per_second: census.cases as f64 / result.seconds,
+            cases_per_second: sample.cases as f64 / result.seconds,
             peak_memory_bytes: result.peak_memory,
             floor_seconds: result.baseline_seconds,
             floor_multiple: result.ratio,
             fastest_seconds: result.fastest[0],
             fastest_floor_seconds: result.fastest[1],
-            textbook_seconds_estimate: census.estimate_textbook(spec),
+            textbook_seconds_estimate: sample.estimate_textbook(solvable.game),
             against: None,
         })
     }
@@ -163,10 +174,11 @@ impl Bench {
     pub(crate) fn race(
         &self,
         words: &[impl AsRef<OsStr>],
+        problem: &OsStr,
         input: &Path,
         ours: &Measurement,
         limit: Duration,
-    ) -> io::Result<Rival> {
+    ) -> io::Result<ProgramRun> {
         let path = self.path("output");
         let output = File::create_new(&path)?;
         let mut command = Command::new(&words[0]);
@@ -182,25 +194,25 @@ impl Bench {
 
         let (verdict, detail) = match run.status {
             None if is_flooding() => {
-                (RivalVerdict::WrongAnswer, "stopped for far too much output".into())
+                (ProgramVerdict::WrongAnswer, "stopped for far too much output".into())
             }
             None => {
                 let share = 100.0 * written() as f64 / ours.output_bytes.max(1) as f64;
-                (RivalVerdict::TooSlow, format!("stopped with {share:.1}% of the output written"))
+                (ProgramVerdict::TooSlow, format!("stopped with {share:.1}% of the output written"))
             }
             Some(status) if !status.success() => {
-                (RivalVerdict::RuntimeError, process::describe_status(status))
+                (ProgramVerdict::RuntimeError, process::describe_status(status))
             }
             Some(_) => match time_command(
-                self.command("check", ours.problem).arg("--").arg(input).arg(&path),
+                self.command("check", problem).arg("--").arg(input).arg(&path),
                 0,
             ) {
-                Ok(_) => (RivalVerdict::Ok, "output checked".into()),
-                Err(error) => (RivalVerdict::WrongAnswer, error.to_string()),
+                Ok(_) => (ProgramVerdict::Ok, "output checked".into()),
+                Err(error) => (ProgramVerdict::WrongAnswer, error.to_string()),
             },
         };
         fs::remove_file(&path)?;
-        Ok(Rival {
+        Ok(ProgramRun {
             verdict,
             detail,
             seconds: run.usage.wall.as_secs_f64(),

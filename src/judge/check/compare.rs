@@ -213,8 +213,8 @@ fn common_prefix(cpu: Cpu, rules: Rules, expected: &[u8], found: &[u8]) -> usize
 /// The bits that differ, with `expected` raised to `floor` and `case_bit` ignored in a letter.
 #[inline(always)]
 fn difference(expected: u8, found: u8, floor: u8, case_bit: u8) -> u8 {
-    // Of the bytes that we write, only letters have bit 6 set.
-    (expected.max(floor) ^ found) & !(expected >> 1 & case_bit)
+    let is_letter = (expected | 0x20).wrapping_sub(b'a') < 26;
+    (expected.max(floor) ^ found) & !(if is_letter { case_bit } else { 0 })
 }
 
 #[cfg(test)]
@@ -223,6 +223,16 @@ mod tests {
 
     use super::*;
     use crate::testing::seeded;
+
+    #[test]
+    fn only_letters_have_a_case() {
+        for (expected, found) in (0..=255).flat_map(|a: u8| (0..=255).map(move |b: u8| (a, b))) {
+            assert_eq!(
+                difference(expected, found, 0, 0x20) == 0,
+                expected.eq_ignore_ascii_case(&found)
+            );
+        }
+    }
 
     proptest! {
         #![proptest_config(seeded(1_000))]

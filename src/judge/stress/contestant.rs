@@ -2,22 +2,22 @@
 
 use std::ffi::OsString;
 use std::io::{self, Seek, Write};
-use std::num::NonZeroUsize;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 
 use super::shrink::shrink;
-use crate::judge::check::{Marker, Rules, check};
-use crate::judge::suite::TestFile;
+use crate::judge::check::{Checker, Rules, check};
+use crate::judge::suite::{Suite, TestFile};
 use crate::os::process::{self, Run, Usage};
-use crate::pipeline::{Options, Source};
-use crate::problems::kit::{Case, Spec};
+use crate::pipeline::Source;
 use crate::text::lexer::BOM;
 
-/// Right output for a legal file is at most 11 KB.
-const OUTPUT_LIMIT: u64 = 1 << 20;
+/// The most output: 1 MiB, or twice the right answer if that is more.
+fn output_limit(file: &TestFile) -> u64 {
+    (2 * file.answer.len() as u64).max(1 << 20)
+}
 
 /// What shrinking may spend. Counts keep it repeatable; the time is a backstop for slow programs.
 const SHRINK_RUNS: u32 = 1_500;
@@ -71,9 +71,9 @@ pub struct Attempt {
 }
 
 /// A program, and the terms that it is judged on.
-#[derive(Clone, Debug)]
-pub struct Contestant {
-    pub spec: &'static Spec,
+#[derive(Clone)]
+pub struct Contestant<'a> {
+    pub suite: &'a Suite<'a>,
     /// The program and its arguments.
     pub command: Vec<OsString>,
     pub time_limit: Duration,
@@ -81,7 +81,7 @@ pub struct Contestant {
     pub is_exact: bool,
 }
 
-impl Contestant {
+impl Contestant<'_> {
     /// Runs the program on `file`. If `is_unwanted` turns true, the result means nothing.
     pub fn attempt(&self, file: TestFile, is_unwanted: impl Fn() -> bool) -> io::Result<Attempt> {
         // A file, as on a judge: a program that never reads it cannot block us.
@@ -90,12 +90,12 @@ impl Contestant {
         input.rewind()?;
         let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]).stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let must_stop = |usage: &Usage| self.broken_limit(usage).is_some() || is_unwanted();
-        let run = process::run(&mut command, OUTPUT_LIMIT as usize, must_stop)?;
+        let must_stop = |usage: &Usage| self.broken_limit(usage, &file).is_some() || is_unwanted();
+        let run = process::run(&mut command, output_limit(&file) as usize, must_stop)?;
 
         let crash = run.status.filter(|status| !status.success());
         let failure = self
-            .broken_limit(&run.usage)
+            .broken_limit(&run.usage, &file)
             .or(crash.map(|status| {
                 Failure::new(Verdict::RuntimeError, process::describe_status(status))
             }))
@@ -103,14 +103,14 @@ impl Contestant {
         Ok(Attempt { file, run, failure })
     }
 
-    fn broken_limit(&self, usage: &Usage) -> Option<Failure> {
+    fn broken_limit(&self, usage: &Usage, file: &TestFile) -> Option<Failure> {
         let size = |bytes| ByteSize(bytes).display().iec();
         let limit = humantime::format_duration(self.time_limit);
         let backstop = self.time_limit.saturating_mul(2).saturating_add(Duration::from_secs(1));
         let (verdict, detail) = if usage.memory > Some(self.memory_limit) {
             (Verdict::MemoryLimit, format!("more than {} resident", size(self.memory_limit)))
-        } else if usage.output > OUTPUT_LIMIT {
-            (Verdict::OutputLimit, format!("more than {} on stdout", size(OUTPUT_LIMIT)))
+        } else if usage.output > output_limit(file) {
+            (Verdict::OutputLimit, format!("more than {} on stdout", size(output_limit(file))))
         } else if usage.cpu > Some(self.time_limit) {
             (Verdict::TimeLimit, format!("more than {limit} of CPU time"))
         } else if usage.wall > backstop {
@@ -126,18 +126,19 @@ impl Contestant {
         if output == file.answer {
             return None;
         }
-        let rules = Rules { exact_spacing: self.is_exact, skip_mark: true, ..Rules::default() };
-        let marker = Marker::new(output, rules, false);
-        let (input, options) = (Source::borrowed(&file.input[..]), Options::default());
-        let checked = check(
-            &*(self.spec.solver)(0),
-            input,
-            &options.threads(NonZeroUsize::MIN),
-            marker,
-            None,
-        );
+        let Suite { solvable, options, .. } = self.suite;
+        let ignore_case = solvable.task.output.ignores_letter_case;
+        let rules = Rules {
+            exact_spacing: self.is_exact,
+            ignore_case,
+            skip_mark: true,
+            ..Rules::default()
+        };
+        let (input, checker) =
+            (Source::borrowed(&file.input[..]), Checker::new(output, rules, false));
+        let checked = check(&solvable.reference(), input, options, checker, None);
         let (_, marks) = checked.expect("our own input is legal");
-        let Some(slip) = marks.slips.into_iter().next() else {
+        let Some(mismatch) = marks.mismatches.into_iter().next() else {
             return broken_line(&file.answer, output.strip_prefix(BOM).unwrap_or(output));
         };
         Some(Failure {
@@ -146,8 +147,8 @@ impl Contestant {
             } else {
                 Verdict::WrongFormat
             },
-            detail: slip.message,
-            case: slip.case.map(|case| case as usize - 1),
+            detail: mismatch.message,
+            case: mismatch.case.map(|case| case as usize - 1),
         })
     }
 
@@ -163,17 +164,18 @@ impl Contestant {
         let (cases, suspect) =
             (failed.file.cases.clone(), failed.failure.as_ref().and_then(|f| f.case));
         let (mut best, mut trouble) = (failed, None);
-        let is_finished = shrink(self.spec, cases, suspect, |cases: &[Case]| {
+        let is_finished = shrink(self.suite, cases, suspect, |file| {
             if runs == SHRINK_RUNS || timeouts == SHRINK_TIMEOUTS || start.elapsed() > SHRINK_TIME {
                 return None;
             }
-            let attempt = judge.attempt(TestFile::new(self.spec, cases.to_vec()), || false);
+            let attempt = judge.attempt(file, || false);
             let mut attempt = attempt.map_err(|error| trouble = Some(error)).ok()?;
             let found = attempt.failure.as_ref().map(|failure| failure.verdict);
             runs += 1;
             timeouts += u32::from(found == Some(Verdict::TimeLimit));
             if found == Some(verdict) {
-                attempt.failure = self.broken_limit(&attempt.run.usage).or(attempt.failure);
+                attempt.failure =
+                    self.broken_limit(&attempt.run.usage, &attempt.file).or(attempt.failure);
                 best = attempt;
             }
             Some(found == Some(verdict))

@@ -5,19 +5,27 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use crate::cpu::SET_BITS;
-use crate::text::Buffer;
 use crate::text::window::{BLOCK, Contents, Ends, Frame, load};
+use crate::text::{Buffer, words};
 
 /// Lists the window's ends, and writes its numbers into the room of `numbers`.
 #[target_feature(enable = "avx2,popcnt")]
 pub fn scan(frame: &Frame, ends: &mut Ends, numbers: &mut Buffer<u64>) -> Option<Contents> {
     let contents = find_ends(frame, ends)?;
-    let has_zero = if ends.widest_step() <= 9 {
-        parse_short(frame, ends, numbers)
+    let is_positive = if ends.widest_step() <= 9 {
+        !parse_short(frame, ends, numbers)
     } else {
-        parse_long(frame, ends, numbers)?
+        parse_any(frame, ends, numbers)?
     };
-    Some(Contents { has_zero, ..contents })
+    Some(Contents { is_positive, ..contents })
+}
+
+/// As [`words::parse_longest`], in vectors if no number has more than 15 digits.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn parse_any(frame: &Frame, ends: &mut Ends, numbers: &mut Buffer<u64>) -> Option<bool> {
+    let has_zero = parse_long(frame, ends, numbers);
+    has_zero.map(|has_zero| !has_zero).or_else(|| words::parse_longest(frame, ends, numbers))
 }
 
 /// Gives `None` if a byte is neither digit nor space.
@@ -53,7 +61,7 @@ fn find_ends(frame: &Frame, ends: &mut Ends) -> Option<Contents> {
     });
     let line_feeds = cast::<_, [u64; 4]>(_mm256_sad_epu8(line_feeds, zero)).iter().sum();
     let line_ends = (_mm256_movemask_epi8(returns) == 0).then_some(line_feeds);
-    (_mm256_movemask_epi8(known) == -1).then_some(Contents { line_ends, has_zero: false })
+    (_mm256_movemask_epi8(known) == -1).then_some(Contents { line_ends, is_positive: true })
 }
 
 /// Parses numbers of up to 8 digits. Returns whether any is 0.
@@ -81,7 +89,7 @@ fn parse_short(frame: &Frame, ends: &mut Ends, numbers: &mut Buffer<u64>) -> boo
 /// Parses numbers of up to 15 digits, or gives `None`. Returns whether any is 0.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub fn parse_long(frame: &Frame, ends: &mut Ends, numbers: &mut Buffer<u64>) -> Option<bool> {
+fn parse_long(frame: &Frame, ends: &mut Ends, numbers: &mut Buffer<u64>) -> Option<bool> {
     let zero = _mm256_setzero_si256();
     let reverse = cast([[15u8, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0]; 2]);
     let (mut zeros, mut too_long) = (zero, zero);

@@ -12,13 +12,13 @@ use crate::text::window::{BLOCK, Contents, Ends, Frame, REACH, WINDOW};
 #[target_feature(enable = "avx512bw,avx512vbmi,avx512vbmi2,popcnt")]
 pub fn scan(frame: &Frame, ends: &mut Ends, numbers: &mut Buffer<u64>) -> Option<Contents> {
     let contents = find_ends(frame, ends)?;
-    let has_zero = match ends.widest_step() {
-        ..=9 => parse::<false>(frame, ends, numbers),
+    let is_positive = match ends.widest_step() {
+        ..=9 => !parse::<false>(frame, ends, numbers),
         // Seven such steps and the 16 bytes of the first number are within reach.
-        10..=16 => parse::<true>(frame, ends, numbers),
-        _ => avx2::parse_long(frame, ends, numbers)?,
+        10..=16 => !parse::<true>(frame, ends, numbers),
+        _ => avx2::parse_any(frame, ends, numbers)?,
     };
-    Some(Contents { has_zero, ..contents })
+    Some(Contents { is_positive, ..contents })
 }
 
 #[inline(always)]
@@ -73,7 +73,7 @@ fn find_ends(frame: &Frame, ends: &mut Ends) -> Option<Contents> {
     });
     let line_feeds = _mm512_reduce_add_epi64(_mm512_sad_epu8(line_feeds, zero)) as u64;
     let line_ends = (equals(returns, 0) == u64::MAX).then_some(line_feeds);
-    (equals(unknown, 0) == u64::MAX).then_some(Contents { line_ends, has_zero: false })
+    (equals(unknown, 0) == u64::MAX).then_some(Contents { line_ends, is_positive: true })
 }
 
 /// Parses numbers of up to 8 digits, or if `LONG` of up to 15. Returns whether any is 0.

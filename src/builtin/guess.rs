@@ -1,0 +1,112 @@
+//! What a file that failed was probably meant to be, judged by where its first lines end.
+
+use super::{ALL, built_in};
+use crate::cpu::Cpu;
+use crate::grammar::parse::Additions;
+use crate::grammar::{Cursor, Ending, Fault, Grammar, Step, Stop, Tokens, Visitor, Walk};
+use crate::task::Task;
+use crate::text::lexer::MAX_NUMBER;
+use crate::text::{Column, scan};
+
+/// The likely cause of a fault in a file that starts with `opening`, if its layout shows one.
+pub fn likely_cause(task: &Task, opening: &[u8]) -> Option<String> {
+    let grammar = &task.grammar;
+    let mut uncounted = Cursor::new(grammar);
+    uncounted.step = grammar.blocks[grammar.cases].steps.start - 2;
+    // A header of two steps is the count and its line end.
+    if let (Ending::Counted(count), 2) = (&grammar.ending, uncounted.step) {
+        uncounted.slots[*count] = MAX_NUMBER.into();
+        if fit(grammar, Cursor::new(grammar), opening) == Fit::No
+            && fit(grammar, uncounted, opening) == Fit::Yes
+        {
+            return Some(
+                "the first line should be the number of cases, and seems to be missing".into(),
+            );
+        }
+    }
+    other_problem(task, opening)
+}
+
+/// For a built-in problem, a hint if `opening` is laid out as another's input and not as its own.
+pub fn other_problem(task: &Task, opening: &[u8]) -> Option<String> {
+    let fit_of = |task: &Task| fit(&task.grammar, Cursor::new(&task.grammar), opening);
+    if !task.grammar.uses_prose || fit_of(task) != Fit::No {
+        return None;
+    }
+    let mut others = ALL.iter().filter_map(|other| built_in(other, Additions::default()).ok());
+    let other = others.find(|other| fit_of(other) == Fit::Yes)?;
+    Some(format!(
+        "the file is laid out like {} input; is {} the wrong PROBLEM?",
+        other.name, task.name
+    ))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Fit {
+    Yes,
+    /// Up to a token that does not belong.
+    Partly,
+    No,
+}
+
+/// Whether the lines of `opening` end where `grammar` ends them. Its last line may be cut short.
+fn fit(grammar: &Grammar, start: Cursor, opening: &[u8]) -> Fit {
+    let mut column = Column::default();
+    let contents = scan(Cpu::Baseline, opening, true, &mut column);
+    let mut walk = Walk::new(grammar, start, Tokens::new(opening, &column, contents));
+    let mut lines = Lines { is_misplaced: false };
+    let stop = walk.run(&mut lines);
+    let is_trailing = stop == Ok(Stop::End) && walk.at < column.numbers.len();
+    match stop {
+        _ if lines.is_misplaced || (is_trailing && lines.before_token(&walk).is_err()) => Fit::No,
+        Ok(_) if !is_trailing => Fit::Yes,
+        _ => Fit::Partly,
+    }
+}
+
+struct Lines {
+    is_misplaced: bool,
+}
+
+impl Visitor for Lines {
+    fn before_token(&mut self, walk: &Walk<'_>) -> Result<(), Box<Fault>> {
+        self.is_misplaced =
+            walk.at > 0 && walk.tokens.has_break_before(walk.at) == walk.cursor.is_inside_line();
+        if self.is_misplaced { Err(Box::default()) } else { Ok(()) }
+    }
+
+    /// No value of a built-in problem is 0 or less.
+    fn after_step(&mut self, walk: &mut Walk<'_>) -> Result<(), Box<Fault>> {
+        match walk.grammar.steps[walk.cursor.step] {
+            Step::Integer { slot, .. }
+                if walk.grammar.uses_prose && walk.cursor.slots[slot] < 1 =>
+            {
+                Err(Box::default())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::builtin::{hdu2516, hdu4388, uva1567};
+
+    #[test]
+    fn layouts_name_their_cause() {
+        let cause = |extras, text: &str| {
+            let task = built_in(extras, Additions::default()).unwrap();
+            likely_cause(&task, text.as_bytes()).unwrap_or_default()
+        };
+        assert!(cause(&uva1567::EXTRAS, "16 1\n32 2\n").contains("seems to be missing"));
+        assert!(cause(&hdu4388::EXTRAS, "2\n1 2\n3\n1 2 3\n").contains("seems to be missing"));
+        assert!(cause(&uva1567::EXTRAS, "2\n13\n10000\n0\n").contains("like hdu2516"));
+        assert!(cause(&uva1567::EXTRAS, "2\n2\n1 2\n3\n1 2").contains("like hdu4388"));
+        assert!(cause(&hdu2516::EXTRAS, "2\n16 1\n32 2\n").contains("like uva1567"));
+        assert_eq!(cause(&uva1567::EXTRAS, "3\n16 1\n32"), "");
+        assert_eq!(cause(&uva1567::EXTRAS, "3 16 1 32 2"), "");
+        assert_eq!(cause(&hdu2516::EXTRAS, "2\n0\n13"), "");
+        assert_eq!(cause(&hdu4388::EXTRAS, "2\n1\n0"), "");
+    }
+}

@@ -1,0 +1,38 @@
+//! From a description, a user's or our own, to a task.
+
+use std::time::Duration;
+
+use super::{hdu2516, hdu4388, uva1567};
+use crate::grammar::parse::{Additions, Description, Mistake, parse};
+use crate::task::{Extras, Task};
+
+/// A new problem needs only an entry here.
+pub static ALL: &[&Extras] = &[&uva1567::EXTRAS, &hdu2516::EXTRAS, &hdu4388::EXTRAS];
+
+/// The task that `text` describes.
+pub fn described(name: &str, text: &str, additions: Additions<'_>) -> Result<Task, Mistake> {
+    let source = crate::text::quote::visible(name.as_bytes());
+    let Description { grammar, output, game, time_limit, memory_limit } =
+        parse(&source, text, additions)?;
+    let with_game =
+        |(name, answer)| Some((ALL.iter().map(|it| &it.game).find(|it| it.name == name)?, answer));
+    Ok(Task {
+        name: name.to_owned(),
+        grammar,
+        output,
+        time_limit: time_limit.unwrap_or(Duration::from_secs(2)),
+        memory_limit: memory_limit.unwrap_or(256 << 20),
+        game: game.and_then(with_game),
+        extras: None,
+    })
+}
+
+/// A built-in problem. Its profiles and mistakes are made for its own limits, so added ones drop them.
+pub fn built_in(extras: &'static Extras, additions: Additions<'_>) -> Result<Task, Mistake> {
+    let mut task = described(extras.name, extras.description, additions)?;
+    task.grammar.uses_prose = true;
+    for limit in &mut task.grammar.limits {
+        limit.is_quoted = additions.limits.iter().any(|added| added.contains(&limit.text));
+    }
+    Ok(Task { extras: additions.limits.is_empty().then_some(extras), ..task })
+}

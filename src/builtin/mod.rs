@@ -1,0 +1,21 @@
+//! The built-in problems. Each is a description, a solver, and extras for generating and auditing.
+
+pub mod hdu2516;
+pub mod hdu4388;
+pub mod uva1567;
+
+#[cfg(feature = "cli")]
+mod guess;
+#[cfg(feature = "cli")]
+mod load;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
+
+#[cfg(feature = "cli")]
+pub use {
+    guess::{likely_cause, other_problem},
+    load::{ALL, built_in, described},
+};
+
+// Batches go to the games unchecked, which is right only if the pipeline has the same limit.
+const _: () = assert!(crate::text::lexer::MAX_NUMBER == crate::games::MAX_VALUE);

@@ -1,0 +1,127 @@
+//! The PROBLEM argument, and the flags that add limits to it.
+
+use std::ffi::{OsStr, OsString};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::error::{ContextKind, ContextValue};
+
+use super::common::cannot_read;
+use crate::builtin::{ALL, built_in, described};
+use crate::grammar::parse::{Additions, MAX_SIZE};
+use crate::os::Input;
+use crate::pipeline::decode;
+use crate::task::{Extras, Task};
+
+#[derive(Clone, Debug)]
+pub enum ProblemName {
+    BuiltIn(&'static Extras),
+    Path(PathBuf),
+}
+
+/// Reads PROBLEM. Help and completions list the built-in names.
+#[derive(Clone, Copy, Debug)]
+pub struct ProblemParser;
+
+fn names() -> impl Iterator<Item = PossibleValue> {
+    ALL.iter().map(|extras| {
+        let help = match extras.aliases {
+            [] => extras.title.to_owned(),
+            aliases => format!("{} (also {})", extras.title, aliases.join(", ")),
+        };
+        PossibleValue::new(extras.name).aliases(extras.aliases).help(help)
+    })
+}
+
+impl TypedValueParser for ProblemParser {
+    type Value = ProblemName;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&clap::Arg>,
+        word: &OsStr,
+    ) -> Result<ProblemName, clap::Error> {
+        let name = word.to_string_lossy().to_ascii_lowercase();
+        // Any other file is more likely an input, given where the problem was forgotten.
+        if name.contains(".mill") || name.starts_with("/dev/") {
+            return Ok(ProblemName::Path(word.into()));
+        }
+        if let Some(extras) = ALL.iter().find(|it| it.name == name || it.aliases.contains(&&*name))
+        {
+            return Ok(ProblemName::BuiltIn(extras));
+        }
+        let unknown = PossibleValuesParser::new(names()).parse_ref(command, arg, word).err();
+        let mut error =
+            unknown.unwrap_or_else(|| clap::Error::new(clap::error::ErrorKind::InvalidValue));
+        let tip = "PROBLEM may also be the path of a description, whose name ends in .mill";
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+        Err(error)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(names()))
+    }
+}
+
+impl ProblemName {
+    pub fn load(&self, additions: Additions<'_>) -> anyhow::Result<Task> {
+        Ok(match self {
+            Self::BuiltIn(extras) => built_in(extras, additions)?,
+            Self::Path(path) => {
+                let text = read_description(path).with_context(|| cannot_read(path))?;
+                described(&path.to_string_lossy(), &text, additions)?
+            }
+        })
+    }
+
+    /// As a command line would give it.
+    pub fn word(&self) -> &OsStr {
+        match self {
+            Self::BuiltIn(extras) => extras.name.as_ref(),
+            Self::Path(path) => path.as_ref(),
+        }
+    }
+}
+
+/// The text of a file, or enough of it to show that it is too large.
+fn read_description(path: &Path) -> std::io::Result<String> {
+    let mut bytes = Vec::new();
+    decode(Input::open(path)?.reader()?).take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+#[derive(Debug, clap::Args)]
+pub struct ProblemArg {
+    /// The path of a .mill description, or a built-in problem
+    #[arg(value_name = "PROBLEM", value_parser = ProblemParser)]
+    pub name: ProblemName,
+}
+
+/// Limits beyond a problem's own.
+#[derive(Debug, clap::Args)]
+pub struct MoreLimits {
+    /// Add a limit, such as 'n <= 100'; may be repeated
+    #[arg(long = "limit", value_name = "LIMIT", allow_hyphen_values = true)]
+    limits: Vec<String>,
+    /// Add the description's "limits NAME:" section; ignored if it has no such sections
+    #[arg(long, value_name = "NAME")]
+    group: Option<String>,
+}
+
+impl MoreLimits {
+    pub fn additions(&self) -> Additions<'_> {
+        Additions { group: self.group.as_deref(), limits: &self.limits }
+    }
+
+    /// The flags that give the same limits again.
+    pub fn words(&self) -> Vec<OsString> {
+        let limits = self.limits.iter().flat_map(|limit| ["--limit", limit]);
+        limits
+            .chain(self.group.iter().flat_map(|group| ["--group", group]))
+            .map(OsString::from)
+            .collect()
+    }
+}

@@ -1,0 +1,197 @@
+//! Integer expressions over slots. Reals are scaled to integers before they get here.
+
+use super::{Int, Interval};
+
+/// The index of a value that expressions can read: a field, a length, a row number or a sum.
+pub type Slot = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+    Min,
+    Max,
+}
+
+impl Op {
+    /// The exact result, if there is one and it fits.
+    pub fn apply(self, a: Int, b: Int) -> Option<Int> {
+        match self {
+            Self::Add => a.checked_add(b),
+            Self::Subtract => a.checked_sub(b),
+            Self::Multiply => a.checked_mul(b),
+            Self::Divide => a.checked_div(b),
+            Self::Remainder => a.checked_rem(b),
+            // Past this, only a base from -1 to 1 has a result, and it depends on the parity alone.
+            Self::Power if b > 128 => a.checked_pow(128 + (b % 2) as u32),
+            Self::Power => a.checked_pow(b.try_into().ok()?),
+            Self::Min => Some(a.min(b)),
+            Self::Max => Some(a.max(b)),
+        }
+        .filter(|&result| result != Int::MIN)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Expr {
+    Constant(Int),
+    Slot(Slot),
+    Abs(Box<Expr>),
+    Binary(Op, Box<[Expr; 2]>),
+    /// The least value that a slot may still take. It has a range, but no value.
+    Least(Slot),
+    /// As `Least`, for the greatest.
+    Most(Slot),
+}
+
+impl Expr {
+    /// `self op other`, worked out now where that is possible.
+    pub fn with(self, op: Op, other: Self) -> Self {
+        match (self, op, other) {
+            (Self::Constant(a), _, Self::Constant(b)) if op.apply(a, b).is_some() => {
+                Self::Constant(op.apply(a, b).unwrap_or_default())
+            }
+            (Self::Constant(1), Op::Multiply, same) | (same, Op::Multiply, Self::Constant(1)) => {
+                same
+            }
+            (a, _, b) => Self::Binary(op, Box::new([a, b])),
+        }
+    }
+
+    pub fn abs(self) -> Self {
+        match self {
+            Self::Constant(value) => Self::Constant(value.abs()),
+            _ => Self::Abs(Box::new(self)),
+        }
+    }
+
+    pub fn constant(&self) -> Option<Int> {
+        if let Self::Constant(value) = *self { Some(value) } else { None }
+    }
+
+    /// The exact value. `None` means an overflow, a division by 0 or a negative exponent.
+    #[inline(always)]
+    pub fn value(&self, slots: &[Int]) -> Option<Int> {
+        match *self {
+            Self::Constant(value) => Some(value),
+            Self::Slot(slot) => Some(slots[slot]),
+            _ => self.compute(slots),
+        }
+    }
+
+    fn compute(&self, slots: &[Int]) -> Option<Int> {
+        match self {
+            Self::Abs(inner) => inner.value(slots)?.checked_abs(),
+            Self::Binary(op, sides) => op.apply(sides[0].value(slots)?, sides[1].value(slots)?),
+            _ => None,
+        }
+    }
+
+    /// Whether `test` holds for this or any expression within it.
+    pub fn any(&self, test: &mut impl FnMut(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Abs(inner) => inner.any(test),
+                Self::Binary(_, sides) => sides.iter().any(|side| side.any(test)),
+                _ => false,
+            }
+    }
+
+    /// The slots that it reads, with repeats.
+    pub fn slots(&self) -> Vec<Slot> {
+        let mut slots = Vec::new();
+        self.any(&mut |part| {
+            if let Self::Slot(slot) | Self::Least(slot) | Self::Most(slot) = *part {
+                slots.push(slot);
+            }
+            false
+        });
+        slots
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Below,
+    AtMost,
+    Equal,
+    Unequal,
+    AtLeast,
+    Above,
+}
+
+impl Relation {
+    /// The same relation with its sides swapped.
+    pub fn flipped(self) -> Self {
+        match self {
+            Self::Below => Self::Above,
+            Self::AtMost => Self::AtLeast,
+            Self::AtLeast => Self::AtMost,
+            Self::Above => Self::Below,
+            Self::Equal | Self::Unequal => self,
+        }
+    }
+
+    /// The least interval of the values that stand in this relation to one of `others`.
+    #[inline(always)]
+    pub fn allows(self, others: Interval) -> Interval {
+        match self {
+            Self::Below => Interval::up_to(others.minus(Interval::only(1)).max),
+            Self::AtMost => Interval::up_to(others.max),
+            Self::Equal => others,
+            Self::Unequal => Interval::ALL,
+            Self::AtLeast => Interval::from(others.min),
+            Self::Above => Interval::from(others.plus(Interval::only(1)).min),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Comparison {
+    pub left: Expr,
+    pub relation: Relation,
+    pub right: Expr,
+}
+
+impl Comparison {
+    pub fn new(left: Expr, relation: Relation, right: Expr) -> Self {
+        Self { left, relation, right }
+    }
+
+    /// `None` if a side has no exact value.
+    #[inline]
+    pub fn holds(&self, slots: &[Int]) -> Option<bool> {
+        let (left, right) = (self.left.value(slots)?, self.right.value(slots)?);
+        Some(match self.relation {
+            Relation::Below => left < right,
+            Relation::AtMost => left <= right,
+            Relation::Equal => left == right,
+            Relation::Unequal => left != right,
+            Relation::AtLeast => left >= right,
+            Relation::Above => left > right,
+        })
+    }
+
+    pub fn slots(&self) -> Vec<Slot> {
+        [self.left.slots(), self.right.slots()].concat()
+    }
+
+    /// This as `slot relation expression`, if `slot` stands alone on one side and not on the other.
+    pub fn bound_on(&self, slot: Slot) -> Option<(Relation, &Expr)> {
+        let (relation, other) = match (&self.left, &self.right) {
+            (alone, other) if *alone == Expr::Slot(slot) => (self.relation, other),
+            (other, alone) if *alone == Expr::Slot(slot) => (self.relation.flipped(), other),
+            _ => return None,
+        };
+        (!other.slots().contains(&slot)).then_some((relation, other))
+    }
+
+    /// As [`bound_on`](Self::bound_on), unless the relation leaves a gap.
+    pub fn range_on(&self, slot: Slot) -> Option<(Relation, &Expr)> {
+        self.bound_on(slot).filter(|&(relation, _)| relation != Relation::Unequal)
+    }
+}

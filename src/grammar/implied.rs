@@ -1,0 +1,264 @@
+//! What the limits imply: rules that tie lengths to sums and collections, and each slot's range.
+//!
+//! With them, narrowing sees that 100 distinct values need a range of 100, or that a sum of at most
+//! 100 allows no more than 100 positive terms, before any of those values is drawn.
+
+use super::Relation::{AtLeast, AtMost, Equal};
+use super::{BlockId, Comparison, Ending, Expr, FILE, Grammar, Int, Interval, Item};
+use super::{
+    LimitId, Op, Property, Ranges, Relation, Role, Rule, Scope, Slot, Step, Sum, System, Test,
+};
+use crate::text::edge::Unit;
+
+impl Grammar {
+    /// Adds the implied rules and works out every range, or names a limit that nothing satisfies.
+    pub fn settle(&mut self) -> Result<(), LimitId> {
+        let own = self.own_ranges()?;
+        for sum in 0..self.sums.len() {
+            self.tie_sum(sum, &own);
+        }
+        for collection in 0..self.collections.len() {
+            self.tie_collection(collection, &own);
+        }
+        let mut ranges = Ranges::new(self.slots.iter().map(|slot| slot.own).collect());
+        System::new(self, FILE, &self.rules.iter().collect::<Vec<_>>()).narrow(&mut ranges)?;
+        self.slots.iter_mut().zip(ranges.slots).for_each(|(slot, range)| slot.range = range);
+        let is_ambiguous = self.may_start_like_closing();
+        if let Ending::Closing { needs_line, .. } = &mut self.ending {
+            *needs_line = is_ambiguous;
+        }
+        Ok(())
+    }
+
+    fn own_ranges(&mut self) -> Result<Ranges, LimitId> {
+        let mut own = Ranges::new(self.slots.iter().map(|slot| slot.own).collect());
+        let is_alone = |rule: &&Rule| rule.test.slots().windows(2).all(|pair| pair[0] == pair[1]);
+        // A length in one line of a `one of` says nothing of a value that other lines share.
+        let alone = self.rules.iter().filter(is_alone).filter(|rule| rule.role != Role::Implied);
+        if let Some(broken) = alone.clone().chain(alone).find(|rule| !own.apply(&rule.test)) {
+            return Err(broken.limit);
+        }
+        self.slots.iter_mut().zip(&own.slots).for_each(|(slot, &range)| slot.own = range);
+        Ok(own)
+    }
+
+    /// Adds a rule that holds for each row of `block`.
+    pub fn imply(
+        &mut self,
+        block: BlockId,
+        limit: LimitId,
+        left: Expr,
+        relation: Relation,
+        right: Expr,
+    ) {
+        let test = Test::Compare(Comparison::new(left, relation, right));
+        let is_total =
+            |slot| self.sums.iter().any(|sum| sum.slot == slot && sum.scope == Scope::File);
+        let is_about_count = test.slots().into_iter().any(is_total);
+        let step = self.blocks[block].steps.end - 1;
+        self.rules.push(Rule { step, test, limit, role: Role::Implied, is_about_count });
+    }
+
+    fn tie_sum(&mut self, sum: usize, own: &Ranges) {
+        let terms = self.rules.iter().filter_map(|rule| match &rule.test {
+            Test::Add(to, term) if *to == sum => {
+                Some((self.block_at(rule.step), term.clone(), rule.limit))
+            }
+            _ => None,
+        });
+        let terms: Vec<_> = terms.collect();
+        let slot = self.sums[sum].slot;
+        if terms.iter().all(|(_, term, _)| own.of(term).min >= 0) {
+            let caps = self.rules.iter().filter_map(|rule| {
+                let Test::Compare(comparison) = &rule.test else { return None };
+                let (relation, bound) = comparison.range_on(slot)?;
+                Some((relation.allows(Interval::only(bound.constant()?)).max, rule.limit))
+            });
+            self.sums[sum].cap = caps.min();
+        }
+        self.tie_terms(sum, &terms, own);
+    }
+
+    /// Gives a sum a part for each block from its terms outward, and ties each to the next.
+    fn tie_terms(&mut self, sum: usize, terms: &[(BlockId, Expr, LimitId)], own: &Ranges) {
+        let (slot, name) = (self.sums[sum].slot, self.slots[self.sums[sum].slot].name.clone());
+        let is_per_line = self.sums[sum].scope == Scope::Line;
+        for (first, term, limit) in terms {
+            let is_home = |&block: &BlockId| match is_per_line {
+                true => self.as_repeat(block).is_none_or(|repeat| !repeat.is_array),
+                false => block == self.slots[slot].block,
+            };
+            let home = self.outward(*first).find(is_home).unwrap_or(FILE);
+            let path: Vec<BlockId> =
+                self.outward(*first).take_while(|&block| block != home).collect();
+            let mut inner: Option<(BlockId, Slot)> = None;
+            for block in path.into_iter().chain([home]) {
+                let known = self.sums[sum].part(block);
+                let part = known.unwrap_or_else(|| match *term {
+                    _ if block == home => slot,
+                    Expr::Slot(alone) if block == *first && self.slots[alone].block == block => {
+                        alone
+                    }
+                    _ if block == *first => self.add_slot(name.clone(), block, own.of(term)),
+                    _ => self.add_slot(name.clone(), block, Interval::ALL),
+                });
+                self.sums[sum].parts.extend(known.is_none().then_some((block, part)));
+                match inner {
+                    None if *term == Expr::Slot(part) => {}
+                    None => self.imply(block, *limit, Expr::Slot(part), Equal, term.clone()),
+                    Some((child, row)) => {
+                        self.tie_parts(part, child, row, *limit, terms.len() == 1)
+                    }
+                }
+                if known.is_some() {
+                    break;
+                }
+                inner = Some((block, part));
+            }
+        }
+    }
+
+    /// Ties `whole` to `row`, which is what each row of the block `child` adds to it.
+    fn tie_parts(&mut self, whole: Slot, child: BlockId, row: Slot, limit: LimitId, is_only: bool) {
+        let parent = self.blocks[child].parent;
+        let count = self.as_repeat(child).map(|repeat| repeat.count.clone());
+        for (relation, end, op) in
+            [(AtLeast, Expr::Least(row), Op::Min), (AtMost, Expr::Most(row), Op::Max)]
+        {
+            let Some(count) = count.clone() else {
+                // Another line may be chosen, and add nothing.
+                if is_only {
+                    self.imply(
+                        parent,
+                        limit,
+                        Expr::Slot(whole),
+                        relation,
+                        end.with(op, Expr::Constant(0)),
+                    );
+                }
+                continue;
+            };
+            let others = count.clone().with(Op::Subtract, Expr::Constant(1));
+            self.imply(
+                parent,
+                limit,
+                Expr::Slot(whole),
+                relation,
+                count.with(Op::Multiply, end.clone()),
+            );
+            let with_one = others.with(Op::Multiply, end).with(Op::Add, Expr::Slot(row));
+            self.imply(child, limit, Expr::Slot(whole), relation, with_one);
+        }
+    }
+
+    fn tie_collection(&mut self, index: usize, own: &Ranges) {
+        let places = |wanted: fn(usize) -> Test| {
+            let is_wanted = |rule: &&Rule| match (&rule.test, wanted(index)) {
+                (Test::Insert(a), Test::Insert(b)) => *a == b,
+                (Test::CloseCollection(a), Test::CloseCollection(b)) => *a == b,
+                _ => false,
+            };
+            self.rules
+                .iter()
+                .filter(is_wanted)
+                .map(|rule| self.block_at(rule.step))
+                .collect::<Vec<_>>()
+        };
+        let (&[block], &[home]) = (&places(Test::Insert)[..], &places(Test::CloseCollection)[..])
+        else {
+            return;
+        };
+        let collection = &self.collections[index];
+        let (limit, property, scope) = (collection.limit, collection.property, collection.scope);
+        let (members, vertices) = (collection.members.clone(), collection.vertices.clone());
+        let count = match self.as_repeat(block) {
+            _ if block == home || property == Property::Sorted => return,
+            Some(repeat) if self.blocks[block].parent == home => repeat.count.clone(),
+            _ => {
+                let slot =
+                    self.add_slot("the number of values".to_owned(), home, Interval::from(0));
+                self.sums.push(Sum { slot, scope, parts: Vec::new(), cap: None });
+                self.tie_terms(self.sums.len() - 1, &[(block, Expr::Constant(1), limit)], own);
+                Expr::Slot(slot)
+            }
+        };
+        let one = || Expr::Constant(1);
+        let pairs = |n: Expr| {
+            n.clone()
+                .with(Op::Multiply, n.with(Op::Subtract, one()))
+                .with(Op::Divide, Expr::Constant(2))
+        };
+        let Some([first, last]) = vertices else {
+            let choices = members.iter().map(|&member| self.choices(member));
+            let all = choices.fold(one(), |all, more| all.with(Op::Multiply, more));
+            self.imply(home, limit, count.clone(), AtMost, all);
+            // Different values cannot all be the least.
+            let is_summed = |sum: &&Sum| {
+                sum.scope >= scope && members == [sum.part(block).unwrap_or(Slot::MAX)]
+            };
+            let sums: Vec<Slot> =
+                self.sums.iter().filter(is_summed).filter_map(|sum| sum.part(home)).collect();
+            for sum in sums {
+                let flat = count.clone().with(Op::Multiply, Expr::Least(members[0]));
+                self.imply(
+                    home,
+                    limit,
+                    Expr::Slot(sum),
+                    AtLeast,
+                    flat.with(Op::Add, pairs(count.clone())),
+                );
+            }
+            return;
+        };
+        let spanning = last.with(Op::Subtract, first);
+        match property {
+            Property::Tree => self.imply(home, limit, count, Equal, spanning),
+            Property::Connected => self.imply(home, limit, count, AtLeast, spanning),
+            _ => self.imply(home, limit, count, AtMost, pairs(spanning.with(Op::Add, one()))),
+        }
+    }
+
+    /// At least the number of different values that a member of a tuple can take.
+    fn choices(&self, member: Slot) -> Expr {
+        let size = |slot| {
+            Expr::Most(slot).with(Op::Subtract, Expr::Least(slot)).with(Op::Add, Expr::Constant(1))
+        };
+        let number = |count: usize| Expr::Constant(count as Int);
+        if let Some((field, text)) = self.fingerprinted(member) {
+            let longest =
+                number(text.class.members().len()).with(Op::Power, Expr::Most(field.slot));
+            let strings = size(field.slot).with(Op::Multiply, longest);
+            return text.words.as_ref().map_or(strings, |words| number(words.len()));
+        }
+        self.rules.iter().fold(size(member), |size, rule| match &rule.test {
+            Test::Among(slot, values) if *slot == member => {
+                size.with(Op::Min, number(values.len()))
+            }
+            _ => size,
+        })
+    }
+
+    /// Whether the words of the closing line could also be the start of a legal case.
+    fn may_start_like_closing(&self) -> bool {
+        let Ending::Closing { words, .. } = &self.ending else { return false };
+        let first = self.blocks[self.cases].steps.start;
+        for (word, step) in words.iter().zip(&self.steps[first..]) {
+            match step {
+                Step::Integer { slot, .. } => {
+                    if !word
+                        .number
+                        .is_some_and(|number| self.slots[*slot].range.contains(number.into()))
+                    {
+                        return false;
+                    }
+                }
+                Step::Item { item: Item::Literal(own), joint: None } if own != word => {
+                    return false;
+                }
+                Step::Item { joint: None, .. } if self.unit() != Unit::Line => {}
+                _ => return true,
+            }
+        }
+        !matches!(self.steps[first + words.len()], Step::LineEnd)
+    }
+}

@@ -1,0 +1,233 @@
+//! The layout of a file as steps and the blocks that they form.
+
+use std::ops::Range;
+
+use super::{Collection, Expr, Field, FieldId, Int, Interval, Item, Kind, Limit, Literal, Rule};
+use super::{Slot, Sum, Text};
+use crate::text::edge::Unit;
+
+/// An index into [`Grammar::blocks`].
+pub type BlockId = usize;
+
+/// The outermost block. Its own values are the header.
+pub const FILE: BlockId = 0;
+
+/// The layout of a problem's input, and its limits.
+#[derive(Debug)]
+pub struct Grammar {
+    pub steps: Vec<Step>,
+    /// The innermost block of each step.
+    pub step_blocks: Vec<BlockId>,
+    pub blocks: Vec<Block>,
+    pub fields: Vec<Field>,
+    pub slots: Vec<SlotInfo>,
+    /// The repeat whose rows are the cases. Every grammar has one.
+    pub cases: BlockId,
+    pub ending: Ending,
+    /// How to get from one case to the next, if one number in it decides that.
+    pub stride: Option<Stride>,
+
+    pub limits: Vec<Limit>,
+    /// In the order in which they are checked.
+    pub rules: Vec<Rule>,
+    pub sums: Vec<Sum>,
+    pub collections: Vec<Collection>,
+    /// Whether messages are for people who never saw a description: they say "the case count" and
+    /// "pile 2" for `t` and `pile[2]`.
+    pub uses_prose: bool,
+}
+
+/// One instruction for reading or writing a file. Each leads to the next unless it says otherwise.
+#[derive(Debug)]
+pub enum Step {
+    /// A token that is one integer.
+    Integer {
+        field: FieldId,
+        slot: Slot,
+    },
+    /// Any other token or, if punctuation joins it to the next step, a part of one.
+    Item {
+        item: Item,
+        joint: Option<u8>,
+    },
+    LineEnd,
+    /// Works out how many rows this block has.
+    Repeat(BlockId),
+    /// Enters the block's next row, or leaves the block.
+    Row(BlockId),
+    /// Enters the line that starts with the next token.
+    OneOf {
+        choice: Slot,
+        lines: Vec<(Literal, BlockId)>,
+    },
+    Jump(usize),
+    /// A place for the limits that need all of a block's values.
+    Mark,
+    End,
+}
+
+#[derive(Debug)]
+pub struct Block {
+    pub parent: BlockId,
+    pub kind: BlockKind,
+    /// The last of them jumps back or out.
+    pub steps: Range<usize>,
+}
+
+#[derive(Debug)]
+pub enum BlockKind {
+    File,
+    Repeat(Repeat),
+    /// The line of a `one of` for which the slot `choice` has this number.
+    Line {
+        choice: Slot,
+        number: Int,
+    },
+}
+
+impl BlockKind {
+    /// The slots that decide how often the block is entered, and that number its rows.
+    pub fn slots(&self) -> Vec<Slot> {
+        match self {
+            Self::File => Vec::new(),
+            Self::Repeat(repeat) => [repeat.count.slots(), vec![repeat.index]].concat(),
+            Self::Line { choice, .. } => vec![*choice],
+        }
+    }
+}
+
+/// An array, a `repeat` or the cases.
+#[derive(Debug)]
+pub struct Repeat {
+    pub count: Expr,
+    /// The count as it was written.
+    pub text: String,
+    /// Holds the count's value. Cases that run up to an end hold how many have begun.
+    pub rows: Slot,
+    /// Holds the number of the current row, from 1.
+    pub index: Slot,
+    pub is_array: bool,
+    pub flat: Option<Flat>,
+}
+
+/// A row that is always the same number of tokens, so that many can be passed at once.
+#[derive(Debug)]
+pub struct Flat {
+    pub width: usize,
+    /// How many of the row's tokens come before each of its line ends.
+    pub line_ends: Vec<usize>,
+    /// The slot of each token, if all are integers.
+    pub integers: Option<Vec<Slot>>,
+}
+
+/// A case of `fixed + width * (value + offset)` tokens, where the value is its token at `place`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stride {
+    pub fixed: usize,
+    pub width: usize,
+    pub place: usize,
+    pub offset: i64,
+}
+
+/// How the cases come to an end.
+#[derive(Debug)]
+pub enum Ending {
+    /// The file is one case.
+    Single,
+    /// After as many as the header says in this slot.
+    Counted(Slot),
+    /// At these words. If a case may start with the same, they count only as a whole line.
+    Closing {
+        words: Vec<Literal>,
+        needs_line: bool,
+    },
+    EndOfFile,
+}
+
+#[derive(Debug)]
+pub struct SlotInfo {
+    /// As limits write it.
+    pub name: String,
+    /// The innermost block around all places that set it.
+    pub block: BlockId,
+    /// The slot holds a real times ten to this power.
+    pub scale: u32,
+    /// What the limits on this slot alone allow.
+    pub own: Interval,
+    /// What all limits together allow, as far as narrowing can tell.
+    pub range: Interval,
+}
+
+impl Grammar {
+    /// # Panics
+    ///
+    /// If the block is no repeat.
+    #[inline(always)]
+    pub fn repeat(&self, block: BlockId) -> &Repeat {
+        self.as_repeat(block).expect("the block repeats")
+    }
+
+    #[inline(always)]
+    pub fn as_repeat(&self, block: BlockId) -> Option<&Repeat> {
+        if let BlockKind::Repeat(repeat) = &self.blocks[block].kind { Some(repeat) } else { None }
+    }
+
+    pub fn block_at(&self, step: usize) -> BlockId {
+        self.step_blocks[step]
+    }
+
+    /// `block` and each block around it, out to the file.
+    pub fn outward(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        std::iter::successors(Some(block), |&it| (it != FILE).then(|| self.blocks[it].parent))
+    }
+
+    /// Whether `inner` is `outer` or lies within it.
+    pub fn encloses(&self, outer: BlockId, inner: BlockId) -> bool {
+        self.outward(inner).any(|block| block == outer)
+    }
+
+    pub fn children(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        (block + 1..self.blocks.len()).filter(move |&child| self.blocks[child].parent == block)
+    }
+
+    /// The field that a step reads, if it reads one.
+    pub fn field_at(&self, step: usize) -> Option<FieldId> {
+        match self.steps[step] {
+            Step::Integer { field, .. } | Step::Item { item: Item::Field(field), .. } => {
+                Some(field)
+            }
+            _ => None,
+        }
+    }
+
+    /// The slot for the number of cases.
+    pub fn case_count(&self) -> Slot {
+        if let Ending::Counted(slot) = self.ending { slot } else { self.repeat(self.cases).rows }
+    }
+
+    /// What a reader must not cut.
+    pub fn unit(&self) -> Unit {
+        let unit = |field: &Field| match &field.kind {
+            Kind::Text(text) if text.runs_to_line_end => Unit::Line,
+            Kind::Text(_) => Unit::String,
+            _ => Unit::Number,
+        };
+        self.fields.iter().map(unit).max().unwrap_or(Unit::Number)
+    }
+
+    /// Whether a walk often needs the text of tokens, and not just their values.
+    pub fn needs_text(&self) -> bool {
+        let before_closing = &self.steps[..self.blocks[self.cases].steps.end];
+        before_closing.iter().any(|step| matches!(step, Step::Item { .. }))
+            || matches!(&self.ending, Ending::Closing { words, needs_line }
+                if *needs_line || words.iter().any(|word| word.number.is_none()))
+    }
+
+    /// The string that a slot is the fingerprint of.
+    pub fn fingerprinted(&self, slot: Slot) -> Option<(&Field, &Text)> {
+        self.fields.iter().find_map(|field| match &field.kind {
+            Kind::Text(text) if text.fingerprint == Some(slot) => Some((field, text)),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,288 @@
+//! Expressions as they are written, before their names are looked up.
+
+use super::Result;
+use super::outline::MAX_DEPTH;
+use super::scanner::{Place, Scanner, is_name_part, suggest};
+use crate::grammar::{Class, Int, Op};
+
+/// The most numbers and names in one expression.
+const MAX_TERMS: usize = 256;
+
+const FUNCTIONS: [&str; 9] =
+    ["min", "max", "abs", "len", "decimals", "index", "sum", "total", "count"];
+pub const COLLECTIONS: [&str; 7] =
+    ["distinct", "increasing", "sorted", "permutation", "tree", "simple", "connected"];
+
+#[derive(Debug)]
+pub struct Formula<'a> {
+    pub place: Place<'a>,
+    pub text: &'a str,
+    pub form: Form<'a>,
+}
+
+#[derive(Debug)]
+pub enum Form<'a> {
+    Integer(Int),
+    /// A numerator and a power of ten.
+    Real(Int, Int),
+    Name,
+    Word(String),
+    Negate(Box<Formula<'a>>),
+    Abs(Box<Formula<'a>>),
+    Binary(Op, Box<[Formula<'a>; 2]>),
+    /// What is asked of a name.
+    Measure(Measure, Box<Formula<'a>>),
+    /// `sum`, or with `true`, `total`. `count` is the sum of a measure.
+    Sum(Box<Formula<'a>>, bool),
+}
+
+#[derive(Debug)]
+pub enum Measure {
+    Length,
+    Decimals,
+    Index,
+    Count(Class),
+}
+
+impl<'a> Formula<'a> {
+    /// Whether `test` holds for this or any formula within it.
+    pub fn any(&self, test: &mut impl FnMut(&Self) -> bool) -> bool {
+        test(self)
+            || match &self.form {
+                Form::Negate(inner)
+                | Form::Abs(inner)
+                | Form::Measure(_, inner)
+                | Form::Sum(inner, _) => inner.any(test),
+                Form::Binary(_, sides) => sides.iter().any(|side| side.any(test)),
+                _ => false,
+            }
+    }
+
+    pub fn has_name(&self) -> bool {
+        self.any(&mut |part| matches!(part.form, Form::Name))
+    }
+}
+
+pub fn parse<'a>(scanner: &mut Scanner<'a>) -> Result<Formula<'a>> {
+    Parser { scanner, depth: 0, terms: 0 }.sum()
+}
+
+/// A name alone.
+pub fn name<'a>(scanner: &mut Scanner<'a>) -> Result<Formula<'a>> {
+    only_name(parse(scanner)?)
+}
+
+pub fn only_name(formula: Formula<'_>) -> Result<Formula<'_>> {
+    match formula.form {
+        Form::Name => Ok(formula),
+        _ => Err(formula.place.mistake(format!("expected a name alone, not {}", formula.text))),
+    }
+}
+
+struct Parser<'s, 'a> {
+    scanner: &'s mut Scanner<'a>,
+    depth: usize,
+    terms: usize,
+}
+
+impl<'a> Parser<'_, 'a> {
+    fn made(&self, place: Place<'a>, form: Form<'a>) -> Formula<'a> {
+        Formula { place, text: self.scanner.since(place), form }
+    }
+
+    fn binary(&self, left: Formula<'a>, op: Op, right: Formula<'a>) -> Formula<'a> {
+        self.made(left.place, Form::Binary(op, Box::new([left, right])))
+    }
+
+    fn chain(
+        &mut self,
+        ops: &[(&str, Op)],
+        operand: fn(&mut Self) -> Result<Formula<'a>>,
+    ) -> Result<Formula<'a>> {
+        let mut left = operand(self)?;
+        while let Some(op) = self.scanner.eat_any(ops) {
+            let right = operand(self)?;
+            left = self.binary(left, op, right);
+        }
+        Ok(left)
+    }
+
+    fn sum(&mut self) -> Result<Formula<'a>> {
+        self.chain(&[("+", Op::Add), ("-", Op::Subtract), ("−", Op::Subtract)], Self::product)
+    }
+
+    fn product(&mut self) -> Result<Formula<'a>> {
+        use Op::{Divide, Multiply, Remainder};
+        let ops = [
+            ("*", Multiply),
+            ("·", Multiply),
+            ("⋅", Multiply),
+            ("×", Multiply),
+            ("/", Divide),
+            ("%", Remainder),
+        ];
+        self.chain(&ops, Self::signed)
+    }
+
+    /// Every way into a deeper formula passes here.
+    fn signed(&mut self) -> Result<Formula<'a>> {
+        let place = self.scanner.place();
+        (self.depth, self.terms) = (self.depth + 1, self.terms + 1);
+        if self.depth > MAX_DEPTH {
+            return Err(
+                place.mistake("over 32 levels of brackets and signs, the most for an expression")
+            );
+        } else if self.terms > MAX_TERMS {
+            return Err(place.mistake("over 256 terms, the most for an expression"));
+        }
+        let formula = match self.scanner.eat_any(&[("-", true), ("−", true), ("+", false)]) {
+            Some(true) => {
+                self.signed().map(|inner| self.made(place, Form::Negate(Box::new(inner))))
+            }
+            Some(false) => self.signed(),
+            None => self.power(),
+        };
+        self.depth -= 1;
+        formula
+    }
+
+    fn power(&mut self) -> Result<Formula<'a>> {
+        let base = self.atom()?;
+        let (place, text) = (self.scanner.place(), base.text);
+        if self.scanner.eat("**") || self.scanner.rest().starts_with(|c| "⁰¹²³⁴⁵⁶⁷⁸⁹⁻".contains(c))
+        {
+            return Err(place.mistake(format!("write a power with ^, as in {text}^9")));
+        } else if self.scanner.eat("^{") {
+            let exponent = self.scanner.run(|c| c != '}');
+            return Err(base
+                .place
+                .mistake(format!("no braces in a power; write {text}^{exponent}")));
+        } else if !self.scanner.eat("^") {
+            return Ok(base);
+        }
+        let exponent = self.signed()?;
+        Ok(self.binary(base, Op::Power, exponent))
+    }
+
+    fn atom(&mut self) -> Result<Formula<'a>> {
+        let place = self.scanner.place();
+        let form = if self.scanner.eat("(") {
+            let inner = self.sum()?;
+            self.scanner.expect(")")?;
+            match inner.form {
+                // A name's text is its name.
+                Form::Name => return Ok(inner),
+                form => form,
+            }
+        } else if self.scanner.eat("|") {
+            let inner = self.scanner.run(|c| c != '|');
+            return Err(place.mistake(format!(
+                "write len({inner}) for a length, or abs({inner}) for a number"
+            )));
+        } else if let Some(word) = self.scanner.quoted()? {
+            Form::Word(word)
+        } else if self.scanner.rest().starts_with(|c: char| c.is_ascii_digit()) {
+            self.number()?
+        } else if let Some(name) = self.scanner.name() {
+            self.after_name(place, name)?
+        } else {
+            return Err(self.scanner.unexpected("expected a number or a name"));
+        };
+        Ok(self.made(place, form))
+    }
+
+    fn after_name(&mut self, place: Place<'a>, name: &'a str) -> Result<Form<'a>> {
+        if self.scanner.raw().starts_with(['[', '{']) {
+            let name = name.trim_end_matches('_');
+            return Err(place.mistake(format!(
+                "write {name} alone: the name of an array means each of its values"
+            )));
+        } else if !self.scanner.eat("(") {
+            return Ok(Form::Name);
+        }
+        let measure = |parser: &mut Self, measure| {
+            Ok(Form::Measure(measure, Box::new(only_name(parser.sum()?)?)))
+        };
+        let form = match name {
+            "abs" => Form::Abs(Box::new(self.sum()?)),
+            "sum" | "total" => Form::Sum(Box::new(self.sum()?), name == "total"),
+            "len" => measure(self, Measure::Length)?,
+            "decimals" => measure(self, Measure::Decimals)?,
+            "index" => measure(self, Measure::Index)?,
+            "count" => {
+                let string = Box::new(only_name(self.sum()?)?);
+                self.scanner.expect(",")?;
+                let each = Form::Measure(Measure::Count(self.scanner.class()?), string);
+                Form::Sum(Box::new(self.made(place, each)), false)
+            }
+            "min" | "max" => {
+                let mut all = self.sum()?;
+                if !self.scanner.rest().starts_with(',') {
+                    return Err(place.mistake(format!(
+                        "{name} takes two values or more; to limit each of {0}, write {0} alone",
+                        all.text
+                    )));
+                }
+                while self.scanner.eat(",") {
+                    let next = self.sum()?;
+                    all = self.binary(all, if name == "min" { Op::Min } else { Op::Max }, next);
+                }
+                all.form
+            }
+            _ if COLLECTIONS.contains(&name) => {
+                return Err(place.mistake(format!(
+                    "{name}(...) is a limit by itself; give it a line of its own"
+                )));
+            }
+            _ => {
+                let advice = suggest(name, FUNCTIONS.into_iter().chain(COLLECTIONS));
+                return Err(place.mistake(format!(
+                    "unknown function {name}; {advice} (to multiply, write {name}*(...))"
+                )));
+            }
+        };
+        self.scanner.expect(")")?;
+        Ok(form)
+    }
+
+    fn number(&mut self) -> Result<Form<'a>> {
+        let (place, rest) = (self.scanner.place(), self.scanner.rest());
+        let digits_from = |at: usize| rest[at..].bytes().take_while(u8::is_ascii_digit).count();
+        let whole = digits_from(0);
+        let decimals = if rest[whole..].starts_with('.') { digits_from(whole + 1) } else { 0 };
+        let plain = whole + decimals + usize::from(decimals > 0);
+        let mark = match rest.as_bytes()[plain..] {
+            [b'e' | b'E', b'-' | b'+', b'0'..=b'9', ..] => 2,
+            [b'e' | b'E', b'0'..=b'9', ..] => 1,
+            _ => 0,
+        };
+        let text =
+            self.scanner.take(plain + if mark > 0 { mark + digits_from(plain + mark) } else { 0 });
+
+        let next = self.scanner.raw();
+        if (whole > 1 && text.starts_with('0')) || next.starts_with(['_', '\'']) {
+            return Err(place.mistake(
+                "write a number as plain digits, such as 200000: no separator and no leading 0",
+            ));
+        } else if next.starts_with(|c| is_name_part(c) || c == '(') {
+            let factor = Some(self.scanner.run(is_name_part)).filter(|it| !it.is_empty());
+            return Err(
+                place.mistake(format!("write {text}*{} to multiply", factor.unwrap_or("(...)")))
+            );
+        }
+        let exact = || {
+            let digits: Int = text[..plain].replace('.', "").parse().ok()?;
+            let written: i32 = if mark > 0 { text[plain + 1..].parse().ok()? } else { 0 };
+            let shift = written.checked_sub(decimals as i32)?;
+            let power = Int::checked_pow(10, shift.unsigned_abs())?;
+            Some(if shift < 0 {
+                Form::Real(digits, power)
+            } else {
+                Form::Integer(digits.checked_mul(power)?)
+            })
+        };
+        exact().ok_or_else(|| {
+            place.mistake("this number has over 38 digits, the most that can be exact")
+        })
+    }
+}

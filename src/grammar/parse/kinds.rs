@@ -1,0 +1,98 @@
+//! Whether a name is an integer, a real or a string, as its limits say.
+
+use super::Result;
+use super::formula::{Form, Formula, Measure};
+use super::limit::{Claim, Written};
+use crate::grammar::{Class, FieldId, Grammar, Int, Interval, Kind, Text};
+
+/// The most decimals of a real whose limits give no number for them.
+pub const USUAL_DECIMALS: u32 = 18;
+const MAX_DECIMALS: Int = 30;
+
+/// The values of a list of words, if all are integers.
+pub fn integers(words: &[String]) -> Option<Vec<Int>> {
+    let plain =
+        |word: &String| word.parse::<i64>().ok().filter(|number| number.to_string() == *word);
+    words.iter().map(|word| plain(word).map(Int::from)).collect()
+}
+
+/// Gives a new field its kind.
+pub fn decide(grammar: &mut Grammar, field: FieldId, limits: &[&Written<'_>]) -> Result<()> {
+    let (name, slot) = (grammar.fields[field].name.clone(), grammar.fields[field].slot);
+    if let Some(text) = text(&name, limits)? {
+        (grammar.slots[slot].name, grammar.slots[slot].own) =
+            (format!("len({name})"), Interval::from(1));
+        grammar.fields[field].kind = Kind::Text(text);
+    } else if let Some(scale) = scale(&name, limits)? {
+        let decimals = grammar.add_slot(
+            format!("decimals({name})"),
+            grammar.slots[slot].block,
+            Interval::from(0),
+        );
+        grammar.slots[slot].scale = scale;
+        grammar.fields[field].kind = Kind::Real { scale, decimals };
+    }
+    Ok(())
+}
+
+fn text(name: &str, limits: &[&Written<'_>]) -> Result<Option<Text>> {
+    let is_about = |names: &[Formula<'_>]| names.iter().any(|it| it.text == name);
+    let (mut text, mut last, mut is_text) = (Text::default(), None, false);
+    for limit in limits {
+        match &limit.claim {
+            Claim::Characters(names, class) if is_about(names) => {
+                text.class = Class::of(|byte| text.class.contains(byte) && class.contains(byte));
+                text.runs_to_line_end |= class.contains(b' ');
+                is_text = true;
+            }
+            Claim::Words(names, words) if is_about(names) => {
+                text.words.get_or_insert_with(|| words.clone()).retain(|word| words.contains(word));
+                text.runs_to_line_end |=
+                    words.iter().any(|word| word.contains(char::is_whitespace));
+                is_text |= integers(words).is_none();
+            }
+            _ => continue,
+        }
+        last = Some(limit);
+    }
+    let Some(last) = last.filter(|_| is_text) else { return Ok(None) };
+    if let Some(words) = &mut text.words {
+        let is_limited = text.class != Class::default();
+        words.retain(|word| !is_limited || word.bytes().all(|byte| text.class.contains(byte)));
+        words.sort();
+        words.dedup();
+    }
+    if text.words.as_ref().is_some_and(Vec::is_empty)
+        || text.class.members().iter().all(|&it| it == b' ')
+    {
+        return Err(last
+            .place
+            .mistake(format!("no {name} satisfies this and its other limits; widen one")));
+    }
+    Ok(Some(text))
+}
+
+/// The most decimals that `name` may have, if it is a real.
+fn scale(name: &str, limits: &[&Written<'_>]) -> Result<Option<u32>> {
+    let is_decimals = |it: &Formula<'_>| matches!(&it.form, Form::Measure(Measure::Decimals, of) if of.text == name);
+    let (mut is_real, mut most) = (false, None);
+    let comparisons = limits.iter().flat_map(|limit| limit.claim.comparisons());
+    for (side, relation, other) in
+        comparisons.flat_map(|(a, it, b)| [(a, it, b), (b, it.flipped(), a)])
+    {
+        is_real |= side.any(&mut &is_decimals);
+        if let (true, Form::Integer(bound)) = (is_decimals(side), &other.form) {
+            let allowed = relation.allows(Interval::only(*bound));
+            if allowed.max < most.map_or(Int::MAX, |(most, _)| most) {
+                most = Some((allowed.max, other.place));
+            }
+        }
+    }
+    match most {
+        Some((most, place)) if most > MAX_DECIMALS => {
+            Err(place.mistake("a real has at most 30 decimals; lower this"))
+        }
+        Some((most, _)) => Ok(Some(most.max(0) as u32)),
+        None => Ok(is_real.then_some(USUAL_DECIMALS)),
+    }
+}

@@ -1,0 +1,239 @@
+//! One line of a `limits` section, as it is written.
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+
+use super::Result;
+use super::formula::{self, COLLECTIONS, Form, Formula};
+use super::scanner::{Place, Scanner, suggest};
+use crate::grammar::{Class, Property, Relation};
+
+#[derive(Debug)]
+pub struct Written<'a> {
+    pub place: Place<'a>,
+    pub text: &'a str,
+    pub claim: Claim<'a>,
+    pub is_per_line: bool,
+}
+
+#[derive(Debug)]
+pub enum Claim<'a> {
+    /// Lists of expressions, with a relation between each two.
+    Chain(Vec<Vec<Formula<'a>>>, Vec<Relation>),
+    Characters(Vec<Formula<'a>>, Class),
+    Words(Vec<Formula<'a>>, Vec<String>),
+    Collection {
+        property: Property,
+        vertices: Option<[Formula<'a>; 2]>,
+        names: Vec<Formula<'a>>,
+    },
+    Time(Duration),
+    Memory(u64),
+}
+
+impl<'a> Claim<'a> {
+    /// Each comparison of a chain.
+    pub fn comparisons(&self) -> impl Iterator<Item = (&Formula<'a>, Relation, &Formula<'a>)> {
+        let (lists, relations) = match self {
+            Self::Chain(lists, relations) => (&lists[..], &relations[..]),
+            _ => (&[][..], &[][..]),
+        };
+        lists.windows(2).zip(relations).flat_map(|(pair, &relation)| {
+            pair[0]
+                .iter()
+                .flat_map(move |left| pair[1].iter().map(move |right| (left, relation, right)))
+        })
+    }
+}
+
+const RELATIONS: [(&str, Relation); 10] = [
+    ("<=", Relation::AtMost),
+    (">=", Relation::AtLeast),
+    ("==", Relation::Equal),
+    ("!=", Relation::Unequal),
+    ("≤", Relation::AtMost),
+    ("≥", Relation::AtLeast),
+    ("≠", Relation::Unequal),
+    ("<", Relation::Below),
+    (">", Relation::Above),
+    ("=", Relation::Equal),
+];
+
+/// The most items in one list.
+const MAX_LIST: usize = 64;
+
+pub fn parse(mut scanner: Scanner<'_>) -> Result<Written<'_>> {
+    let place = scanner.place();
+    let claim = match setting(&mut scanner)? {
+        Some(setting) => setting,
+        None => match collection(&mut scanner)? {
+            Some(collection) => collection,
+            None => chain(&mut scanner)?,
+        },
+    };
+    let is_per_line = scanner.eat_word("per");
+    if is_per_line && !scanner.eat_word("line") {
+        return Err(
+            scanner.unexpected("expected \"per line\"; without it, a limit covers one case")
+        );
+    }
+    scanner
+        .finish("expected the end of the limit; give each limit a line, and write * to multiply")?;
+    let is_sum = |part: &Formula<'_>| matches!(part.form, Form::Sum(_, false));
+    let may_be_per_line = match &claim {
+        Claim::Chain(lists, _) => lists.iter().flatten().any(|item| item.any(&mut &is_sum)),
+        Claim::Collection { property, .. } => !property.is_graph(),
+        _ => false,
+    };
+    if is_per_line && !may_be_per_line {
+        let kinds = "sum, count, distinct, increasing, sorted or permutation";
+        return Err(place.mistake(format!("\"per line\" goes only with {kinds}; remove it")));
+    }
+    Ok(Written { place, text: scanner.since(place), claim, is_per_line })
+}
+
+fn setting<'a>(scanner: &mut Scanner<'a>) -> Result<Option<Claim<'a>>> {
+    let (start, mut ahead) = (scanner.place(), *scanner);
+    let name = ahead.run(|c| c.is_ascii_alphabetic() || "-_".contains(c));
+    let has_sign = ahead.eat_any(&[("=", ()), (":", ())]).is_some();
+    let (place, value) =
+        (ahead.place(), ahead.rest().split('#').next().unwrap_or_default().trim_end());
+    let time = humantime::parse_duration(value).ok().filter(|time| !time.is_zero());
+    let size = value.parse::<ByteSize>().ok().filter(|&size| size >= ByteSize::mb(1));
+    let has_unit = value.ends_with(char::is_alphabetic);
+    let claim = match name {
+        _ if !has_sign => return Ok(None),
+        "time-limit" => {
+            Claim::Time(time.ok_or_else(|| {
+                place.mistake("expected a time with its unit, such as 2s or 500ms")
+            })?)
+        }
+        "memory-limit" => Claim::Memory(
+            size.ok_or_else(|| place.mistake("expected a size with its unit, such as 256MiB"))?.0,
+        ),
+        _ if name.len() > 3 && has_unit && (time.is_some() || size.is_some()) => {
+            let advice = suggest(name, ["time-limit", "memory-limit"]);
+            return Err(start.mistake(format!("unknown setting {name}; {advice}")));
+        }
+        _ => return Ok(None),
+    };
+    ahead.take(value.len());
+    *scanner = ahead;
+    Ok(Some(claim))
+}
+
+fn collection<'a>(scanner: &mut Scanner<'a>) -> Result<Option<Claim<'a>>> {
+    use Property::{Connected, Distinct, Increasing, Permutation, Simple, Sorted, Tree};
+    let (place, mut ahead) = (scanner.place(), *scanner);
+    let name = ahead.name().unwrap_or_default();
+    let Some(index) = COLLECTIONS.iter().position(|&it| it == name).filter(|_| ahead.eat("("))
+    else {
+        return Ok(None);
+    };
+    *scanner = ahead;
+    let property = [Distinct, Increasing, Sorted, Permutation, Tree, Simple, Connected][index];
+    let usage = || match property {
+        _ if property.is_graph() => place
+            .mistake(format!("write {name}(1..n, u, v): the vertices, then an edge's two ends")),
+        _ => place.mistake(format!("{name} takes one name; give each its own limit")),
+    };
+    let mut vertices = None;
+    if property.is_graph() {
+        let first = formula::parse(scanner)?;
+        let last = scanner.eat("..").then(|| formula::parse(scanner)).ok_or_else(usage)??;
+        scanner.expect(",")?;
+        vertices = Some([first, last]);
+    }
+    let names = list(scanner, formula::name)?;
+    scanner.expect(")")?;
+    if property != Distinct && names.len() != 1 + usize::from(property.is_graph()) {
+        return Err(usage());
+    }
+    Ok(Some(Claim::Collection { property, vertices, names }))
+}
+
+fn list<'a>(
+    scanner: &mut Scanner<'a>,
+    item: fn(&mut Scanner<'a>) -> Result<Formula<'a>>,
+) -> Result<Vec<Formula<'a>>> {
+    let mut items = vec![item(scanner)?];
+    while scanner.eat(",") {
+        items.push(item(scanner)?);
+        if items.len() > MAX_LIST {
+            return Err(scanner
+                .place()
+                .mistake("over 64 items, the most for a list; split the limit"));
+        }
+    }
+    match items.iter().find(|item| items.len() > 1 && !item.has_name()) {
+        Some(item) => Err(item.place.mistake(format!(
+            "a comma makes a list, and {} names no value; write numbers without commas, and one limit a line",
+            item.text
+        ))),
+        None => Ok(items),
+    }
+}
+
+fn chain<'a>(scanner: &mut Scanner<'a>) -> Result<Claim<'a>> {
+    let (mut lists, mut relations) = (vec![list(scanner, formula::parse)?], Vec::new());
+    if scanner.eat_word("in") {
+        let names = lists.into_iter().flatten().map(formula::only_name).collect::<Result<_>>()?;
+        return Ok(match scanner.eat("{") {
+            true => Claim::Words(names, words(scanner)?),
+            false => Claim::Characters(names, scanner.class()?),
+        });
+    }
+    loop {
+        let place = scanner.place();
+        if let Some(meant) = scanner.eat_any(&[
+            ("=<", "<="),
+            ("=>", ">="),
+            ("<>", "!="),
+            ("\\le", "<="),
+            ("\\ge", ">="),
+        ]) {
+            return Err(place.mistake(format!("write {meant}")));
+        }
+        let Some(relation) = scanner.eat_any(&RELATIONS) else { break };
+        relations.push(relation);
+        lists.push(list(scanner, formula::parse)?);
+    }
+    match (&relations[..], lists.last().map(|last| &last[0].form)) {
+        ([], _) => Err(scanner.unexpected("expected a comparison such as <=, or \"in\"")),
+        ([Relation::Equal], Some(Form::Word(word))) => {
+            let words = vec![word.clone()];
+            Ok(Claim::Words(
+                lists.swap_remove(0).into_iter().map(formula::only_name).collect::<Result<_>>()?,
+                words,
+            ))
+        }
+        _ => Ok(Claim::Chain(lists, relations)),
+    }
+}
+
+/// The rest of `{add, "del"}`.
+fn words(scanner: &mut Scanner<'_>) -> Result<Vec<String>> {
+    let mut words = Vec::new();
+    loop {
+        let (place, quoted) = (scanner.place(), scanner.quoted()?);
+        let is_quoted = quoted.is_some();
+        let word =
+            quoted.unwrap_or_else(|| scanner.run(|c| !",}\"“”".contains(c)).replace('−', "-"));
+        if word.is_empty() || word.trim() != word {
+            return Err(place.mistake("expected a word, with no space at either end"));
+        } else if !is_quoted && word.contains("..") {
+            return Err(
+                place.mistake("list each word, or for a range of numbers write 1 <= name <= 9")
+            );
+        } else if !is_quoted && word.len() > 2 && word.starts_with('\'') && word.ends_with('\'') {
+            return Err(place.mistake("write quotes as \"...\""));
+        }
+        words.push(word);
+        if scanner.eat("}") {
+            return Ok(words);
+        } else if !scanner.eat(",") {
+            return Err(scanner.unexpected("expected a comma or }"));
+        }
+    }
+}

@@ -1,0 +1,271 @@
+//! Formulas to integer expressions. A real becomes a fraction, so that every comparison is exact.
+
+use super::Result;
+use super::formula::{Form, Formula, Measure};
+use super::names::{Meaning, Named, Names};
+use super::scanner::Place;
+use crate::grammar::{
+    BlockId, Class, Expr, Field, Grammar, Int, Interval, Kind, Op, Slot, fingerprint,
+};
+
+/// The most parts in an expression once its reals are multiplied out.
+const MAX_PARTS: usize = 4_096;
+
+/// A grammar whose steps are complete, while its limits are added.
+#[derive(Debug)]
+pub struct Compiler<'a> {
+    pub grammar: Grammar,
+    pub names: Names,
+    /// Where each of the grammar's limits was written.
+    pub places: Vec<Place<'a>>,
+}
+
+/// A number as `top / bottom`, where `bottom` is positive. An integer's is 1.
+#[derive(Clone, Debug)]
+pub struct Fraction {
+    pub top: Expr,
+    pub bottom: Expr,
+    pub is_real: bool,
+}
+
+impl Fraction {
+    fn integer(top: Expr) -> Self {
+        Self { top, bottom: Expr::Constant(1), is_real: false }
+    }
+
+    fn real(top: Expr, bottom: Expr) -> Self {
+        Self { top, bottom, is_real: true }
+    }
+
+    pub fn constant(&self) -> Option<(Int, Int)> {
+        self.top.constant().zip(self.bottom.constant())
+    }
+
+    /// Both tops over one bottom, and that bottom.
+    pub fn align(self, other: Self) -> (Expr, Expr, Expr) {
+        let (for_self, for_other) = match (self.bottom.constant(), other.bottom.constant()) {
+            (Some(a), Some(b)) => (Expr::Constant(b / gcd(a, b)), Expr::Constant(a / gcd(a, b))),
+            _ => (other.bottom, self.bottom.clone()),
+        };
+        let top = self.top.with(Op::Multiply, for_self.clone());
+        (top, other.top.with(Op::Multiply, for_other), self.bottom.with(Op::Multiply, for_self))
+    }
+}
+
+fn gcd(a: Int, b: Int) -> Int {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+/// What a sum is called among the names.
+pub fn sum_name(sum: &Formula<'_>, is_per_line: bool) -> String {
+    let is_per_line = is_per_line && matches!(sum.form, Form::Sum(_, false));
+    sum.text.to_owned() + if is_per_line { " per line" } else { "" }
+}
+
+/// A length or a count, at the step and block `here`.
+pub fn count(
+    grammar: &mut Grammar,
+    names: &Names,
+    count: &Formula<'_>,
+    here: (usize, BlockId),
+) -> Result<Expr> {
+    if count.any(&mut |part| matches!(part.form, Form::Sum(..))) {
+        return Err(count
+            .place
+            .mistake("a length or a count takes single values, not a sum or a count of them"));
+    }
+    let mut lowering = Lowering { grammar, names, here, is_per_line: false };
+    match lowering.whole(count)? {
+        Expr::Constant(..0) => {
+            Err(count.place.mistake("this is below 0; a length or a count is 0 or more"))
+        }
+        expr => Ok(expr),
+    }
+}
+
+/// Looks names up as they are at one step.
+pub struct Lowering<'c> {
+    pub grammar: &'c mut Grammar,
+    pub names: &'c Names,
+    pub here: (usize, BlockId),
+    pub is_per_line: bool,
+}
+
+impl<'c> Lowering<'c> {
+    /// A name that is in reach, and the block that it is read in.
+    pub fn reach(&self, name: &Formula<'_>) -> Result<(&'c Named, BlockId)> {
+        let named = &self.names.0[self.names.find(name)?];
+        let (_, block) = named.read_for(self.grammar, self.here).ok_or_else(|| {
+            let rule = "name a single value, read earlier in the same block or an enclosing one";
+            name.place.mistake(format!("{} is not in reach here; {rule}", name.text))
+        })?;
+        Ok((named, block))
+    }
+
+    pub fn whole(&mut self, formula: &Formula<'_>) -> Result<Expr> {
+        match self.number(formula)? {
+            Fraction { top, is_real: false, .. } => Ok(top),
+            real => match real.constant() {
+                Some((top, bottom)) if top % bottom == 0 => Ok(Expr::Constant(top / bottom)),
+                _ => Err(formula
+                    .place
+                    .mistake(format!("{} is a real; this needs an integer", formula.text))),
+            },
+        }
+    }
+
+    /// The fingerprint of a string or a quoted word, if the formula is one.
+    pub fn string(&mut self, formula: &Formula<'_>) -> Result<Option<Expr>> {
+        Ok(match &formula.form {
+            Form::Word(word) => Some(Expr::Constant(fingerprint(word.as_bytes()))),
+            Form::Name => self.text_slot(self.reach(formula)?.0, None).map(Expr::Slot),
+            _ => None,
+        })
+    }
+
+    /// For a string, the slot that counts a class in it or, with none, holds its fingerprint.
+    fn text_slot(&mut self, named: &Named, class: Option<&Class>) -> Option<Slot> {
+        let Meaning::Field(field) = named.meaning else { return None };
+        let new = self.grammar.slots.len();
+        let Kind::Text(text) = &mut self.grammar.fields[field].kind else { return None };
+        let slot = match class {
+            None => *text.fingerprint.get_or_insert(new),
+            Some(class) => text.counts.iter().find(|it| it.0 == *class).map_or(new, |it| it.1),
+        };
+        if slot == new {
+            text.counts.extend(class.map(|class| (class.clone(), new)));
+            let own = if class.is_some() { Interval::from(0) } else { Interval::ALL };
+            self.grammar.add_slot(named.name.clone(), self.grammar.slots[named.slot].block, own);
+        }
+        Some(slot)
+    }
+
+    fn slot(&self, slot: Slot) -> Fraction {
+        let scale = self.grammar.slots[slot].scale;
+        let is_real = |field: &Field| field.slot == slot && matches!(field.kind, Kind::Real { .. });
+        let is_real = scale > 0 || self.grammar.fields.iter().any(is_real);
+        Fraction { top: Expr::Slot(slot), bottom: Expr::Constant(Int::pow(10, scale)), is_real }
+    }
+
+    pub fn number(&mut self, formula: &Formula<'_>) -> Result<Fraction> {
+        let Formula { place, text, form } = formula;
+        let fraction = match form {
+            Form::Integer(value) => Fraction::integer(Expr::Constant(*value)),
+            Form::Real(top, bottom) => {
+                Fraction::real(Expr::Constant(*top), Expr::Constant(*bottom))
+            }
+            Form::Word(_) | Form::Name if self.string(formula)?.is_some() => {
+                let advice =
+                    format!("compare it by == or != with another string, or write len({text})");
+                return Err(place.mistake(format!("{text} is a string; {advice}")));
+            }
+            Form::Word(_) | Form::Name => self.slot(self.reach(formula)?.0.slot),
+            Form::Sum(..) => {
+                let sum = self.names.position(&sum_name(formula, self.is_per_line));
+                self.slot(
+                    self.names.0[sum.ok_or_else(|| place.mistake("a sum cannot stand here"))?].slot,
+                )
+            }
+            Form::Measure(measure, name) => {
+                Fraction::integer(Expr::Slot(self.measure(measure, name)?))
+            }
+            Form::Abs(inner) => {
+                self.number(inner).map(|it| Fraction { top: it.top.abs(), ..it })?
+            }
+            Form::Negate(inner) => self
+                .number(inner)
+                .map(|it| Fraction { top: Expr::Constant(0).with(Op::Subtract, it.top), ..it })?,
+            Form::Binary(op, sides) => self.binary(*op, sides)?,
+        };
+        let mut parts = 0;
+        for expr in [&fraction.top, &fraction.bottom] {
+            let is_stuck = |part: &Expr| match part {
+                Expr::Binary(Op::Divide | Op::Remainder, sides)
+                    if sides[1] == Expr::Constant(0) =>
+                {
+                    true
+                }
+                Expr::Binary(_, sides) => sides.iter().all(|side| side.constant().is_some()),
+                _ => false,
+            };
+            if expr.any(&mut |part| {
+                parts += 1;
+                is_stuck(part)
+            }) {
+                return Err(place.mistake(format!(
+                    "{text} cannot be computed exactly: it divides by 0, or passes 10^38"
+                )));
+            } else if parts > MAX_PARTS {
+                return Err(place.mistake("this divides by reals too often; multiply instead"));
+            }
+        }
+        Ok(fraction)
+    }
+
+    fn measure(&mut self, measure: &Measure, name: &Formula<'_>) -> Result<Slot> {
+        let (named, block) = self.reach(name)?;
+        let kind = match named.meaning {
+            Meaning::Field(field) => &self.grammar.fields[field].kind,
+            _ => &Kind::Integer,
+        };
+        let (grammar, text) = (&*self.grammar, name.text);
+        let slot = match (measure, kind) {
+            (Measure::Length, Kind::Text(_)) => Some(named.slot),
+            (Measure::Decimals, Kind::Real { decimals, .. }) => Some(*decimals),
+            (Measure::Count(class), _) => self.text_slot(named, Some(class)),
+            (Measure::Index, _) => {
+                let mut repeats = grammar.outward(block).filter(|&it| it != grammar.cases);
+                repeats.find_map(|it| grammar.as_repeat(it)).map(|repeat| repeat.index)
+            }
+            _ => None,
+        };
+        slot.ok_or_else(|| {
+            name.place.mistake(match measure {
+                Measure::Index => format!("{text} is in no array or repeat, so it has no index"),
+                Measure::Decimals => format!("{text} is no real; a name has one kind"),
+                _ => format!("{text} is no string; give it a class, as in {text} in [a-z]"),
+            })
+        })
+    }
+
+    fn binary(&mut self, op: Op, [left, right]: &[Formula<'_>; 2]) -> Result<Fraction> {
+        let times = |a: Expr, b| a.with(Op::Multiply, b);
+        let a = self.number(left)?;
+        if op == Op::Power {
+            return match self.whole(right)? {
+                Expr::Constant(exponent @ ..0) => {
+                    let raise = |side: Expr| side.with(op, Expr::Constant(-exponent));
+                    Ok(inverse(Fraction::real(raise(a.top), raise(a.bottom))))
+                }
+                exponent if a.is_real => Ok(Fraction::real(
+                    a.top.with(op, exponent.clone()),
+                    a.bottom.with(op, exponent),
+                )),
+                exponent => Ok(Fraction::integer(a.top.with(op, exponent))),
+            };
+        }
+        let b = self.number(right)?;
+        Ok(match op {
+            _ if !a.is_real && !b.is_real => Fraction::integer(a.top.with(op, b.top)),
+            Op::Remainder => {
+                return Err(left
+                    .place
+                    .mistake("% takes integers; limit a real's digits with decimals(...)"));
+            }
+            Op::Multiply | Op::Divide => {
+                let b = if op == Op::Divide { inverse(b) } else { b };
+                Fraction::real(times(a.top, b.top), times(a.bottom, b.bottom))
+            }
+            _ => {
+                let (a, b, bottom) = a.align(b);
+                Fraction::real(a.with(op, b), bottom)
+            }
+        })
+    }
+}
+
+/// The sign moves to the new top, by a division that fails for 0.
+fn inverse(Fraction { top, bottom, .. }: Fraction) -> Fraction {
+    let sign = top.clone().with(Op::Divide, top.clone().abs());
+    Fraction::real(bottom.with(Op::Multiply, sign), top.abs())
+}

@@ -1,0 +1,188 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::grammar::Interval;
+use crate::testing::{compact, example_texts, seeded};
+
+fn read(text: &str) -> Result<Description> {
+    parse("p.mill", text, Additions::default())
+}
+
+fn mistake(text: &str) -> String {
+    read(text).map(drop).expect_err(text).to_string()
+}
+
+fn range(description: &Description, name: &str) -> (i128, i128) {
+    let Interval { min, max } =
+        description.grammar.slots.iter().find(|slot| slot.name == name).unwrap().range;
+    (min, max)
+}
+
+#[test]
+fn a_mistake_shows_its_place_its_line_and_a_remedy() {
+    let expected = "p.mill:4:8: write 2*n to multiply\n    n <= 2n\n         ^";
+    assert_eq!(mistake("input:\n  n\nlimits:\n  n <= 2n\n"), expected);
+}
+
+#[test]
+#[rustfmt::skip]
+fn no_habit_is_read_as_something_else() {
+    for (limits, advice) in [
+        ("n <= 200,000", "plain digits"), ("n <= 200,500", "a comma makes a list"), ("1 <= n <= 9, 0 <= m <= 9", "one limit a line"),
+        ("1 <= a_i <= 9", "write a alone"), ("a[i] <= 9", "write a alone"), ("|s| <= 9", "write len(s)"), ("m <= 2n", "write 2*n"),
+        ("n <= 10^{18}", "write 10^18"), ("n <= 10**9", "with ^"), ("n <= 10⁹", "with ^"), ("n <= 200 000", "end of the limit"),
+        ("0 <= m <= 1.0", "add decimals(m)"), ("m >= 1e-6", "add decimals(m)"), ("distinct(n, m)", "write n != m"),
+        ("distinct(n) per line", "could never fail"), ("s in [^a]", "no negation"), ("s in [+-*]", "runs upward"), ("m in [1, 100]", "1 <= name <= 100"),
+        ("m in {1..5}", "list each word"), ("s in [a-z", "never closed"), ("5 <= n <= 3", "nothing satisfies"), ("5 <= a <= 3", "nothing satisfies"),
+        ("n < 0", "nothing satisfies"), ("1 <= n <= 5; 9 <= m <= n", "nothing satisfies"), ("n >= 4; 1 <= a <= 3; distinct(a)", "nothing satisfies"),
+        ("N <= 5", "did you mean n?"), ("distnct(a)", "did you mean distinct?"), ("time_limit = 2s", "did you mean time-limit?"),
+        ("time-limit = 2", "with its unit"), ("memory-limit = 256", "with its unit"), ("a <= b", "a is not in reach when b is read"),
+        ("distinct(a, b)", "not in reach"), ("distinct(n, a)", "same array or repeat"), ("len(s) <= 5", "s in [a-z]"), ("s in [a-z]; s <= 5", "s is a string"),
+        ("n <= 5 per line", "goes only with"), ("tree(n, a, b)", "tree(1..n, u, v)"), ("index(n) == 1", "no index"), ("cases <= 5", "no such line"),
+        ("n <= 10^10^10", "passes 10^38"), ("n <= 1/0", "divides by 0"), ("n <= 1e99", "over 38 digits"), ("n =< 5", "write <="), ("1 <= 2", "names no value"),
+    ] {
+        let message = mistake(&compact("n m; a[n]; b[n]; s", limits, ""));
+        assert!(message.starts_with("p.mill:") && message.contains(advice), "{limits}: {message}");
+    }
+    for (input, advice) in [
+        ("r c; h[r][c]", "write \"repeat r:\""), ("n n", "used twice"), ("a[n]; n", "unknown name n"), ("a[2]; b[a]", "not in reach"),
+        ("repeat 2:; >k; b[k]", "not in reach"), ("t; cases t:; >n; m", "come last"), ("t; repeat t:; >cases t:; >>n", "inside a block"),
+        ("t; cases t; >n", "expected \":\""), ("t; cases t:", "nothing is under"), ("cases until END:; >n", "in quotes"), ("n; >m", "indented too far"),
+        ("x, y", "a,b for joined"), ("blank x", "cannot be a name"), ("n repeat", "cannot be a name"), ("one of:; >1 a; >1 b", "no other line has"),
+        ("one of:; >a b", "first word"), ("a1 ... an", "write a[n]"), ("(x y)", "expected a length"), ("for i:; >x", "a block starts with"),
+    ] {
+        let message = mistake(&compact(input, "", ""));
+        assert!(message.contains(advice), "{input}: {message}");
+    }
+    for (output, advice) in [
+        ("lable = \"x\"", "did you mean label?"), ("label = \"Case #%d:\"", "write {}"), ("label = Case {}:", "in quotes"), ("blank = betwen", "between?"),
+        ("answer = takeaway(n, m)", "take_away?"), ("answer = take_away(n)", "write take_away(n, k)"), ("answer = take_away(a, 2)", "not in reach"),
+        ("answer = take_away(n, 0)", "from 1 to 10^18"), ("answer = take_away(n, m); lose = lose", "write \"lose\""), ("win = \"Yes\"", "add one"),
+        ("answer = fibonacci_nim(n); win = \"A\"", "both win and lose"), ("tolerance = -1", "such as 1e-6"),
+    ] {
+        let message = mistake(&compact("n m; a[n]", "", output));
+        assert!(message.contains(advice), "{output}: {message}");
+    }
+    assert!(mistake("input:\n  n\nlimit:\n").contains("p.mill:3:1: unknown section \"limit\"; did you mean limits?"));
+    assert!(mistake("# nothing\n").contains("no input section"));
+    assert!(mistake("input:\n    repeat 2:\n        a\n\tb\n").contains("tabs and spaces"));
+}
+
+#[test]
+fn size_and_nesting_have_limits() {
+    for (text, limit) in [
+        (compact("n", &format!("n <= {}", "(".repeat(100_000)), ""), "64 KiB"),
+        (compact("n", &format!("n <= {}", "(".repeat(50_000)), ""), "32 levels"),
+        (compact("n", &format!("n <= {}1", "-".repeat(50_000)), ""), "32 levels"),
+        (compact("n", &format!("n <= {}1", "n+".repeat(20_000)), ""), "256 terms"),
+        (compact(&format!("{}x{}", "(".repeat(9_000), ")[1]".repeat(9_000)), "", ""), "32 levels"),
+        (compact(&"0 ".repeat(20_000), "", ""), "2,000 items"),
+        (compact("n", &format!("{0}n <= {0}n <= {0}n", "n,".repeat(60)), ""), "5,000 comparisons"),
+        (
+            compact(
+                "p",
+                &format!("decimals(p) <= 1; {}p{} < 5", "1/(".repeat(25), ")".repeat(25)),
+                "",
+            ),
+            "divides by reals",
+        ),
+        ((0..40).map(|depth| format!("{:depth$}repeat 1:\n", "")).collect(), "32 levels"),
+    ] {
+        let message = mistake(&text);
+        assert!(message.contains(limit) && message.len() < 400, "{message}");
+    }
+}
+
+#[test]
+fn every_way_of_saving_means_the_same() {
+    let clean =
+        compact("n; repeat n:; >s", "1 <= n <= 2*10^5; -1 != n; s in [a#]", "label = \"#{}\"");
+    let meaning = |text: &str| {
+        let Description { grammar, output, .. } = read(text).unwrap();
+        format!("{:?}", (grammar.steps, grammar.rules, output))
+    };
+    for saved in [
+        clean.replace('\n', "\r\n") + "\x1a",
+        clean.replace('\n', "\r"),
+        clean.replace("  ", "\t"),
+        clean.replace("    ", "\t"),
+        clean.replace('\n', "  # a comment\n\n").replace("  ", "\u{a0} "),
+        clean.replace("<=", "≤").replace("!=", "≠").replace('*', " × ").replace("-1", "−1"),
+        clean.replace("2*10^5", "2e5").trim_end().to_owned(),
+    ] {
+        assert_eq!(meaning(&saved), meaning(&clean), "{saved}");
+    }
+}
+
+#[test]
+fn only_three_words_are_reserved() {
+    let input = "input until; one of end; in per line as; min sum time; cases until:; >repeat as as tree:; >>len[tree]";
+    let description =
+        read(&compact(input, "in in {1, 2}; sum(len) <= min(sum, min) per line; time = 3", ""))
+            .unwrap();
+    assert_eq!(["in", "time"].map(|name| range(&description, name)), [(1, 2), (3, 3)]);
+}
+
+#[test]
+fn a_range_follows_from_all_limits() {
+    for (input, limits, expected) in [
+        ("n m", "1 <= n, m; n*m <= 1000", (1, 1000)),
+        ("n l r", "n <= 9; 1 <= l < r <= n", (2, 9)),
+        ("n; repeat n-1:; >u v", "n <= 9; 1 <= u < v <= n", (1, 9)),
+        ("t; cases t:; >n", "3 <= t; 1 <= n; total(n) <= 50", (1, 48)),
+        ("n; a[n]", "2 <= a; sum(a) <= 101", (0, 50)),
+        ("n; a[n]", "1 <= a <= 7; distinct(a)", (0, 7)),
+        ("n", "-10^2 <= n; n^2 <= 2.5*10^3; n % 7 == 0", (-49, 49)),
+    ] {
+        assert_eq!(range(&read(&compact(input, limits, "")).unwrap(), "n"), expected, "{limits}");
+    }
+}
+
+#[test]
+fn groups_and_added_limits_only_narrow() {
+    let text =
+        compact("n", "1 <= n <= 99", "") + "limits small:\n  n <= 9\nlimits 2:\n  n <= 500\n";
+    let with = |group, limits: &[String]| {
+        parse("p.mill", &text, Additions { group, limits }).map(|it| range(&it, "n"))
+    };
+    assert_eq!(
+        [None, Some(""), Some("small"), Some("2")].map(|it| with(it, &[]).unwrap().1),
+        [99, 99, 9, 99]
+    );
+    assert_eq!(with(Some("small"), &["n >= 4".into(), "n < 7".into()]).unwrap(), (4, 6));
+    assert_eq!(
+        with(Some("big"), &[]).unwrap_err().to_string(),
+        "p.mill has no group \"big\"; it has small, 2"
+    );
+    assert!(
+        with(None, &["m < 7".into()])
+            .unwrap_err()
+            .to_string()
+            .starts_with("--limit:1:1: unknown name m")
+    );
+    assert!(mistake(&(text.clone() + "limits other:\n  m <= 1\n")).contains("unknown name m"));
+    assert!(parse("p.mill", "input:\n n", Additions { group: Some("any"), limits: &[] }).is_ok());
+}
+
+proptest! {
+    #![proptest_config(seeded(6_000))]
+
+    #[test]
+    fn an_edited_description_is_read_or_refused_at_a_place(
+        text in prop::sample::select(example_texts()),
+        edits in prop::collection::vec(
+            (any::<prop::sample::Index>(), 0..6usize, "[-+*/%^()\\[\\]{},.:;#\"\\\\<=>!| \t\n0-9a-z≤é]{0,3}|sum\\(|len\\(|cases|\n +|per line|1e38"),
+            1..4,
+        ),
+    ) {
+        let mut text: Vec<char> = text.1.chars().collect();
+        for (place, removed, added) in edits {
+            let at = place.index(text.len() + 1);
+            text.splice(at..text.len().min(at + removed), added.chars());
+        }
+        if let Err(mistake) = read(&text.into_iter().collect::<String>()) {
+            let message = mistake.to_string();
+            prop_assert!(message.starts_with("p.mill:") && message.lines().count() == 3, "{message}");
+        }
+    }
+}

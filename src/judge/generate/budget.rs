@@ -1,0 +1,131 @@
+//! Shares a sum among rows, so that each leaves the later ones enough and little is left over.
+
+use crate::grammar::{Int, Interval};
+use crate::task::Random;
+
+/// A sum of ranges, from which one can be taken again even if it has no end.
+#[derive(Clone, Copy, Debug, Default)]
+struct RangeSum {
+    ends: [Int; 2],
+    /// How many of the ranges lack each end, or have one too large to add.
+    endless: [Int; 2],
+}
+
+impl RangeSum {
+    fn add(&mut self, range: Interval, times: Int) {
+        for (side, end) in [range.min, range.max].into_iter().enumerate() {
+            match end.unsigned_abs() < 1 << 96 {
+                true => self.ends[side] += end * times,
+                false => self.endless[side] += times,
+            }
+        }
+    }
+
+    fn range(&self) -> Interval {
+        let end =
+            |side: usize, endless| if self.endless[side] > 0 { endless } else { self.ends[side] };
+        Interval::new(end(0, Interval::ALL.min), end(1, Interval::ALL.max))
+    }
+}
+
+/// What is left of a sum, and of the rows that are to share it.
+#[derive(Clone, Copy, Debug)]
+pub struct Account {
+    /// What the rows that are left may add up to.
+    pub left: Interval,
+    terms: RangeSum,
+    /// How far their wishes lie above their least values, and below their greatest.
+    above: f64,
+    below: f64,
+    /// Whether a term is the wish itself, so that the wishes' sum tells which way to lean.
+    is_direct: bool,
+}
+
+/// One row, as an account sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Share {
+    pub term: Interval,
+    above: f64,
+    below: f64,
+}
+
+impl Share {
+    /// `wish` lies in `range`, and leads to a term in `term`.
+    pub fn new(term: Interval, range: Interval, wish: Int) -> Self {
+        let wish = range.clamp(wish);
+        Self {
+            term,
+            above: wish.saturating_sub(range.min) as f64,
+            below: range.max.saturating_sub(wish) as f64,
+        }
+    }
+}
+
+impl Account {
+    pub fn new(shares: impl Iterator<Item = Share>, is_direct: bool) -> Self {
+        let mut account = Self {
+            left: Interval::ALL,
+            terms: RangeSum::default(),
+            above: 0.0,
+            below: 0.0,
+            is_direct,
+        };
+        shares.for_each(|share| account.count(share, 1));
+        account
+    }
+
+    fn count(&mut self, share: Share, times: Int) {
+        self.terms.add(share.term, times);
+        self.above += share.above * times as f64;
+        self.below += share.below * times as f64;
+    }
+
+    /// What the rows that are left could add up to.
+    pub fn possible(&self) -> Interval {
+        self.terms.range()
+    }
+
+    /// Roughly what they would add up to if every wish came true.
+    pub fn wished(&self) -> Int {
+        self.possible().min.saturating_add(self.above as Int)
+    }
+
+    /// Whether any choice of values will do.
+    pub fn is_slack(&self) -> bool {
+        self.possible().intersect(self.left) == self.possible()
+    }
+
+    /// Moves on to the next row. Returns what its term must be, and its fair part of that.
+    pub fn next(&mut self, share: Share, random: &mut Random) -> [Interval; 2] {
+        let (all, wished) = (self.possible(), self.wished());
+        // Rounding at random spreads a small sum over all rows, and not over the first.
+        let mut part = |whole: Int, own: f64, of: f64| {
+            let chance = random.below(1 << 32) as f64 / (1u64 << 32) as f64;
+            (whole as f64 * (own / of.max(own).max(1.0)) + chance) as Int
+        };
+        let leans_down =
+            if self.is_direct { wished > self.left.max } else { all.max > self.left.max };
+        let fair = if leans_down && all.min > Interval::ALL.min {
+            Interval::up_to(share.term.min.saturating_add(part(
+                self.left.max - all.min,
+                share.above,
+                self.above,
+            )))
+        } else if wished < self.left.min && all.max < Interval::ALL.max {
+            Interval::from(share.term.max.saturating_sub(part(
+                all.max - self.left.min,
+                share.below,
+                self.below,
+            )))
+        } else {
+            Interval::ALL
+        };
+        self.count(share, -1);
+        [self.left.minus(self.possible()), fair]
+    }
+
+    /// Takes off a row's term, which later columns may still narrow.
+    pub fn pay(&mut self, term: Interval) {
+        self.left = self.left.minus(term);
+    }
+}

@@ -1,0 +1,259 @@
+//! Finds legal values for one row, as near to its wish as it can.
+
+use super::draw::Drawer;
+use super::plan::{Bearing, Column, Place};
+use super::shapes::{self, Profile};
+use crate::grammar::{Int, Interval, LimitId, Property, Seen, Slot, Test};
+
+/// How many ranges a first, quick search looks at. Most rows need one.
+const QUICK: u64 = 24;
+/// Enough to halve a range of 128 bits down to one value, several times over.
+const THOROUGH: u64 = 4_096;
+
+/// One row of a column, with what is demanded of it.
+pub struct Row<'r, 'a> {
+    pub drawer: &'r mut Drawer<'a>,
+    pub column: &'r Column<'r>,
+    pub place: &'r Place<'r>,
+    /// Each member's range by the limits on this row alone.
+    pub own_ranges: &'r [Interval],
+    pub seen: &'r mut [Seen],
+    pub bounds: &'r mut Vec<(Slot, Interval)>,
+    pub row: usize,
+    pub rows: usize,
+    /// Whether a wish outside the range moves to its end. Otherwise it is drawn again.
+    pub keeps_near: bool,
+}
+
+/// The first value of `range` from one end that `narrow` leaves, by halving it at most `effort` times.
+fn first_left(
+    range: Interval,
+    upward: bool,
+    effort: &mut u64,
+    mut narrow: impl FnMut(Interval) -> Option<Interval>,
+) -> Option<Int> {
+    let (mut next, mut waiting) = (Some(range), Vec::new());
+    while let Some(tried) = next.take().or_else(|| waiting.pop()) {
+        *effort = effort.checked_sub(1)?;
+        let Some(left @ Interval { min, max }) =
+            Some(tried).filter(|it| !it.is_empty()).and_then(&mut narrow)
+        else {
+            continue;
+        };
+        let end = if upward { min } else { max };
+        if tried.single().is_some() || narrow(Interval::only(end)).is_some() {
+            return Some(end);
+        }
+        let middle = min + left.span() / 2;
+        let (low, high) = (
+            Interval::new(min + Int::from(upward), middle),
+            Interval::new(middle + 1, max - Int::from(!upward)),
+        );
+        waiting.extend(if upward { [high, low] } else { [low, high] });
+        waiting.retain(|&it| it != Interval::only(end));
+    }
+    None
+}
+
+impl Drawer<'_> {
+    /// A legal value of `slot` in `range`, near `wish`.
+    pub fn nearest(
+        &mut self,
+        bearing: &Bearing<'_>,
+        slot: Slot,
+        range: Interval,
+        wish: Int,
+    ) -> Option<Int> {
+        let wish = range.clamp(wish);
+        [(Interval::new(wish, range.max), true), (Interval::new(range.min, wish), false)]
+            .into_iter()
+            .find_map(|(part, upward)| {
+                first_left(part, upward, &mut { THOROUGH }, |it| {
+                    self.narrow(bearing, &[(slot, it)]).ok().map(|()| self.ranges.slots[slot])
+                })
+            })
+    }
+
+    /// The limit that a sum comes from.
+    pub fn limit_on(&self, sum: usize) -> LimitId {
+        let rules = &self.plan.grammar.rules;
+        rules
+            .iter()
+            .find(|rule| matches!(rule.test, Test::CloseSum(it) if it == sum))
+            .map_or(self.blamed, |rule| rule.limit)
+    }
+}
+
+impl Row<'_, '_> {
+    /// What a member may be, within `range` and the bounds so far.
+    fn allowed(&mut self, member: usize, range: Interval) -> Option<Interval> {
+        let slot = self.column.members[member];
+        if self.place.bearing.is_exact {
+            let bounds = self.bounds.iter().filter(|bound| bound.0 == slot);
+            let range = bounds.fold(range.intersect(self.own_ranges[member]), |all, bound| {
+                all.intersect(bound.1)
+            });
+            return Some(range).filter(|range| !range.is_empty());
+        }
+        self.bounds.push((slot, range));
+        let result = self.drawer.narrow(&self.place.bearing, self.bounds);
+        self.bounds.pop();
+        result.ok().map(|()| self.drawer.ranges.slots[slot])
+    }
+
+    /// Calls `action` with what has been seen of each collection, and its part of `tuple`.
+    fn all_collections(
+        &mut self,
+        tuple: &[Int],
+        action: fn(&mut Seen, Property, &[Int]) -> bool,
+    ) -> bool {
+        let (Self { column, drawer, row, seen, .. }, mut part) = (self, Vec::new());
+        let mut collections = column.collections.iter().zip(&mut **seen);
+        collections.all(|(collection, seen)| {
+            let is_all = collection.members == column.members;
+            if !is_all {
+                part.clear();
+                part.extend(collection.members.iter().map(|&slot| {
+                    match column.members.iter().position(|&it| it == slot) {
+                        Some(member) => tuple[member],
+                        None => drawer.tape.columns[slot][*row],
+                    }
+                }));
+            }
+            action(seen, collection.property, if is_all { tuple } else { &part }) || {
+                drawer.blamed = collection.limit;
+                false
+            }
+        })
+    }
+
+    fn is_new(&mut self, tuple: &[Int]) -> bool {
+        self.all_collections(tuple, Seen::admits)
+            && self.drawer.has_string_left(self.column, tuple[0])
+    }
+
+    /// Whether the row may be `tuple`.
+    pub fn fits(&mut self, tuple: &[Int]) -> bool {
+        let (last, start) = (tuple.len() - 1, self.bounds.len());
+        let is_legal = if self.place.bearing.is_exact {
+            (0..=last).all(|member| self.allowed(member, Interval::only(tuple[member])).is_some())
+        } else {
+            self.bounds.extend(
+                self.column
+                    .members
+                    .iter()
+                    .zip(&tuple[..last])
+                    .map(|(&slot, &value)| (slot, Interval::only(value))),
+            );
+            self.allowed(last, Interval::only(tuple[last])).is_some()
+        };
+        self.bounds.truncate(start);
+        is_legal && self.is_new(tuple)
+    }
+
+    /// As [`fits`](Self::fits), for an edge turned round.
+    pub fn fits_reversed(&mut self, tuple: &mut [Int]) -> bool {
+        tuple.swap(0, 1);
+        self.fits(tuple)
+    }
+
+    /// Replaces a wish that is taken by a random one.
+    pub fn wish_afresh(&mut self, tuple: &mut [Int]) {
+        for (value, &range) in
+            tuple.iter_mut().zip(self.own_ranges).filter(|(_, range)| range.is_bounded())
+        {
+            *value = shapes::uniform(
+                &mut self.drawer.random,
+                range.intersect(Interval::new(-Int::MAX / 4, Int::MAX / 4)),
+            );
+        }
+    }
+
+    /// Makes `tuple` legal, within its `fair` share of each sum if it can. Returns whether it is.
+    pub fn settle(&mut self, tuple: &mut [Int], fair: &[(Slot, Interval)]) -> bool {
+        let start = self.bounds.len();
+        self.bounds.extend(fair);
+        let is_fair = self.fits(tuple) || self.search(0, tuple, &mut { QUICK });
+        self.bounds.truncate(start);
+        if is_fair {
+            return true;
+        }
+        // With sparse legal values, such as divisors, small ones and the ends are the likeliest.
+        let wish = tuple.to_vec();
+        for profile in [Profile::Log; 16]
+            .into_iter()
+            .chain([Profile::Greatest, Profile::Least])
+            .filter(|_| fair.is_empty())
+        {
+            for (member, value) in tuple.iter_mut().enumerate() {
+                let Some(range) = self.allowed(member, Interval::ALL).filter(|it| it.is_bounded())
+                else {
+                    continue;
+                };
+                *value = profile.draw(&mut self.drawer.random, range, false);
+            }
+            if self.fits(tuple) {
+                return true;
+            }
+        }
+        tuple.copy_from_slice(&wish);
+        let mut effort = THOROUGH + 4 * self.rows as u64;
+        self.drawer.work += 16;
+        !self.drawer.is_overworked(self.rows) && self.search(0, tuple, &mut effort)
+    }
+
+    /// Gives each member from this one on the nearest value that leaves the others one.
+    fn search(&mut self, member: usize, tuple: &mut [Int], effort: &mut u64) -> bool {
+        let Some(&slot) = self.column.members.get(member) else { return self.is_new(tuple) };
+        let range = self
+            .allowed(member, Interval::ALL)
+            .and_then(|range| self.drawer.bounded(slot, range).ok());
+        let Some(range) = range else { return false };
+        let wish = match tuple[member] {
+            wish if self.keeps_near || range.contains(wish) => range.clamp(wish),
+            _ => self.drawer.profile_for(slot).draw(
+                &mut self.drawer.random,
+                range,
+                self.drawer.plan.is_size[slot],
+            ),
+        };
+        // One way must not use up the effort of both.
+        let mut efforts = [*effort - *effort / 2, *effort / 2];
+        for ((mut part, upward), own) in
+            [(Interval::new(wish, range.max), true), (Interval::new(range.min, wish - 1), false)]
+                .into_iter()
+                .zip(&mut efforts)
+        {
+            while let Some(value) = first_left(part, upward, own, |it| self.allowed(member, it)) {
+                tuple[member] = value;
+                self.bounds.push((slot, Interval::only(value)));
+                let is_found = self.search(member + 1, tuple, own);
+                self.bounds.pop();
+                if is_found {
+                    return true;
+                }
+                self.drawer.work += 1;
+                part = if upward {
+                    Interval::new(value + 1, part.max)
+                } else {
+                    Interval::new(part.min, value - 1)
+                };
+            }
+        }
+        *effort = efforts[0] + efforts[1];
+        false
+    }
+
+    /// Puts a legal tuple on the tape.
+    pub fn keep(&mut self, tuple: &[Int]) {
+        self.all_collections(tuple, Seen::insert);
+        if self.column.distinct_strings.is_some() {
+            *self.drawer.lengths.entry(tuple[0]).or_default() += 1;
+        }
+        self.column
+            .members
+            .iter()
+            .zip(tuple)
+            .for_each(|(&slot, &value)| self.drawer.tape.columns[slot].push(value));
+    }
+}

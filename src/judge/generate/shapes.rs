@@ -1,0 +1,187 @@
+//! The values that a profile wishes for, before any limit but their range is heeded.
+
+use crate::grammar::{Int, Interval};
+use crate::task::{Bounds, Random};
+
+/// The profiles that work for any description.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Profile {
+    Uniform,
+    Log,
+    Edges,
+    /// The largest sizes, with every other value at its greatest too.
+    Greatest,
+    /// The largest sizes, with values in the shapes of `Edges`.
+    Large,
+    Least,
+}
+
+impl Profile {
+    pub fn is_max(self) -> bool {
+        matches!(self, Self::Greatest | Self::Large)
+    }
+
+    /// Whether it gives arrays, strings and graphs special shapes.
+    pub fn has_shapes(self) -> bool {
+        matches!(self, Self::Edges | Self::Large)
+    }
+
+    /// One value in `range`. A size is a length, a count or a number of vertices.
+    pub fn draw(self, random: &mut Random, range: Interval, is_size: bool) -> Int {
+        match self {
+            Self::Uniform => uniform(random, range),
+            Self::Log => log_uniform(random, range),
+            Self::Large if is_size || random.one_in(2) => range.max,
+            Self::Edges if is_size && random.one_in(4) => {
+                range.clamp(range.min + Int::from(random.below(8)))
+            }
+            Self::Edges | Self::Large => edge(random, range),
+            Self::Greatest => range.max,
+            Self::Least => range.min,
+        }
+    }
+
+    /// Appends `count` values in `range`, which is not empty.
+    pub fn fill(
+        self,
+        random: &mut Random,
+        range: Interval,
+        is_size: bool,
+        count: usize,
+        out: &mut Vec<Int>,
+    ) {
+        match (self, u64::try_from(range.span() + 1)) {
+            (Self::Uniform, Ok(size)) => {
+                out.extend((0..count).map(|_| range.min + Int::from(random.below(size))))
+            }
+            _ if self.has_shapes() && count > 1 && !(is_size && self.is_max()) => {
+                fill_shaped(random, range, count, out)
+            }
+            _ => out.extend((0..count).map(|_| self.draw(random, range, is_size))),
+        }
+    }
+}
+
+pub fn uniform(random: &mut Random, range: Interval) -> Int {
+    let mut word = |max| random.uniform(Bounds::new(0, max));
+    range.min
+        + match u64::try_from(range.span()) {
+            Ok(span) => Int::from(word(span)),
+            Err(_) => {
+                (Int::from(word(u64::MAX >> 1)) << 64 | Int::from(word(u64::MAX)))
+                    % (range.span() + 1)
+            }
+        }
+}
+
+/// Either sign, and a magnitude whose logarithm is uniform.
+pub fn log_uniform(random: &mut Random, range: Interval) -> Int {
+    if range.min < 0 && (range.max <= 0 || random.one_in(2)) {
+        return -log_uniform(random, range.intersect(Interval::up_to(0)).negated());
+    }
+    let min = range.min.max(0);
+    let shift = (Int::BITS - range.max.leading_zeros()).saturating_sub(u64::BITS);
+    let top = random.log_uniform(Bounds::new((min >> shift) as u64, (range.max >> shift) as u64));
+    range.clamp(Int::from(top) << shift)
+}
+
+/// A power of two, of either sign, or its neighbour.
+fn near_power(random: &mut Random, range: Interval) -> Int {
+    let any = log_uniform(random, range);
+    let power = any.unsigned_abs().next_power_of_two() as Int >> random.below(2);
+    range.clamp(any.signum() * (power + Int::from(random.below(3)) - 1))
+}
+
+/// A bound or its neighbour, a value near 0 or a power of two, or one of any size.
+fn edge(random: &mut Random, range: Interval) -> Int {
+    match random.below(10) {
+        0 | 1 => range.clamp(range.min + Int::from(random.below(4) / 3)),
+        2 | 3 => range.clamp(range.max - Int::from(random.below(4) / 3)),
+        4 => range.clamp(Int::from(random.below(5)) - 2),
+        5 => near_power(random, range),
+        6 | 7 => uniform(random, range),
+        _ => log_uniform(random, range),
+    }
+}
+
+/// A stretch of `range` with about `size` values, near 0 or at one of its ends.
+fn window(random: &mut Random, range: Interval, size: Int) -> Interval {
+    let centre = range.clamp(*random.pick(&[0, 0, range.min, range.max]));
+    let min = range.clamp((centre - size / 2).min(range.max - size + 1));
+    Interval::new(min, range.clamp(min + size - 1))
+}
+
+fn fill_shaped(random: &mut Random, mut range: Interval, count: usize, out: &mut Vec<Int>) {
+    if random.one_in(3) {
+        // So narrow that values collide.
+        let size = *random.pick(&[2, 3, 10, count as Int]);
+        range = window(random, range, size);
+    }
+    let (start, shape) = (out.len(), random.below(12));
+    let few: Vec<Int> = (0..2 + random.below(3)).map(|_| edge(random, range)).collect();
+    out.extend((0..count).map(|_| match shape {
+        0 => few[0],
+        1 if few.len() == 3 => range.min,
+        1 => range.max,
+        2 => *random.pick(&few),
+        3 => *random.pick(&[range.min, range.max]),
+        4 => near_power(random, range),
+        5 => edge(random, range),
+        _ => uniform(random, range),
+    }));
+    match shape {
+        // One value apart from equal ones.
+        0 if random.one_in(3) => out[start + *random.pick(&[0, count / 2, count - 1])] = few[1],
+        6.. => arrange(random, &mut out[start..]),
+        _ => {}
+    }
+}
+
+/// Sorts `values`, reverses them, makes a peak of them, or leaves them.
+pub fn arrange<T: Ord>(random: &mut Random, values: &mut [T]) {
+    let (order, len) = (random.below(8), values.len());
+    if order >= 6 || len < 2 {
+        return;
+    }
+    values.sort_unstable();
+    match order {
+        0 | 1 => {}
+        2 | 3 => values.reverse(),
+        4 => values[len / 2..].reverse(),
+        _ => values.swap(random.below(len as u64) as usize, random.below(len as u64) as usize),
+    }
+}
+
+/// Appends a string of `len` of the `letters`.
+pub fn string(
+    random: &mut Random,
+    profile: Profile,
+    letters: &[u8],
+    len: usize,
+    out: &mut Vec<u8>,
+) {
+    let (start, last) = (out.len(), letters.len() - 1);
+    let shape = match profile {
+        Profile::Greatest => return out.resize(start + len, letters[last]),
+        Profile::Least => return out.resize(start + len, letters[0]),
+        Profile::Uniform | Profile::Log => u64::MAX,
+        Profile::Edges | Profile::Large => random.below(8),
+    };
+    // The same few letters recur, so that different strings have much in common.
+    let two = [letters[*random.pick(&[0, 0, last])], letters[1.min(last)]];
+    let letters = if shape == 1 || (shape < 8 && random.one_in(2)) { &two } else { letters };
+    let period = match shape {
+        0 | 2 => 1,
+        3 => 2 + random.below(5) as usize,
+        _ => len,
+    };
+    out.extend((0..len.min(period)).map(|_| *random.pick(letters)));
+    (start + period..start + len).for_each(|at| out.push(out[at - period]));
+    let text = &mut out[start..];
+    match shape {
+        2 => text[*random.pick(&[0, len / 2, len - 1])] = *random.pick(letters),
+        4 => (0..len / 2).for_each(|at| text[len - 1 - at] = text[at]),
+        5 => arrange(random, text),
+        _ => {}
+    }
+}

@@ -1,0 +1,169 @@
+//! The values of a stretch of a file, and their text.
+
+use crate::grammar::{Cursor, FieldId, Flat, Grammar, Int, Item, Kind, Slot, Step, wording};
+use crate::text::{Buffer, digits};
+
+/// Each slot's values in file order. The layout says when to take the next of which.
+#[derive(Clone, Debug)]
+pub struct Tape {
+    pub columns: Vec<Vec<Int>>,
+    /// Each field's strings, end to end. Its column has their lengths.
+    pub strings: Vec<Vec<u8>>,
+}
+
+impl Tape {
+    pub fn new(grammar: &Grammar) -> Self {
+        Self {
+            columns: vec![Vec::new(); grammar.slots.len()],
+            strings: vec![Vec::new(); grammar.fields.len()],
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.columns.iter_mut().for_each(Vec::clear);
+        self.strings.iter_mut().for_each(Vec::clear);
+    }
+
+    /// Appends the text of the steps from the cursor's up to `end`, and moves the cursor there.
+    ///
+    /// Gives `None` if the tape runs out of a value, or a length is below 0.
+    pub fn write(
+        &self,
+        grammar: &Grammar,
+        cursor: &mut Cursor,
+        end: usize,
+        out: &mut Buffer<u8>,
+    ) -> Option<()> {
+        let columns = self.columns.iter().map(Vec::as_slice).collect();
+        let mut writer = Writer {
+            grammar,
+            columns,
+            strings: self.strings.iter().map(Vec::as_slice).collect(),
+            out,
+        };
+        while cursor.step != end {
+            writer.step(cursor)?;
+        }
+        Some(())
+    }
+}
+
+/// What is left of a tape. Each token is written with a space, which a line end replaces.
+struct Writer<'a> {
+    grammar: &'a Grammar,
+    columns: Vec<&'a [Int]>,
+    strings: Vec<&'a [u8]>,
+    out: &'a mut Buffer<u8>,
+}
+
+impl Writer<'_> {
+    fn next(&mut self, slot: Slot, cursor: &mut Cursor) -> Option<Int> {
+        cursor.slots[slot] = *self.columns[slot].split_off_first()?;
+        Some(cursor.slots[slot])
+    }
+
+    fn step(&mut self, cursor: &mut Cursor) -> Option<()> {
+        let grammar = self.grammar;
+        match grammar.steps[cursor.step] {
+            Step::Integer { field, .. } => self.write_field(field, None, cursor)?,
+            Step::Item { item: Item::Field(field), joint } => {
+                self.write_field(field, joint, cursor)?
+            }
+            Step::Item { item: Item::Literal(ref word), joint } => {
+                self.out.extend(word.text.as_bytes());
+                self.out.extend(&[joint.unwrap_or(b' ')]);
+                cursor.line_ends = 0;
+            }
+            Step::LineEnd => {
+                self.out.truncate(self.out.len() - usize::from(cursor.is_inside_line()));
+                self.out.extend(b"\n");
+                cursor.line_ends += 1;
+            }
+            Step::Repeat(block) => {
+                return cursor.start_repeat(grammar, block).filter(|&count| count >= 0).map(drop);
+            }
+            Step::Row(block) => {
+                if let Some(flat @ Flat { integers: Some(slots), .. }) = &grammar.repeat(block).flat
+                    && let rows @ 1.. = cursor.rows_left(grammar, block) as usize
+                {
+                    self.write_rows(flat, slots, rows)?;
+                    cursor.count_rows(grammar, block, rows);
+                    cursor.line_ends = u64::from(!flat.line_ends.is_empty());
+                }
+                cursor.next_row(grammar, block);
+                return Some(());
+            }
+            Step::OneOf { choice, ref lines } => {
+                cursor.step =
+                    grammar.blocks[lines.get(self.next(choice, cursor)? as usize)?.1].steps.start;
+                return Some(());
+            }
+            Step::Jump(target) => {
+                cursor.step = target;
+                return Some(());
+            }
+            Step::Mark => {}
+            Step::End => return None,
+        }
+        cursor.step += 1;
+        Some(())
+    }
+
+    fn write_field(
+        &mut self,
+        index: FieldId,
+        joint: Option<u8>,
+        cursor: &mut Cursor,
+    ) -> Option<()> {
+        let field = &self.grammar.fields[index];
+        let value = self.next(field.slot, cursor)?;
+        match field.kind {
+            Kind::Integer => {
+                let len = write_integer(value, self.out.room(digits::ROOM + 1));
+                self.out.advance(len);
+            }
+            Kind::Real { scale, decimals } => {
+                let (text, wanted) =
+                    (wording::number(value, scale), self.next(decimals, cursor)? as usize);
+                let needed = text.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+                self.out.extend(text.as_bytes());
+                self.out.extend(if needed == 0 && wanted > 0 { b"." } else { b"" });
+                (needed..wanted).for_each(|_| self.out.extend(b"0"));
+                cursor.slots[decimals] = needed.max(wanted) as Int;
+            }
+            Kind::Text(_) => self.out.extend(self.strings[index].split_off(..value as usize)?),
+        }
+        self.out.extend(&[joint.unwrap_or(b' ')]);
+        cursor.line_ends = 0;
+        Some(())
+    }
+
+    fn write_rows(&mut self, flat: &Flat, slots: &[Slot], rows: usize) -> Option<()> {
+        const BATCH: usize = 256;
+        let column = |(index, &slot): (usize, &Slot)| {
+            let separator = if flat.line_ends.contains(&(index + 1)) { b'\n' } else { b' ' };
+            Some((self.columns[slot].split_off(..rows)?, separator))
+        };
+        let columns: Vec<(&[Int], u8)> =
+            slots.iter().enumerate().map(column).collect::<Option<_>>()?;
+        for first in (0..rows).step_by(BATCH) {
+            let batch = first..rows.min(first + BATCH);
+            let (room, mut at) = (self.out.room(batch.len() * slots.len() * (digits::ROOM + 1)), 0);
+            for row in batch {
+                for &(values, separator) in &columns {
+                    at += write_integer(values[row], &mut room[at..]) + 1;
+                    room[at - 1] = separator;
+                }
+            }
+            self.out.advance(at);
+        }
+        Some(())
+    }
+}
+
+#[inline(always)]
+fn write_integer(value: Int, room: &mut [u8]) -> usize {
+    let sign = usize::from(value < 0);
+    room[0] = b'-';
+    sign + digits::write((value as i64).unsigned_abs(), &mut room[sign..])
+}

@@ -1,0 +1,168 @@
+//! The words for a broken limit.
+
+use super::Validator;
+use crate::grammar::{
+    Comparison, Expr, Fault, Int, Kind, LimitId, Property, Relation, Rule, Slot, Test, Walk,
+    wording,
+};
+use crate::text::lexer::MAX_NUMBER;
+use crate::text::quote::{brief, visible};
+
+/// "a[3] = 7", "len(s) = 0" or "sum(a) = 12".
+fn show(walk: &Walk<'_>, slot: Slot) -> String {
+    let Walk { grammar, cursor, .. } = walk;
+    let field = grammar.field_at(cursor.step).map(|field| &grammar.fields[field]);
+    let (name, value) =
+        (&grammar.slots[slot].name, wording::number(cursor.slots[slot], grammar.slots[slot].scale));
+    let Some(field) = field.filter(|field| field.slots().contains(&slot)) else {
+        return if grammar.fingerprinted(slot).is_some() {
+            format!("the earlier {name}")
+        } else {
+            format!("{name} = {value}")
+        };
+    };
+    let subject = wording::subject(grammar, cursor);
+    match field.kind {
+        Kind::Text(_) if slot == field.slot => format!("len({subject}) = {value}"),
+        Kind::Text(_) => format!("{subject} = {}", brief(walk.value_text())),
+        Kind::Real { decimals, .. } if slot == decimals => format!("decimals({subject}) = {value}"),
+        _ => format!("{subject} = {value}"),
+    }
+}
+
+impl Validator<'_> {
+    /// A fault at the step just taken, which quotes a limit.
+    pub(super) fn fault(&self, walk: &Walk<'_>, limit: LimitId, what: String) -> Box<Fault> {
+        let limit = &self.grammar.limits[limit];
+        let quoted = if limit.is_quoted {
+            format!(" (limit: {})", visible(limit.text.as_bytes()))
+        } else {
+            String::new()
+        };
+        let mut fault = match walk.cursor.is_between_cases(self.grammar) {
+            true => {
+                let fault = walk.fault_ahead(walk.tokens.span(walk.at).start, what + &quoted);
+                Box::new(Fault { case: Some(walk.cursor.cases_done(self.grammar)), ..*fault })
+            }
+            false => walk.fault_behind(what + &quoted),
+        };
+        fault.limit = Some(limit.text.clone());
+        fault
+    }
+
+    /// The fault for a rule that does not hold.
+    #[cold]
+    pub(super) fn complain(&self, walk: &Walk<'_>, rule: &Rule) -> Box<Fault> {
+        let (grammar, slots) = (self.grammar, &walk.cursor.slots);
+        let subject = || wording::subject(grammar, &walk.cursor);
+        let mut offset = 0;
+        let what = match &rule.test {
+            Test::Compare(comparison) => self.describe_comparison(walk, rule, comparison),
+            Test::Characters(class) => {
+                let text = walk.value_text();
+                offset = text.iter().position(|&byte| !class.contains(byte)).unwrap_or(0);
+                let len = text[offset..]
+                    .utf8_chunks()
+                    .next()
+                    .and_then(|it| it.valid().chars().next())
+                    .map_or(1, char::len_utf8);
+                format!(
+                    "{} has {} as its character {}",
+                    subject(),
+                    brief(&text[offset..offset + len]),
+                    offset + 1
+                )
+            }
+            Test::Among(slot, _) => format!("{} is not in the list", show(walk, *slot)),
+            Test::Insert(collection) => {
+                let collection = &grammar.collections[*collection];
+                let values: Vec<String> =
+                    collection.members.iter().map(|&slot| show(walk, slot)).collect();
+                let flaw = match collection.property {
+                    Property::Sorted => "is below the value before it",
+                    Property::Increasing => "is not above the value before it",
+                    Property::Tree | Property::Simple
+                        if slots[collection.members[0]] == slots[collection.members[1]] =>
+                    {
+                        "is a loop"
+                    }
+                    Property::Tree => "closes a cycle",
+                    _ => "is there twice",
+                };
+                let edge = if collection.property.is_graph() { "the edge " } else { "" };
+                format!("{edge}{} {flaw}", values.join(", "))
+            }
+            Test::Add(..) => {
+                "a term of the sum cannot be computed: it overflows or divides by 0".to_owned()
+            }
+            _ => format!("{} = {} is not in the list", subject(), brief(walk.value_text())),
+        };
+        let mut fault = self.fault(walk, rule.limit, what);
+        fault.offset = fault.offset.map(|start| start + offset);
+        if rule.is_about_count
+            && !self.any_count
+            && slots[grammar.case_count()] > 0
+            && !fault.message.starts_with("found")
+        {
+            fault.message += ANY_COUNT;
+        }
+        fault
+    }
+
+    fn describe_comparison(&self, walk: &Walk<'_>, rule: &Rule, comparison: &Comparison) -> String {
+        let (grammar, values) = (self.grammar, &walk.cursor.slots);
+        let own = grammar
+            .field_at(walk.cursor.step)
+            .map_or(Vec::new(), |field| grammar.fields[field].slots());
+        let is_sum = |slot: &Slot| grammar.sums.iter().any(|sum| sum.slot == *slot);
+        let mut slots = comparison.slots();
+        slots.sort_by_key(|slot| (!own.contains(slot), !is_sum(slot), *slot));
+        slots.dedup();
+        let slot = slots[0];
+        if !grammar.limits[rule.limit].is_quoted
+            && !own.is_empty()
+            && !(0..=Int::from(MAX_NUMBER)).contains(&values[slot])
+        {
+            return wording::misfit(
+                grammar,
+                &walk.cursor,
+                walk.value_text(),
+                None,
+                self.expected(slot),
+            );
+        }
+        let bound = comparison.bound_on(slot).filter(|_| grammar.fingerprinted(slot).is_none());
+        if let Some((relation, bound)) = bound
+            && let Some(value) = bound.value(values)
+        {
+            let verb = match relation {
+                Relation::Below => "is not below",
+                Relation::AtMost => "is above",
+                Relation::Equal => "is not",
+                Relation::Unequal => "is equal to",
+                Relation::AtLeast => "is below",
+                Relation::Above => "is not above",
+            };
+            let bound = match *bound {
+                Expr::Slot(other) => show(walk, other),
+                _ => wording::number(value, grammar.slots[slot].scale),
+            };
+            return format!("{} {verb} {bound}", show(walk, slot));
+        }
+        let shown: Vec<String> = slots.iter().map(|&slot| show(walk, slot)).collect();
+        let others = if shown.len() > 1 {
+            format!(" with {}", shown[1..].join(", "))
+        } else {
+            String::new()
+        };
+        match comparison.holds(values) {
+            Some(_) => format!("{}{others} is not allowed", shown[0]),
+            None => format!(
+                "{}{others} cannot be checked: the limit overflows or divides by 0",
+                shown[0]
+            ),
+        }
+    }
+}
+
+pub const ANY_COUNT: &str = "; --any-count lifts this limit";

@@ -1,0 +1,215 @@
+//! The limits that need earlier values: sums and collections.
+
+use super::complaint::ANY_COUNT;
+use super::{Validator, holds};
+use crate::grammar::{
+    BlockId, Collection, Expr, Fault, Flat, Int, Interval, Property, Rule, Scope, Seen,
+};
+use crate::grammar::{Slot, Stop, Test, Visitor, Walk, wording};
+use crate::pipeline::Skim;
+use crate::text::NO_NUMBER;
+use crate::text::quote::counted;
+
+/// The open sums and collections.
+#[derive(Debug, Default)]
+pub struct History {
+    pub sums: Vec<Int>,
+    seen: Vec<Seen>,
+}
+
+impl History {
+    /// Goes back to the start of a case, at which the sums were these.
+    pub fn rewind(&mut self, sums: &[Int]) {
+        self.sums.copy_from_slice(sums);
+        self.seen.iter_mut().for_each(Seen::clear);
+    }
+}
+
+impl Skim for Validator<'_> {
+    type State = History;
+    type Found = ();
+
+    fn start(&self) -> History {
+        History {
+            sums: vec![0; self.grammar.sums.len()],
+            seen: vec![Seen::default(); self.grammar.collections.len()],
+        }
+    }
+
+    fn skim(&self, history: &mut History, walk: &mut Walk<'_>) -> ((), Result<Stop, Box<Fault>>) {
+        ((), walk.run(&mut Ordered::new(self, history)))
+    }
+}
+
+pub struct Ordered<'a> {
+    validator: &'a Validator<'a>,
+    history: &'a mut History,
+    skippable: usize,
+    tuple: Vec<Int>,
+}
+
+impl<'a> Ordered<'a> {
+    pub fn new(validator: &'a Validator<'a>, history: &'a mut History) -> Self {
+        let grammar = validator.grammar;
+        let is_idle = validator.ordered[grammar.blocks[grammar.cases].steps.clone()]
+            .iter()
+            .all(Vec::is_empty);
+        Self {
+            validator,
+            history,
+            skippable: if is_idle { usize::MAX } else { 0 },
+            tuple: Vec::new(),
+        }
+    }
+
+    #[inline(never)]
+    fn apply(&mut self, rule: &Rule, walk: &mut Walk<'_>) -> Result<(), Box<Fault>> {
+        let (validator, History { sums, seen }) = (self.validator, &mut *self.history);
+        let (grammar, slots) = (validator.grammar, &mut walk.cursor.slots);
+        let is_kept = match rule.test {
+            Test::Add(index, ref term) => {
+                let total = term.value(slots).and_then(|term| sums[index].checked_add(term));
+                let (sum, slot) = (&grammar.sums[index], &grammar.slots[grammar.sums[index].slot]);
+                if let Some((total, (most, limit))) =
+                    total.zip(sum.cap).filter(|(total, cap)| *total > cap.0)
+                {
+                    let [total, most] =
+                        [total, most].map(|value| wording::number(value, slot.scale));
+                    let subject = wording::subject(grammar, &walk.cursor);
+                    let place = grammar
+                        .field_at(rule.step)
+                        .map_or(String::new(), |_| format!(" with {subject}"));
+                    let mut fault = validator.fault(
+                        walk,
+                        limit,
+                        format!("{} reaches {total}{place}, above {most}", slot.name),
+                    );
+                    fault.message += if sum.scope == Scope::File { ANY_COUNT } else { "" };
+                    return Err(fault);
+                }
+                total.map(|total| sums[index] = total).is_some()
+            }
+            Test::CloseSum(index) => {
+                slots[grammar.sums[index].slot] = std::mem::take(&mut sums[index]);
+                true
+            }
+            Test::Insert(index) => {
+                let collection = &grammar.collections[index];
+                self.tuple.clear();
+                self.tuple.extend(collection.members.iter().map(|&slot| slots[slot]));
+                seen[index].insert(collection.property, &self.tuple)
+            }
+            Test::CloseCollection(index) => {
+                let flaw = flaw_in_whole(&grammar.collections[index], &seen[index], slots);
+                seen[index].clear();
+                return flaw.map_or(Ok(()), |flaw| Err(validator.fault(walk, rule.limit, flaw)));
+            }
+            ref test => holds(test, slots),
+        };
+        if is_kept { Ok(()) } else { Err(validator.complain(walk, rule)) }
+    }
+
+    /// Applies a block's only rule to as many rows as pass it. Any other is left to be stepped.
+    #[inline(never)]
+    fn apply_to_rows(&mut self, rule: &Rule, slots: &[Slot], numbers: &[u64]) -> usize {
+        let grammar = self.validator.grammar;
+        let place = |slot: Slot| slots.iter().position(|&it| it == slot);
+        let rows = numbers.chunks_exact(slots.len());
+        let value = |row: &[u64], at: usize| {
+            (row[at] != NO_NUMBER).then(|| Int::from(row[at].cast_signed()))
+        };
+        match rule.test {
+            Test::Add(index, Expr::Slot(slot)) => {
+                let (Some(at), total) = (place(slot), &mut self.history.sums[index]) else {
+                    return 0;
+                };
+                let most = grammar.sums[index].cap.map_or(Int::MAX, |cap| cap.0);
+                let mut add = |term: Int| {
+                    total.checked_add(term).filter(|&it| it <= most).map(|it| *total = it)
+                };
+                rows.map_while(|row| add(value(row, at)?)).count()
+            }
+            Test::Insert(index) => {
+                let (Collection { property, members, .. }, seen) =
+                    (&grammar.collections[index], &mut self.history.seen[index]);
+                match (place(members[0]), members.get(1).map(|&it| place(it)), members.len()) {
+                    (Some(a), None, _) => rows
+                        .map_while(|row| seen.insert(*property, &[value(row, a)?]).then_some(()))
+                        .count(),
+                    (Some(a), Some(Some(b)), 2) => rows
+                        .map_while(|row| {
+                            seen.insert(*property, &[value(row, a)?, value(row, b)?]).then_some(())
+                        })
+                        .count(),
+                    _ => 0,
+                }
+            }
+            _ => 0,
+        }
+    }
+}
+
+fn flaw_in_whole(collection: &Collection, seen: &Seen, slots: &[Int]) -> Option<String> {
+    let (count, joins) = (seen.count, seen.joins() as Int);
+    let Some([first, last]) = &collection.vertices else {
+        let is_flawed = collection.property == Property::Permutation
+            && count > 0
+            && seen.greatest > count.into();
+        return is_flawed
+            .then(|| format!("{} is among only {}", seen.greatest, counted(count, "value")));
+    };
+    let Some(spanning) =
+        first.value(slots).zip(last.value(slots)).and_then(|(first, last)| last.checked_sub(first))
+    else {
+        return Some(
+            "the vertices cannot be computed: the limit overflows or divides by 0".to_owned(),
+        );
+    };
+    match collection.property {
+        Property::Tree if spanning < 0 => Some("a tree needs a vertex".to_owned()),
+        Property::Tree | Property::Connected if joins < spanning => Some(format!(
+            "the graph of {} falls into {} parts",
+            counted(count, "edge"),
+            (spanning - joins).saturating_add(1)
+        )),
+        _ => None,
+    }
+}
+
+impl Visitor for Ordered<'_> {
+    #[inline(always)]
+    fn after_step(&mut self, walk: &mut Walk<'_>) -> Result<(), Box<Fault>> {
+        let validator = self.validator;
+        validator.ordered[walk.cursor.step].iter().try_for_each(|rule| self.apply(rule, walk))
+    }
+
+    #[inline(always)]
+    fn take_rows(
+        &mut self,
+        walk: &mut Walk<'_>,
+        block: BlockId,
+        flat: &Flat,
+        rows: usize,
+    ) -> usize {
+        let validator = self.validator;
+        let mut rules =
+            validator.ordered[walk.grammar.blocks[block].steps.clone()].iter().flatten();
+        match (rules.next(), rules.next(), &flat.integers) {
+            (None, ..) => rows,
+            (Some(rule), None, Some(slots)) => self.apply_to_rows(
+                rule,
+                slots,
+                &walk.tokens.numbers[walk.at..][..rows * flat.width],
+            ),
+            _ => 0,
+        }
+    }
+
+    fn skippable(&mut self, _: &Walk<'_>) -> usize {
+        self.skippable
+    }
+
+    fn expected(&self, slot: Slot) -> Interval {
+        self.validator.expected(slot)
+    }
+}

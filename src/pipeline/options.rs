@@ -1,0 +1,68 @@
+//! The settings of a run.
+
+use std::num::NonZeroUsize;
+
+use crate::cpu::Cpu;
+use crate::grammar::Grammar;
+
+/// More threads than this only wait for the one writer.
+const MOST_THREADS: usize = 64;
+
+/// What to do with data after the last case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trailing {
+    Refuse,
+    /// Stop reading.
+    Skip,
+    /// Read it unseen, so that an archive still reaches its checksum.
+    Drain,
+}
+
+/// How a run reads its input and spreads its work.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub(crate) threads: usize,
+    pub(crate) trailing: Trailing,
+    /// What follows the message about trailing data.
+    pub(crate) trailing_advice: &'static str,
+    /// Whether the walk sees the file's real bytes, undecoded, and needs its line ends.
+    pub(crate) is_strict: bool,
+    pub(crate) fixed_chunk_size: Option<usize>,
+    pub(crate) cpu: Cpu,
+}
+
+impl Default for Options {
+    /// A worker for each core, and trailing data is an error.
+    fn default() -> Self {
+        let options = Self {
+            threads: 1,
+            trailing: Trailing::Refuse,
+            trailing_advice: "",
+            is_strict: false,
+            fixed_chunk_size: None,
+            cpu: Cpu::detect(),
+        };
+        options.threads(std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN))
+    }
+}
+
+impl Options {
+    /// Uses this many workers, up to 64, beside the reader and the writer.
+    #[must_use]
+    pub fn threads(self, threads: NonZeroUsize) -> Self {
+        Self { threads: threads.get().min(MOST_THREADS), ..self }
+    }
+
+    /// Stops after the last case, as a judge's solution would, instead of refusing further data.
+    #[must_use]
+    pub fn ignore_trailing(self, ignore: bool) -> Self {
+        Self { trailing: if ignore { Trailing::Skip } else { Trailing::Refuse }, ..self }
+    }
+
+    /// A chunk and its output should stay in the cache, and lists have little output. Chunks shrink
+    /// as threads grow, which keeps the memory in flight about the same.
+    pub(crate) fn chunk_size(&self, grammar: &Grammar) -> usize {
+        let most = if grammar.repeat(grammar.cases).flat.is_some() { 256 << 10 } else { 512 << 10 };
+        self.fixed_chunk_size.unwrap_or(((4 << 20) / self.threads).min(most))
+    }
+}

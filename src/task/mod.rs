@@ -1,0 +1,65 @@
+//! What every tool takes: a description and, for a built-in problem or game, its extras.
+
+mod explanation;
+mod extras;
+mod probe;
+mod random;
+mod ranges;
+
+use std::time::Duration;
+
+pub use explanation::Explanation;
+pub use extras::{Case, Extras, Game, Profile};
+pub use probe::{CRASH, Consecutive, Probe, Seen, Trial};
+pub use random::{Bounds, Random};
+pub use ranges::{ArgumentRanges, NamedRange};
+
+use crate::grammar::Grammar;
+use crate::grammar::output::{Answer, Output};
+use crate::pipeline::{Problem, Reference};
+
+/// One problem, under the limits in force.
+#[derive(Debug)]
+pub struct Task {
+    /// A built-in name, or the path of a description.
+    pub name: String,
+    pub grammar: Grammar,
+    pub output: Output,
+    pub time_limit: Duration,
+    pub memory_limit: u64,
+    /// The game that answers it, and how.
+    pub game: Option<(&'static Game, Answer)>,
+    /// Only for a built-in problem under its own limits.
+    pub extras: Option<&'static Extras>,
+}
+
+/// A task has no game to answer it.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "{0} has no \"answer =\" in its output section, so a program is needed to answer it; \
+     only the built-in games can be run so far"
+)]
+pub struct NeedsProgram(String);
+
+/// A task with a solver for its game.
+pub struct Solvable<'a> {
+    pub task: &'a Task,
+    pub game: &'static Game,
+    pub answer: &'a Answer,
+    pub solver: Box<dyn Problem>,
+}
+
+impl Task {
+    /// The task with a solver whose tables take at most so many bytes.
+    pub fn solvable(&self, table_memory: usize) -> Result<Solvable<'_>, NeedsProgram> {
+        let name = || crate::text::quote::visible(self.name.as_bytes());
+        let (game, answer) = self.game.as_ref().ok_or_else(|| NeedsProgram(name()))?;
+        Ok(Solvable { task: self, game, answer, solver: (game.solver)(table_memory) })
+    }
+}
+
+impl Solvable<'_> {
+    pub fn reference(&self) -> Reference<'_> {
+        Reference::new(&self.task.grammar, &self.task.output, self.answer, &*self.solver)
+    }
+}
