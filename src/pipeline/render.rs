@@ -116,7 +116,12 @@ impl Group<'_> {
         let is_worth_it = self.first_case >= GROUP as u64 && self.answers.len() > 1;
         let Some(label) = is_worth_it.then(|| self.label(out)).flatten() else { return false };
         let mut numbers = |zero, out| {
-            self.render_numbers(&label, zero, spellings.get_or_insert(Spellings::EMPTY), out)
+            self.render_numbers(
+                &label,
+                zero,
+                spellings.get_or_insert_with(|| Spellings::EMPTY),
+                out,
+            )
         };
         match &self.style.words[..] {
             [] => numbers("0", out),

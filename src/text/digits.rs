@@ -45,15 +45,10 @@ impl Spellings {
 /// Each loop is kept free of branches and simple, so that the compiler makes it a vector loop.
 #[inline(always)]
 fn spell_column(numbers: &[u64], change: (u64, u8), texts: &mut [u64], lens: &mut [u8]) -> bool {
-    let (mut overflow, mut all_halves) = (0, [[0; 2]; COLUMN]);
-    for (pair, &number) in all_halves.iter_mut().zip(numbers) {
-        overflow |= (SPELLABLE - 1).wrapping_sub(number) | number;
-        *pair = halves(number as u32);
-    }
+    let overflow =
+        numbers.iter().fold(0, |all, &number| all | (SPELLABLE - 1).wrapping_sub(number) | number);
     let texts = &mut texts[..numbers.len()];
-    for (digits, &half) in cast_slice_mut(texts).iter_mut().zip(all_halves.as_flattened()) {
-        *digits = four_digits(half);
-    }
+    eight_digits_each(numbers.iter().map(|&number| number as u32), texts);
     for (text, len) in texts.iter_mut().zip(lens) {
         let digits = u64::from_le(*text);
         // A 1 in each byte below the first digit, summed by doubling. The last digit always counts.
@@ -66,6 +61,18 @@ fn spell_column(numbers: &[u64], change: (u64, u8), texts: &mut [u64], lens: &mu
         *len = ((8 - padding) ^ (u64::from(change.1) & if_zero)) as u8;
     }
     overflow >> 63 == 0
+}
+
+/// As [`eight_digits`] in memory order, for up to a [`COLUMN`] of numbers.
+#[inline(always)]
+fn eight_digits_each(numbers: impl Iterator<Item = u32>, digits: &mut [u64]) {
+    let mut all_halves = [[0; 2]; COLUMN];
+    for (pair, number) in all_halves.iter_mut().zip(numbers) {
+        *pair = halves(number);
+    }
+    for (digits, &half) in cast_slice_mut(digits).iter_mut().zip(all_halves.as_flattened()) {
+        *digits = four_digits(half);
+    }
 }
 
 /// The digits of `number`, which is below [`SPELLABLE`], one a byte with the first lowest.
@@ -116,6 +123,80 @@ pub fn write(number: u64, out: &mut [u8]) -> usize {
     append(out, len, number)
 }
 
+/// Appends signed numbers, which are in two's complement, each with its separator.
+pub fn append_all(cpu: Cpu, numbers: &[u64], separators: &[u8], out: &mut Buffer<u8>) {
+    /// Fewer numbers than this do not pay for setting up columns.
+    const FEW: usize = 48;
+    for (numbers, separators) in numbers.chunks(COLUMN).zip(separators.chunks(COLUMN)) {
+        let room = out.room(numbers.len() * (ROOM + 2));
+        let quick = (numbers.len() >= FEW).then(|| {
+            cpu.vectorize(
+                #[inline(always)]
+                || write_columns(numbers, separators, room),
+            )
+        });
+        let len = quick.flatten().unwrap_or_else(|| write_each(numbers, separators, room));
+        out.advance(len);
+    }
+}
+
+/// The plain twin of [`write_columns`].
+fn write_each(numbers: &[u64], separators: &[u8], room: &mut [u8]) -> usize {
+    numbers.iter().zip(separators).fold(0, |at, (number, &separator)| {
+        room[at] = b'-';
+        let start = at + (number >> 63) as usize;
+        let end = start + write(number.cast_signed().unsigned_abs(), &mut room[start..]);
+        room[end] = separator;
+        end + 1
+    })
+}
+
+/// Writes numbers of up to 16 digits without a branch on their lengths, or gives `None`.
+#[inline(always)]
+fn write_columns(numbers: &[u64], separators: &[u8], room: &mut [u8]) -> Option<usize> {
+    let magnitudes = || numbers.iter().map(|number| number.cast_signed().unsigned_abs());
+    let (mut at, len) = (0, numbers.len());
+    if numbers.iter().fold(true, |all, &number| all & (number < SPELLABLE)) {
+        let Spellings { mut texts, mut lens } = Spellings::EMPTY;
+        spell_column(numbers, (0, 0), &mut texts, &mut lens);
+        for ((text, &len), &separator) in texts.iter().zip(&lens).zip(separators) {
+            let (slot, len) = (&mut room[at..at + 16], usize::from(len) % 16);
+            slot[..8].copy_from_slice(&text.to_le_bytes());
+            slot[len] = separator;
+            at += len + 1;
+        }
+        return Some(at);
+    } else if !magnitudes().fold(true, |all, magnitude| all & (magnitude < SPELLABLE * SPELLABLE)) {
+        return None;
+    }
+    let (mut parts, mut digits) = ([[0u32; COLUMN]; 2], [[0; COLUMN]; 2]);
+    let [highs, lows] = &mut parts;
+    for ((high, low), magnitude) in highs.iter_mut().zip(lows).zip(magnitudes()) {
+        (*high, *low) = ((magnitude / SPELLABLE) as u32, (magnitude % SPELLABLE) as u32);
+    }
+    for (part, digits) in parts.iter().zip(&mut digits) {
+        eight_digits_each(part[..len].iter().copied(), &mut digits[..len]);
+    }
+    for (((&high, &low), number), &separator) in
+        digits[0].iter().zip(&digits[1]).zip(numbers).zip(separators)
+    {
+        let (all, sign) = (
+            u128::from(u64::from_le(low)) << 64 | u128::from(u64::from_le(high)),
+            (number >> 63) as usize,
+        );
+        let padding = (all | 1 << 120).trailing_zeros() as usize / 8;
+        let slot = &mut room[at..at + ROOM];
+        slot[0] = b'-';
+        slot[sign..sign + 16].copy_from_slice(
+            &((all ^ u128::from_le_bytes([b'0'; 16])) >> (8 * padding)).to_le_bytes(),
+        );
+        slot[sign + 16 - padding] = separator;
+        at += sign + 17 - padding;
+    }
+    Some(at)
+}
+
+/// Appends `number`.
 #[inline(always)]
 pub fn append(number: u64, out: &mut Buffer<u8>) {
     let len = write(number, out.room(ROOM));
@@ -171,6 +252,21 @@ mod tests {
 
     proptest! {
         #![proptest_config(seeded(5_000))]
+
+        #[test]
+        fn columns_of_signed_numbers_on_every_path(
+            numbers in (1..64u32, any::<bool>()).prop_flat_map(|(bits, is_signed)| {
+                let signed = (any_size(bits), -i64::from(is_signed)..=1).prop_map(|(size, sign)| size as i64 * sign);
+                prop::collection::vec(signed, 0..120)
+            }),
+        ) {
+            let expected: String = numbers.iter().map(|number| format!("{number},")).collect();
+            for cpu in Cpu::available() {
+                let mut out = Buffer::default();
+                append_all(cpu, bytemuck::cast_slice(&numbers), &[b','; 120], &mut out);
+                prop_assert_eq!(&out[..], expected.as_bytes());
+            }
+        }
 
         #[test]
         fn any_number(number in any_size(64)) {

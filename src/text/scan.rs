@@ -64,7 +64,7 @@ impl Scanner<'_> {
         };
         let unfinished = frame.iter().rev().take(24).position(|&byte| byte <= b' ')?;
         let unsigned = if self.has_signs { None } else { self.scan_unsigned(frame) };
-        let contents = unsigned.or_else(|| self.scan_signed(frame, unfinished))?;
+        let contents = unsigned.or_else(|| self.scan_signed(frame))?;
 
         let ends = self.ends.offsets();
         self.column.numbers.advance(ends.len());
@@ -95,15 +95,13 @@ impl Scanner<'_> {
     }
 
     #[inline(never)]
-    fn scan_signed(&mut self, frame: &Frame, unfinished: usize) -> Option<Contents> {
+    fn scan_signed(&mut self, frame: &Frame) -> Option<Contents> {
         let mut unsigned = [b' '; REACH + WINDOW];
-        let signs = signs::remove(self.cpu, frame, unfinished, &mut unsigned)?;
-        self.has_signs = signs > 0;
+        self.has_signs = signs::remove(self.cpu, frame, &mut unsigned)?;
         let contents = self.scan_unsigned(&unsigned)?;
         let ends = self.ends.offsets();
-        let restored = signs::restore(self.cpu, frame, ends, self.column.numbers.room(ends.len()));
-        let is_positive = contents.is_positive && signs == 0;
-        (restored == signs).then_some(Contents { is_positive, ..contents })
+        signs::restore(frame, ends, self.column.numbers.room(ends.len()));
+        Some(Contents { is_positive: contents.is_positive && !self.has_signs, ..contents })
     }
 
     /// Lexes about a window from `start`, and returns where it stopped.

@@ -199,15 +199,17 @@ impl<'a> Described<'a> {
     }
 
     /// Appends the cases with these numbers, from 0. A serial file needs one workspace for all.
+    ///
+    /// With `lens` they are only measured, and so need no check.
     pub fn write_cases(
         &'a self,
         header: &Header,
         cases: Range<u64>,
         space: &mut Workspace<'a>,
         out: &mut Buffer<u8>,
-        lens: &mut Vec<usize>,
+        mut lens: Option<&mut Vec<usize>>,
     ) -> Result<(), Unmet> {
-        let (start, counted) = (out.len(), lens.len());
+        let (start, mut firsts) = (out.len(), Vec::new());
         if cases.start == 0 || !self.is_serial() {
             space.history.rewind(&header.sums);
         }
@@ -217,17 +219,17 @@ impl<'a> Described<'a> {
                 (Random::new(self.seed, case), self.profile, 0);
             let before = out.len();
             self.draw_case(header, case, 0, space, out)
-                .map(|()| lens.push(out.len() - before))
+                .map(|()| firsts.push(out.len() - before))
                 .is_ok()
         };
         if !self.is_serial()
             && cases.clone().all(&mut draw_first)
-            && self.check(header, cases.clone(), space, out, start).is_ok()
+            && (lens.is_some() || self.check(header, cases.clone(), space, out, start).is_ok())
         {
+            lens.into_iter().for_each(|lens| lens.append(&mut firsts));
             return Ok(());
         }
         out.truncate(start);
-        lens.truncate(counted);
         for case in cases {
             let before = out.len();
             let sums =
@@ -237,7 +239,7 @@ impl<'a> Described<'a> {
                 space.history.rewind(&sums);
                 self.try_case(header, case, tries, space, out)
             })?;
-            lens.push(out.len() - before);
+            lens.iter_mut().for_each(|lens| lens.push(out.len() - before));
         }
         Ok(())
     }

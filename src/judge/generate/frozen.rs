@@ -7,7 +7,7 @@ use crate::grammar::{Ending, Grammar};
 use crate::pipeline::Cases;
 use crate::task::{Profile, Random};
 use crate::text::Buffer;
-use crate::text::digits::{self, COLUMN, Spellings};
+use crate::text::digits;
 
 /// A size up to this is met by measuring every case, and a larger one from their mean.
 const SAMPLE_BYTES: u64 = 16 << 20;
@@ -80,24 +80,5 @@ fn write_cases(cases: Cases<'_>, out: &mut Buffer<u8>) {
             });
         }
     }
-    let mut spellings = Spellings::EMPTY;
-    for (numbers, separators) in numbers.chunks(COLUMN).zip(separators.chunks(COLUMN)) {
-        let (room, mut at) = (out.room(COLUMN * digits::ROOM), 0);
-        if spellings.spell(Cpu::detect(), numbers, "0") {
-            for ((text, &len), &separator) in
-                spellings.texts.iter().zip(&spellings.lens).zip(separators)
-            {
-                let (slot, len) = (&mut room[at..at + 16], usize::from(len) % 16);
-                slot[..8].copy_from_slice(&text.to_le_bytes());
-                slot[len] = separator;
-                at += len + 1;
-            }
-        } else {
-            for (&number, &separator) in numbers.iter().zip(separators) {
-                at += digits::write(number, &mut room[at..]) + 1;
-                room[at - 1] = separator;
-            }
-        }
-        out.advance(at);
-    }
+    digits::append_all(Cpu::detect(), numbers, &separators, out);
 }

@@ -62,7 +62,7 @@ fn tree(random: &mut Random, profile: Profile, vertices: u64) -> Vec<[u64; 2]> {
         _ if profile.has_shapes() => random.below(7),
         _ => 5 + random.below(2),
     };
-    let spine = vertices.div_ceil(2);
+    let (spine, reach) = (vertices.div_ceil(2), vertices.isqrt() + 1);
     let parent = |child: u64| match shape {
         0 => child - 1,
         1 => 0,
@@ -73,7 +73,7 @@ fn tree(random: &mut Random, profile: Profile, vertices: u64) -> Vec<[u64; 2]> {
         4 => (child - 1) / 2,
         5 => random.below(child),
         // Deep, yet random.
-        _ => child - 1 - random.below(child.min(vertices.isqrt() + 1)),
+        _ => child - 1 - random.below(child.min(reach)),
     };
     (1..vertices).map(parent).zip(1..).map(|(parent, child)| [parent, child]).collect()
 }

@@ -81,6 +81,7 @@ pub struct File<'a> {
     tail: String,
     block_cases: u64,
     body: Body<'a>,
+    is_measured: bool,
 }
 
 #[derive(Debug)]
@@ -170,6 +171,7 @@ impl<'a> Generator<'a> {
                 tail,
                 block_cases,
                 body: Body::Frozen(frozen),
+                is_measured: false,
             });
         }
         let cases = match amount {
@@ -239,14 +241,14 @@ impl<'a> Generator<'a> {
         cases: u64,
     ) -> Result<File<'a>, Unmet> {
         header.cases = cases;
-        let (mut space, mut text, mut lens) = (source.workspace(), Buffer::default(), Vec::new());
+        let (mut space, mut text) = (source.workspace(), Buffer::default());
         let (mut sampled, mut bytes) = (0, 0);
         while !source.is_serial()
             && sampled < cases.min(256)
             && bytes < if sampled < 8 { USUAL_BYTES / 8 } else { BLOCK_BYTES }
         {
             text.clear();
-            source.write_cases(&header, sampled..sampled + 1, &mut space, &mut text, &mut lens)?;
+            source.write_cases(&header, sampled..sampled + 1, &mut space, &mut text, None)?;
             (sampled, bytes) = (sampled + 1, bytes + text.len() as u64);
         }
         let mean = bytes.checked_div(sampled).map(|mean| mean.max(1));
@@ -258,6 +260,7 @@ impl<'a> Generator<'a> {
             tail: closing_line(self.grammar),
             block_cases: (BLOCK_BYTES / mean.unwrap_or(BLOCK_BYTES)).max(1),
             body: Body::Described(source, Box::new(header)),
+            is_measured: false,
         })
     }
 }
@@ -269,7 +272,7 @@ struct Scratch<'a> {
     space: Option<Workspace<'a>>,
 }
 
-/// Some cases' text and, unless they are frozen, the length of each.
+/// Some cases' text and, if they are measured, the length of each.
 type Block = (Pooled<u8>, Vec<usize>);
 
 impl<'a> File<'a> {
@@ -289,7 +292,13 @@ impl<'a> File<'a> {
             Body::Frozen(frozen) => frozen.write(cases, &mut scratch.numbers, &mut text),
             Body::Described(source, ref header) => {
                 let space = scratch.space.get_or_insert_with(|| source.workspace());
-                source.write_cases(header, cases, space, &mut text, &mut lens)?;
+                source.write_cases(
+                    header,
+                    cases,
+                    space,
+                    &mut text,
+                    self.is_measured.then_some(&mut lens),
+                )?;
             }
         }
         Ok((text, lens))
@@ -331,7 +340,8 @@ impl<'a> File<'a> {
     /// The number of cases, at least 1, that comes nearest to `size` bytes.
     ///
     /// Cases are measured until their mean is sure to be within 1%, which for few large ones is all.
-    fn cases_for_size(&self, size: u64, options: &Options) -> Result<u64, Error> {
+    fn cases_for_size(mut self, size: u64, options: &Options) -> Result<u64, Error> {
+        self.is_measured = true;
         let wanted = size.saturating_sub((self.head.len() + self.tail.len()) as u64) as f64;
         let (mut cases, mut bytes, mut squares) = (0.0, 0.0, 0.0);
         let found = self.each_block(options, |(_, lens)| {

@@ -117,7 +117,17 @@ impl Fitting<'_, '_> {
     fn are_wishes_legal(&mut self) -> Result<bool, Failure> {
         let (column, first) = (self.column, &self.survey.runs[0]);
         let budgets = &column.places[first.place].budgets;
-        if !self.is_plain() || !column.collections.is_empty() || column.distinct_strings.is_some() {
+        let is_within = |(member, wishes): (usize, &Vec<Int>)| {
+            wishes.iter().all(|&wish| self.range(first, member).contains(wish))
+        };
+        // A graph is wished for whole, and only narrower limits on its vertices could spoil it.
+        let is_graph = column
+            .collections
+            .iter()
+            .all(|it| it.property.is_graph() && it.members.len() == column.members.len());
+        let is_free = column.collections.is_empty()
+            || (is_graph && self.wishes.iter().enumerate().all(is_within));
+        if !self.is_plain() || !is_free || column.distinct_strings.is_some() {
             return Ok(false);
         }
         for budget in budgets {

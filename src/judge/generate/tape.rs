@@ -1,5 +1,6 @@
 //! The values of a stretch of a file, and their text.
 
+use crate::cpu::Cpu;
 use crate::grammar::{Cursor, FieldId, Flat, Grammar, Int, Item, Kind, Slot, Step, wording};
 use crate::text::{Buffer, digits};
 
@@ -119,8 +120,9 @@ impl Writer<'_> {
         let value = self.next(field.slot, cursor)?;
         match field.kind {
             Kind::Integer => {
-                let len = write_integer(value, self.out.room(digits::ROOM + 1));
-                self.out.advance(len);
+                self.out.room(1)[0] = b'-';
+                self.out.advance(usize::from(value < 0));
+                digits::append(value.unsigned_abs() as u64, self.out);
             }
             Kind::Real { scale, decimals } => {
                 let (text, wanted) =
@@ -139,31 +141,21 @@ impl Writer<'_> {
     }
 
     fn write_rows(&mut self, flat: &Flat, slots: &[Slot], rows: usize) -> Option<()> {
-        const BATCH: usize = 256;
-        let column = |(index, &slot): (usize, &Slot)| {
-            let separator = if flat.line_ends.contains(&(index + 1)) { b'\n' } else { b' ' };
-            Some((self.columns[slot].split_off(..rows)?, separator))
-        };
-        let columns: Vec<(&[Int], u8)> =
-            slots.iter().enumerate().map(column).collect::<Option<_>>()?;
-        for first in (0..rows).step_by(BATCH) {
-            let batch = first..rows.min(first + BATCH);
-            let (room, mut at) = (self.out.room(batch.len() * slots.len() * (digits::ROOM + 1)), 0);
-            for row in batch {
-                for &(values, separator) in &columns {
-                    at += write_integer(values[row], &mut room[at..]) + 1;
-                    room[at - 1] = separator;
-                }
+        let batch = rows.min((digits::COLUMN / flat.width).max(1));
+        let separator = |count| if flat.line_ends.contains(&count) { b'\n' } else { b' ' };
+        let separators = (1..=flat.width).map(separator).collect::<Vec<u8>>().repeat(batch);
+        let mut numbers = vec![0; separators.len()];
+        for first in (0..rows).step_by(batch) {
+            let len = batch.min(rows - first);
+            for (place, &slot) in slots.iter().enumerate() {
+                let values = self.columns[slot].split_off(..len)?;
+                numbers
+                    .chunks_exact_mut(flat.width)
+                    .zip(values)
+                    .for_each(|(row, &value)| row[place] = value as u64);
             }
-            self.out.advance(at);
+            digits::append_all(Cpu::detect(), &numbers[..len * flat.width], &separators, self.out);
         }
         Some(())
     }
-}
-
-#[inline(always)]
-fn write_integer(value: Int, room: &mut [u8]) -> usize {
-    let sign = usize::from(value < 0);
-    room[0] = b'-';
-    sign + digits::write((value as i64).unsigned_abs(), &mut room[sign..])
 }
