@@ -1,6 +1,10 @@
 //! Whole runs of the program, each timed beside a baseline in alternating pairs.
 //!
-//! `cargo bench --bench end_to_end -- [GROUP...]`, where a group is `floor`, `commands` or `cliffs`.
+//! `cargo bench --bench end_to_end -- [GROUP...]`, where a group is `floor`, `commands`, `cliffs`,
+//! `described` or `earlier`. Two variables name programs to compare with:
+//!
+//! - `EARLIER_STONEMILL`: another build of stonemill. `earlier` needs it, and `described` prefers it.
+//! - `OTHER_GENERATOR`: a program that prints about 100 MB of cases for `window-sum.mill`.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
@@ -13,6 +17,8 @@ use stonemill::internals::{
 
 const GIB: u64 = 1 << 30;
 const UVA: &str = "uva1567";
+const PROGRAM: &str = env!("CARGO_BIN_EXE_stonemill");
+const PROBLEMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/data/problems");
 
 /// A folder with an input, its answer, and a place for output.
 struct Rig {
@@ -25,7 +31,7 @@ struct Rig {
 impl Rig {
     fn new(problem: &str, profile: &str, size: u64) -> io::Result<Self> {
         let threads = std::thread::available_parallelism()?.get();
-        let bench = Bench::new(env!("CARGO_BIN_EXE_stonemill").into(), threads)?;
+        let bench = Bench::new(PROGRAM.into(), threads)?;
         bench.require_space(6 * size)?;
         let [input, answer, output] = ["1.in", "1.ans", "output"].map(|name| bench.path(name));
         time_command(&mut bench.generate(problem, profile, size, &input), 0)?;
@@ -55,6 +61,29 @@ impl Rig {
         Ok(())
     }
 
+    fn validate(&self, problem: &str, input: &Path) -> Command {
+        let mut command = self.bench.command("validate", problem);
+        command.arg("--any-count").arg(input);
+        command
+    }
+
+    fn beside(
+        &self,
+        name: &str,
+        command: &mut Command,
+        other: &str,
+        baseline: &mut Command,
+    ) -> io::Result<Comparison> {
+        let result = compare(
+            PAIRS,
+            &self.output,
+            || time_command(command, 0),
+            || time_command(baseline, 0),
+        )?;
+        print(name, other, &result);
+        Ok(result)
+    }
+
     /// A copy of `file` with `edit` applied to its lines.
     fn rewritten(
         &self,
@@ -80,7 +109,7 @@ fn print(name: &str, baseline: &str, result: &Comparison) {
     let Comparison { seconds, ratio, fastest: [fastest, fastest_baseline], .. } = result;
     let memory = result.peak_memory.map_or("?".into(), |bytes| bytes.div_ceil(1 << 20).to_string());
     let at_best = format!("at best {fastest:.3} s, {:.2} x", fastest / fastest_baseline);
-    println!("{name:20} {seconds:7.3} s {memory:>4} MiB {ratio:7.2} x {baseline}; {at_best}");
+    println!("{name:22} {seconds:7.3} s {memory:>4} MiB {ratio:7.2} x {baseline}; {at_best}");
 }
 
 fn floor() -> io::Result<()> {
@@ -96,7 +125,7 @@ fn commands() -> io::Result<()> {
     let rig = Rig::new(UVA, "few-k", GIB)?;
     let Rig { bench, input, answer, output } = &rig;
     rig.beside_solve("gen", 0, &mut bench.generate(UVA, "few-k", GIB, output))?;
-    rig.beside_solve("validate", 0, bench.command("validate", UVA).arg("--any-count").arg(input))?;
+    rig.beside_solve("validate", 0, &mut rig.validate(UVA, input))?;
     rig.beside_solve("check", 0, bench.command("check", UVA).args([input, answer]))?;
     rig.beside_solve(
         "check with ANSWER",
@@ -125,7 +154,7 @@ fn cliffs() -> io::Result<()> {
     let Rig { bench, input, output, .. } = &rig;
     rig.beside_solve("CRLF input", 0, &mut bench.solve(UVA, &rig.with_crlf(input)?, output))?;
 
-    let program = Path::new(env!("CARGO_BIN_EXE_stonemill"));
+    let program = Path::new(PROGRAM);
     for (name, script) in [
         ("stdin from a pipe", r#"cat "$1" | "$0" solve uva1567 -o "$2""#),
         ("stdout to a pipe", r#""$0" solve uva1567 "$1" | cat > "$2""#),
@@ -154,6 +183,92 @@ fn cliffs() -> io::Result<()> {
     fs::remove_file(sorted)
 }
 
+/// The same call of the build in `EARLIER_STONEMILL`, or else of this one.
+fn of_earlier_build(command: &Command) -> Command {
+    let mut earlier = Command::new(std::env::var_os("EARLIER_STONEMILL").unwrap_or(PROGRAM.into()));
+    earlier.args(command.get_args()).stdout(Stdio::null());
+    earlier
+}
+
+fn earlier() -> io::Result<()> {
+    if std::env::var_os("EARLIER_STONEMILL").is_none() {
+        println!("earlier: skipped, since EARLIER_STONEMILL is not set");
+        return Ok(());
+    }
+    for extras in ALL {
+        for &(workload, profile) in extras.workloads {
+            let rig = Rig::new(extras.name, profile, GIB)?;
+            for (name, mut command) in [
+                ("solve", rig.solve(extras.name)),
+                ("validate", rig.validate(extras.name, &rig.input)),
+                ("gen", rig.bench.generate(extras.name, profile, GIB, &rig.output)),
+            ] {
+                let mut baseline = of_earlier_build(&command);
+                rig.beside(
+                    &format!("{name} {workload}"),
+                    &mut command,
+                    "the earlier build",
+                    &mut baseline,
+                )?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn described() -> io::Result<()> {
+    let rig = Rig::new(UVA, "few-k", GIB)?;
+    let copy = rig.bench.path("copy.mill");
+    fs::write(&copy, ALL[0].description.replace("Case {}:", "Case #{}:"))?;
+    let mut solve = rig.bench.solve(&copy, &rig.input, &rig.output);
+    rig.beside("few-k, Case #i:", &mut solve, "uva1567", &mut of_earlier_build(&rig.solve(UVA)))?;
+    drop(rig);
+
+    let rig = Rig::new("hdu4388", "uniform", GIB)?;
+    let (Rig { bench, output, .. }, input) = (&rig, rig.bench.path("described.in"));
+    let [arrays, trees] =
+        ["window-sum", "tree-diameter"].map(|name| format!("{PROBLEMS}/{name}.mill"));
+    for (name, problem, limits) in [
+        ("arrays", &arrays, &[][..]),
+        ("short arrays", &arrays, &["--limit", "n <= 40"]),
+        ("trees", &trees, &[]),
+    ] {
+        time_command(bench.generate(problem, "uniform", GIB, &input).args(limits), 0)?;
+        settle(&input)?;
+        let (mut own, mut piles) =
+            (rig.validate(problem, &input), rig.validate("hdu4388", &rig.input));
+        rig.beside(&format!("validate {name}"), &mut own, "piles", &mut piles)?;
+        fs::remove_file(&input)?;
+    }
+
+    let mut generate = bench.generate(&arrays, "uniform", GIB, output);
+    rig.beside(
+        "gen arrays",
+        &mut generate,
+        "piles",
+        &mut bench.generate("hdu4388", "uniform", GIB, output),
+    )?;
+    if let Some(other) = std::env::var_os("OTHER_GENERATOR") {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", r#"exec "$0" > "$1""#]).arg(other).arg(output);
+        time_command(&mut shell, 0)?;
+        let share = output.metadata()?.len() as f64 / GIB as f64;
+        let ratio = rig.beside("gen arrays", &mut generate, "the other", &mut shell)?.ratio;
+        println!("{:22} {:.1} times its rate", "", 1.0 / (ratio * share));
+    }
+
+    for (name, problem) in [("arrays", &arrays), ("trees", &trees)] {
+        let script = r#""$0" gen "$1" --size 10GiB | "$0" validate "$1" --any-count"#;
+        let peak =
+            time_command(Command::new("sh").args(["-c", script, PROGRAM, problem]), 0)?.peak_memory;
+        println!(
+            "gen | validate, 10 GiB of {name}: the larger takes {} MiB",
+            peak.unwrap_or(0).div_ceil(1 << 20)
+        );
+    }
+    Ok(())
+}
+
 fn main() -> io::Result<()> {
     let words: Vec<String> = std::env::args().skip(1).collect();
     // `cargo test --all-targets` runs this program too, without the flag.
@@ -161,7 +276,12 @@ fn main() -> io::Result<()> {
         return Ok(());
     }
     let is_wanted = |group: &str| words.len() == 1 || words.iter().any(|word| word == group);
-    let groups: [(_, fn() -> _); 3] =
-        [("floor", floor), ("commands", commands), ("cliffs", cliffs)];
+    let groups: [(_, fn() -> _); 5] = [
+        ("floor", floor),
+        ("commands", commands),
+        ("cliffs", cliffs),
+        ("described", described),
+        ("earlier", earlier),
+    ];
     groups.into_iter().filter(|(group, _)| is_wanted(group)).try_for_each(|(_, run)| run())
 }

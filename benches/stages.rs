@@ -5,7 +5,7 @@ use std::io::Write;
 use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, Throughput};
-use stonemill::internals::{ALL, Buffer, Column, Cpu, Output, Random, Solver, Style, scan};
+use stonemill::internals::{ALL, Buffer, Cpu, Output, Random, Solver, Style, TokenColumn, scan};
 
 const TABLE_MEMORY: usize = 384 << 20;
 
@@ -54,7 +54,7 @@ fn scanning(criterion: &mut Criterion) {
             writeln!(text, "{}", change(number)).expect("memory is writable");
         }
         on_each_path(criterion, ("scan", name), Throughput::Bytes(text.len() as u64), |cpu| {
-            let (text, mut column) = (&text, Column::default());
+            let (text, mut column) = (&text, TokenColumn::default());
             move || {
                 black_box(scan(cpu, text, false, &mut column));
             }

@@ -92,5 +92,5 @@ pub mod internals {
     };
     pub use crate::pipeline::Style;
     pub use crate::task::Random;
-    pub use crate::text::{Buffer, Column, scan};
+    pub use crate::text::{Buffer, TokenColumn, scan};
 }

@@ -6,13 +6,13 @@ use crate::grammar::parse::Additions;
 use crate::grammar::{Cursor, Ending, Fault, Grammar, Step, Stop, Tokens, Visitor, Walk};
 use crate::task::Task;
 use crate::text::lexer::MAX_NUMBER;
-use crate::text::{Column, scan};
+use crate::text::{TokenColumn, scan};
 
 /// The likely cause of a fault in a file that starts with `opening`, if its layout shows one.
 pub fn likely_cause(task: &Task, opening: &[u8]) -> Option<String> {
     let grammar = &task.grammar;
     let mut uncounted = Cursor::new(grammar);
-    uncounted.step = grammar.blocks[grammar.cases].steps.start - 2;
+    uncounted.step = grammar.case_steps().start - 2;
     // A header of two steps is the count and its line end.
     if let (Ending::Counted(count), 2) = (&grammar.ending, uncounted.step) {
         uncounted.slots[*count] = MAX_NUMBER.into();
@@ -51,7 +51,7 @@ enum Fit {
 
 /// Whether the lines of `opening` end where `grammar` ends them. Its last line may be cut short.
 fn fit(grammar: &Grammar, start: Cursor, opening: &[u8]) -> Fit {
-    let mut column = Column::default();
+    let mut column = TokenColumn::default();
     let contents = scan(Cpu::Baseline, opening, true, &mut column);
     let mut walk = Walk::new(grammar, start, Tokens::new(opening, &column, contents));
     let mut lines = Lines { is_misplaced: false };

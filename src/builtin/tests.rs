@@ -2,7 +2,7 @@ use super::*;
 use crate::cpu::Cpu;
 use crate::grammar::parse::Additions;
 use crate::pipeline::Cases;
-use crate::task::{Consecutive, Extras, Profile, Random, Solvable};
+use crate::task::{Consecutive, Extras, FrozenProfile, Random, Solvable};
 
 fn for_each_problem(check: impl Fn(&Extras, &Solvable<'_>)) {
     for extras in ALL {
@@ -11,7 +11,7 @@ fn for_each_problem(check: impl Fn(&Extras, &Solvable<'_>)) {
 }
 
 /// Calls `check` with 3,000 cases of every profile of every problem, and their answers.
-fn for_each_profile(check: impl Fn(&Extras, &Solvable<'_>, &Profile, Consecutive<'_>)) {
+fn for_each_profile(check: impl Fn(&Extras, &Solvable<'_>, &FrozenProfile, Consecutive<'_>)) {
     for_each_problem(|extras, solvable| {
         for profile in extras.profiles {
             let (mut numbers, mut answers) = (Vec::new(), Vec::new());

@@ -11,9 +11,9 @@ use super::common::{Jobs, cannot_write, describe, tell};
 use super::problem::{MoreLimits, ProblemArg};
 use super::progress::Progress;
 use crate::games::MAX_VALUE;
-use crate::judge::generate::{Amount, Error, Generator};
+use crate::judge::generate::{Amount, GenerateError, Generator};
 use crate::os::Output;
-use crate::text::quote::counted;
+use crate::text::quote::{counted, visible};
 
 /// Generate an input: one legal file, or legal cases to any size
 #[derive(Debug, clap::Args)]
@@ -62,8 +62,8 @@ impl Args {
         let (generator, options) =
             (Generator::new(&task, &self.profile, self.seed)?, self.jobs.options());
         let explain = |error| match error {
-            Error::Pipeline(error) => describe(error, &task, Path::new("-"), path),
-            Error::Unmet(unmet) => unmet.into(),
+            GenerateError::Pipeline(error) => describe(error, &task, Path::new("-"), path),
+            GenerateError::Unmet(unmet) => unmet.into(),
         };
         let size = self.size.map(|size| size.0);
         let amount =
@@ -81,6 +81,13 @@ impl Args {
         let progress =
             Progress::of_bytes(size.or(file.bytes()), !self.quiet && !output.is_terminal());
         file.write(&options, &mut Counted(&mut output, progress.counter())).map_err(explain)?;
+        drop(progress);
+        if let Some(limit) = generator.limit_on_max() {
+            let limit = visible(limit.as_bytes());
+            tell(format_args!(
+                "stonemill: note: not all cases are the largest, in order to meet {limit}"
+            ));
+        }
         output.commit().with_context(|| cannot_write(path))?;
         Ok(ExitCode::SUCCESS)
     }

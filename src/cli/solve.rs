@@ -9,10 +9,9 @@ use anyhow::{Context, bail, ensure};
 use super::common::{
     Reading, TROUBLE, cannot_read, cannot_write, complain, describe, name, open, tell,
 };
-use super::problem::ProblemArg;
+use super::problem::{MoreLimits, ProblemArg};
 use super::progress::Progress;
 use crate::builtin::other_problem;
-use crate::grammar::parse::Additions;
 use crate::os::{Output, without_archive_extension};
 use crate::pipeline::{Source, solve_source};
 use crate::task::Solvable;
@@ -37,6 +36,8 @@ pub struct Args {
     #[arg(long, value_name = "DIR", conflicts_with = "output")]
     out_dir: Option<PathBuf>,
     #[command(flatten)]
+    limits: MoreLimits,
+    #[command(flatten)]
     reading: Reading,
     /// Show no progress bar
     #[arg(short, long)]
@@ -45,7 +46,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let task = self.problem.name.load(Additions::default())?;
+        let task = self.problem.name.load(self.limits.additions())?;
         let solvable = self.reading.tables.solvable(&task)?;
         let Some(folder) = &self.out_dir else {
             let [file] = &self.files[..] else { bail!("several files need --out-dir DIR") };

@@ -206,7 +206,7 @@ impl Args {
         let grammar = &solvable.task.grammar;
         let lines =
             |steps: &[Step]| steps.iter().filter(|step| matches!(step, Step::LineEnd)).count();
-        let steps = grammar.blocks[grammar.cases].steps.clone();
+        let steps = grammar.case_steps();
         let input_line = lines(&grammar.steps[..steps.start]) + case * lines(&grammar.steps[steps]);
         screen.row(MARGIN, "input", &excerpt(&attempt.file.input, input_line));
         screen.row(MARGIN, "expected", &excerpt(&attempt.file.answer, case));

@@ -3,7 +3,7 @@
 use super::{
     Block, BlockId, BlockKind, Ending, Expr, FILE, Field, FieldId, Flat, Grammar, Interval,
 };
-use super::{Item, Kind, Literal, Op, Repeat, Slot, SlotInfo, Step, Stride};
+use super::{Item, Literal, Op, Repeat, Slot, SlotInfo, Step, Stride, ValueKind};
 
 impl Grammar {
     pub fn add_slot(&mut self, name: String, block: BlockId, own: Interval) -> Slot {
@@ -52,7 +52,7 @@ impl Builder {
     /// Declares an integer field. The caller may change its kind before it is read.
     pub fn add_field(&mut self, name: &str) -> FieldId {
         let slot = self.grammar.add_slot(name.to_owned(), self.block, Interval::ALL);
-        self.grammar.fields.push(Field { name: name.to_owned(), slot, kind: Kind::Integer });
+        self.grammar.fields.push(Field { name: name.to_owned(), slot, kind: ValueKind::Integer });
         self.grammar.fields.len() - 1
     }
 
@@ -63,7 +63,7 @@ impl Builder {
         let step = match item {
             Item::Field(field) if !is_joined && joint.is_none() => match self.grammar.fields[field]
             {
-                Field { kind: Kind::Integer, slot, .. } => Step::Integer { field, slot },
+                Field { kind: ValueKind::Integer, slot, .. } => Step::Integer { field, slot },
                 _ => Step::Item { item, joint },
             },
             _ => Step::Item { item, joint },
@@ -169,7 +169,7 @@ impl Builder {
 fn tokens_in(grammar: &Grammar, step: usize) -> Option<usize> {
     let kind = grammar.field_at(step).map(|field| &grammar.fields[field].kind);
     match (&grammar.steps[step], kind) {
-        (_, Some(Kind::Text(text))) if text.runs_to_line_end => None,
+        (_, Some(ValueKind::Text(text))) if text.runs_to_line_end => None,
         (Step::Integer { .. } | Step::Item { joint: None, .. }, _) => Some(1),
         (Step::Item { .. } | Step::LineEnd | Step::Mark, _) => Some(0),
         _ => None,
@@ -203,7 +203,7 @@ fn stride(grammar: &Grammar) -> Option<Stride> {
         },
         _ => return None,
     };
-    let (case, inner) = (&grammar.blocks[grammar.cases].steps, &grammar.blocks[child].steps);
+    let (case, inner) = (&grammar.case_steps(), &grammar.blocks[child].steps);
     let (mut fixed, mut place) = (0, None);
     for step in (case.start..inner.start - 2).chain(inner.end..case.end - 1) {
         if matches!(grammar.steps[step], Step::Integer { slot: read, .. } if read == slot) {

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Expr, Int, LimitId, Scope, Slot, fingerprint};
+use super::{BlockId, Expr, Int, LimitId, Scope, Slot, fingerprint};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Property {
@@ -26,7 +26,7 @@ impl Property {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Collection {
     pub property: Property,
     /// The slots of one tuple.
@@ -35,11 +35,14 @@ pub struct Collection {
     pub vertices: Option<[Expr; 2]>,
     pub scope: Scope,
     pub limit: LimitId,
+    /// The blocks that its tuples are read in, and those in which it is complete.
+    pub blocks: Vec<BlockId>,
+    pub homes: Vec<BlockId>,
 }
 
 /// What must be remembered of a collection's tuples so far.
 #[derive(Clone, Debug, Default)]
-pub struct Seen {
+pub struct Gathered {
     pub count: u64,
     /// The greatest value, for properties of single values.
     pub greatest: Int,
@@ -47,7 +50,7 @@ pub struct Seen {
     forest: Forest,
 }
 
-impl Seen {
+impl Gathered {
     /// Whether `tuple` may come next.
     pub fn admits(&mut self, property: Property, tuple: &[Int]) -> bool {
         match property {

@@ -64,12 +64,12 @@ impl Cursor {
     }
 
     fn is_inside_case(&self, grammar: &Grammar) -> bool {
-        grammar.blocks[grammar.cases].steps.contains(&self.step)
+        grammar.case_steps().contains(&self.step)
     }
 
     /// Whether the next step decides whether another case begins.
     pub fn is_between_cases(&self, grammar: &Grammar) -> bool {
-        self.step + 1 == grammar.blocks[grammar.cases].steps.start
+        self.step + 1 == grammar.case_steps().start
     }
 
     /// How many cases are complete.

@@ -4,7 +4,7 @@
 //! 100 allows no more than 100 positive terms, before any of those values is drawn.
 
 use super::Relation::{AtLeast, AtMost, Equal};
-use super::{BlockId, Comparison, Ending, Expr, FILE, Grammar, Int, Interval, Item};
+use super::{BlockId, Collection, Comparison, Ending, Expr, FILE, Grammar, Int, Interval, Item};
 use super::{
     LimitId, Op, Property, Ranges, Relation, Role, Rule, Scope, Slot, Step, Sum, System, Test,
 };
@@ -60,15 +60,8 @@ impl Grammar {
     }
 
     fn tie_sum(&mut self, sum: usize, own: &Ranges) {
-        let terms = self.rules.iter().filter_map(|rule| match &rule.test {
-            Test::Add(to, term) if *to == sum => {
-                Some((self.block_at(rule.step), term.clone(), rule.limit))
-            }
-            _ => None,
-        });
-        let terms: Vec<_> = terms.collect();
-        let slot = self.sums[sum].slot;
-        if terms.iter().all(|(_, term, _)| own.of(term).min >= 0) {
+        let Sum { slot, ref terms, .. } = self.sums[sum];
+        if terms.iter().all(|(_, term)| own.of(term).min >= 0) {
             let caps = self.rules.iter().filter_map(|rule| {
                 let Test::Compare(comparison) = &rule.test else { return None };
                 let (relation, bound) = comparison.range_on(slot)?;
@@ -76,15 +69,15 @@ impl Grammar {
             });
             self.sums[sum].cap = caps.min();
         }
-        self.tie_terms(sum, &terms, own);
+        self.tie_terms(sum, own);
     }
 
     /// Gives a sum a part for each block from its terms outward, and ties each to the next.
-    fn tie_terms(&mut self, sum: usize, terms: &[(BlockId, Expr, LimitId)], own: &Ranges) {
-        let (slot, name) = (self.sums[sum].slot, self.slots[self.sums[sum].slot].name.clone());
-        let is_per_line = self.sums[sum].scope == Scope::Line;
-        for (first, term, limit) in terms {
-            let is_home = |&block: &BlockId| match is_per_line {
+    fn tie_terms(&mut self, sum: usize, own: &Ranges) {
+        let Sum { slot, scope, limit, .. } = self.sums[sum];
+        let (terms, name) = (self.sums[sum].terms.clone(), self.slots[slot].name.clone());
+        for (first, term) in &terms {
+            let is_home = |&block: &BlockId| match scope == Scope::Line {
                 true => self.as_repeat(block).is_none_or(|repeat| !repeat.is_array),
                 false => block == self.slots[slot].block,
             };
@@ -105,10 +98,8 @@ impl Grammar {
                 self.sums[sum].parts.extend(known.is_none().then_some((block, part)));
                 match inner {
                     None if *term == Expr::Slot(part) => {}
-                    None => self.imply(block, *limit, Expr::Slot(part), Equal, term.clone()),
-                    Some((child, row)) => {
-                        self.tie_parts(part, child, row, *limit, terms.len() == 1)
-                    }
+                    None => self.imply(block, limit, Expr::Slot(part), Equal, term.clone()),
+                    Some((child, row)) => self.tie_parts(part, child, row, limit, terms.len() == 1),
                 }
                 if known.is_some() {
                     break;
@@ -152,33 +143,26 @@ impl Grammar {
     }
 
     fn tie_collection(&mut self, index: usize, own: &Ranges) {
-        let places = |wanted: fn(usize) -> Test| {
-            let is_wanted = |rule: &&Rule| match (&rule.test, wanted(index)) {
-                (Test::Insert(a), Test::Insert(b)) => *a == b,
-                (Test::CloseCollection(a), Test::CloseCollection(b)) => *a == b,
-                _ => false,
-            };
-            self.rules
-                .iter()
-                .filter(is_wanted)
-                .map(|rule| self.block_at(rule.step))
-                .collect::<Vec<_>>()
-        };
-        let (&[block], &[home]) = (&places(Test::Insert)[..], &places(Test::CloseCollection)[..])
-        else {
-            return;
-        };
-        let collection = &self.collections[index];
-        let (limit, property, scope) = (collection.limit, collection.property, collection.scope);
-        let (members, vertices) = (collection.members.clone(), collection.vertices.clone());
+        let Collection { limit, property, scope, .. } = self.collections[index];
+        let Collection { members, vertices, blocks, homes, .. } = self.collections[index].clone();
+        let (&[block], &[home]) = (&blocks[..], &homes[..]) else { return };
         let count = match self.as_repeat(block) {
             _ if block == home || property == Property::Sorted => return,
             Some(repeat) if self.blocks[block].parent == home => repeat.count.clone(),
             _ => {
                 let slot =
                     self.add_slot("the number of values".to_owned(), home, Interval::from(0));
-                self.sums.push(Sum { slot, scope, parts: Vec::new(), cap: None });
-                self.tie_terms(self.sums.len() - 1, &[(block, Expr::Constant(1), limit)], own);
+                let terms = vec![(block, Expr::Constant(1))];
+                self.sums.push(Sum {
+                    slot,
+                    scope,
+                    limit,
+                    terms,
+                    ends: Vec::new(),
+                    parts: Vec::new(),
+                    cap: None,
+                });
+                self.tie_terms(self.sums.len() - 1, own);
                 Expr::Slot(slot)
             }
         };
@@ -241,7 +225,7 @@ impl Grammar {
     /// Whether the words of the closing line could also be the start of a legal case.
     fn may_start_like_closing(&self) -> bool {
         let Ending::Closing { words, .. } = &self.ending else { return false };
-        let first = self.blocks[self.cases].steps.start;
+        let first = self.case_steps().start;
         for (word, step) in words.iter().zip(&self.steps[first..]) {
             match step {
                 Step::Integer { slot, .. } => {

@@ -40,11 +40,11 @@ pub struct Field {
     pub name: String,
     /// Holds its value or, for a string, its length.
     pub slot: Slot,
-    pub kind: Kind,
+    pub kind: ValueKind,
 }
 
 #[derive(Debug)]
-pub enum Kind {
+pub enum ValueKind {
     Integer,
     /// `decimals` holds how many digits follow the point.
     Real {
@@ -54,7 +54,7 @@ pub enum Kind {
     Text(Text),
 }
 
-impl Kind {
+impl ValueKind {
     pub fn is_integer(&self) -> bool {
         matches!(self, Self::Integer)
     }
@@ -124,9 +124,9 @@ impl Field {
     pub fn slots(&self) -> Vec<Slot> {
         let mut slots = vec![self.slot];
         match &self.kind {
-            Kind::Integer => {}
-            Kind::Real { decimals, .. } => slots.push(*decimals),
-            Kind::Text(text) => {
+            ValueKind::Integer => {}
+            ValueKind::Real { decimals, .. } => slots.push(*decimals),
+            ValueKind::Text(text) => {
                 slots.extend(text.counts.iter().map(|it| it.1).chain(text.fingerprint))
             }
         }
@@ -135,19 +135,19 @@ impl Field {
 
     /// Sets its slots from its text, which may have a plus sign and leading zeros.
     pub fn read(&self, text: &[u8], slots: &mut [Int]) -> Result<(), Flaw> {
-        let is_string = matches!(self.kind, Kind::Text(_));
+        let is_string = matches!(self.kind, ValueKind::Text(_));
         if text.len() > if is_string { MAX_STRING } else { MAX_TOKEN } {
             return Err(Flaw::TooLong);
         }
         slots[self.slot] = match &self.kind {
-            Kind::Integer => parse_integer(text)?.into(),
-            Kind::Real { scale, decimals } => {
+            ValueKind::Integer => parse_integer(text)?.into(),
+            ValueKind::Real { scale, decimals } => {
                 let value;
                 (value, slots[*decimals]) = parse_real(text, *scale)?;
                 value
             }
-            Kind::Text(_) if text.is_empty() => return Err(Flaw::NotDigits),
-            Kind::Text(string) => {
+            ValueKind::Text(_) if text.is_empty() => return Err(Flaw::NotDigits),
+            ValueKind::Text(string) => {
                 string.fingerprint.iter().for_each(|&slot| slots[slot] = fingerprint(text));
                 for (class, slot) in &string.counts {
                     slots[*slot] = class.count_in(text) as Int;

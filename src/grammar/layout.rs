@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Collection, Expr, Field, FieldId, Int, Interval, Item, Kind, Limit, Literal, Rule};
+use super::{
+    Collection, Expr, Field, FieldId, Int, Interval, Item, Limit, Literal, Rule, ValueKind,
+};
 use super::{Slot, Sum, Text};
 use crate::text::edge::Unit;
 
@@ -200,6 +202,34 @@ impl Grammar {
         }
     }
 
+    /// The steps of one case. The two before them are the `Repeat` and the `Row` of the cases.
+    #[inline(always)]
+    pub fn case_steps(&self) -> Range<usize> {
+        self.blocks[self.cases].steps.clone()
+    }
+
+    /// The `Mark` that ends the file.
+    pub fn last_mark(&self) -> usize {
+        self.steps.len() - 2
+    }
+
+    /// The line of a `one of` that `block` is or lies in.
+    pub fn line_around(&self, block: BlockId) -> Option<BlockId> {
+        self.outward(block).find(|&it| matches!(self.blocks[it].kind, BlockKind::Line { .. }))
+    }
+
+    /// Whether a slot holds the number of a row.
+    pub fn is_index(&self, slot: Slot) -> bool {
+        self.as_repeat(self.slots[slot].block).is_some_and(|repeat| repeat.index == slot)
+    }
+
+    /// Whether a slot holds a real that the file has, even one with no decimals.
+    pub fn is_real(&self, slot: Slot) -> bool {
+        self.fields
+            .iter()
+            .any(|field| field.slot == slot && matches!(field.kind, ValueKind::Real { .. }))
+    }
+
     /// The slot for the number of cases.
     pub fn case_count(&self) -> Slot {
         if let Ending::Counted(slot) = self.ending { slot } else { self.repeat(self.cases).rows }
@@ -208,8 +238,8 @@ impl Grammar {
     /// What a reader must not cut.
     pub fn unit(&self) -> Unit {
         let unit = |field: &Field| match &field.kind {
-            Kind::Text(text) if text.runs_to_line_end => Unit::Line,
-            Kind::Text(_) => Unit::String,
+            ValueKind::Text(text) if text.runs_to_line_end => Unit::Line,
+            ValueKind::Text(_) => Unit::String,
             _ => Unit::Number,
         };
         self.fields.iter().map(unit).max().unwrap_or(Unit::Number)
@@ -226,7 +256,7 @@ impl Grammar {
     /// The string that a slot is the fingerprint of.
     pub fn fingerprinted(&self, slot: Slot) -> Option<(&Field, &Text)> {
         self.fields.iter().find_map(|field| match &field.kind {
-            Kind::Text(text) if text.fingerprint == Some(slot) => Some((field, text)),
+            ValueKind::Text(text) if text.fingerprint == Some(slot) => Some((field, text)),
             _ => None,
         })
     }

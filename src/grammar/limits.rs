@@ -78,6 +78,11 @@ pub enum Scope {
 pub struct Sum {
     pub slot: Slot,
     pub scope: Scope,
+    pub limit: LimitId,
+    /// What is added, and in which block.
+    pub terms: Vec<(BlockId, Expr)>,
+    /// The steps at which it is complete.
+    pub ends: Vec<usize>,
     /// For each block from a term's out to the sum's own, the slot for what one row of it adds.
     pub parts: Vec<(BlockId, Slot)>,
     /// If no term is negative, the most that it may reach on the way, and which limit says so.

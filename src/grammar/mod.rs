@@ -22,11 +22,11 @@ mod walk;
 pub mod wording;
 
 pub use builder::Builder;
-pub use collection::{Collection, Property, Seen};
+pub use collection::{Collection, Gathered, Property};
 pub use cursor::Cursor;
 pub use expr::{Comparison, Expr, Op, Relation, Slot};
 pub use interval::{INFINITY, Int, Interval};
-pub use item::{Class, Field, FieldId, Item, Kind, Literal, Text, fingerprint};
+pub use item::{Class, Field, FieldId, Item, Literal, Text, ValueKind, fingerprint};
 pub use layout::{
     Block, BlockId, BlockKind, Ending, FILE, Flat, Grammar, Repeat, SlotInfo, Step, Stride,
 };

@@ -1,7 +1,7 @@
 //! The words for a place in a grammar, and for a token that does not belong there.
 
 use super::{
-    Cursor, Ending, Expr, Grammar, Int, Interval, Item, Kind, Literal, Repeat, Slot, Step,
+    Cursor, Ending, Expr, Grammar, Int, Interval, Item, Literal, Repeat, Slot, Step, ValueKind,
 };
 use crate::text::edge::END_MARK;
 use crate::text::lexer::{Flaw, MAX_NUMBER, MAX_TOKEN};
@@ -24,7 +24,7 @@ fn name_at(grammar: &Grammar, step: usize) -> &str {
 
 /// Whether the cursor is on the closing line.
 fn is_closing(grammar: &Grammar, cursor: &Cursor) -> bool {
-    cursor.step >= grammar.blocks[grammar.cases].steps.end
+    cursor.step >= grammar.case_steps().end
         && matches!(grammar.steps[cursor.step], Step::Item { .. } | Step::LineEnd)
 }
 
@@ -36,7 +36,7 @@ pub fn case(grammar: &Grammar, cursor: &Cursor) -> Option<u64> {
 
 /// What messages call the token that is due.
 pub fn subject(grammar: &Grammar, cursor: &Cursor) -> String {
-    let first = grammar.blocks[grammar.cases].steps.start;
+    let first = grammar.case_steps().start;
     let starts_case =
         cursor.is_between_cases(grammar) || (grammar.uses_prose && is_closing(grammar, cursor));
     let step = if starts_case { first } else { cursor.step };
@@ -111,12 +111,21 @@ pub fn misfit(
     let field = grammar.field_at(cursor.step).map(|field| &grammar.fields[field]);
     let (kind, scale) = match field.map(|field| &field.kind) {
         _ if token.is_empty() => return format!("found nothing for {subject}"),
-        Some(Kind::Text(_)) => {
+        Some(ValueKind::Text(_)) => {
             return format!("{subject} is longer than 256 MiB, the most for a string");
         }
-        Some(Kind::Real { scale, .. }) => ("a plain decimal number", *scale),
+        Some(ValueKind::Real { scale, .. }) => ("a plain decimal number", *scale),
         _ => ("a whole number", 0),
     };
+    if flaw == Some(Flaw::TooLarge)
+        && field.is_some_and(|field| field.kind.is_integer())
+        && expected.is_bounded()
+        && expected.intersect(Interval::I64) != expected
+    {
+        let advice =
+            format!("for a larger integer add decimals({}) == 0", name_at(grammar, cursor.step));
+        return format!("found {found} for {subject}, which does not fit in 64 bits; {advice}");
+    }
     let is_capped = grammar.uses_prose || expected.max == MAX_NUMBER.into();
     let cause = match flaw {
         None if token.iter().all(|byte| b"+0".contains(byte)) => "but it must be at least 1",
@@ -188,7 +197,7 @@ fn kind_of(token: &[u8]) -> &'static str {
 
 /// The message for a file that ends where `cursor` is.
 pub fn early_end(grammar: &Grammar, cursor: &Cursor, is_empty: bool) -> String {
-    let first = grammar.blocks[grammar.cases].steps.start;
+    let first = grammar.case_steps().start;
     let array = grammar.as_repeat(grammar.block_at(cursor.step)).filter(|repeat| repeat.is_array);
     let state = match (&grammar.ending, array) {
         _ if is_empty => "the file is empty".to_owned(),

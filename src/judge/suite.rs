@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow::Continue;
 
 use super::check::ExpectedMaker;
-use super::generate::{Amount, Error, Generator, Tape};
+use super::generate::{Amount, Detail, GenerateError, Generator, Tape};
 use super::validate::Validator;
 use crate::grammar::output::Arguments;
 use crate::grammar::{Cursor, Expr, Int};
@@ -81,13 +81,17 @@ impl<'a> Suite<'a> {
             }
         }
         let mut text = Buffer::default();
-        tape.write(grammar, &mut cursor, grammar.steps.len() - 1, &mut text)?;
+        tape.write(grammar, &mut cursor, grammar.steps.len() - 1, Detail::Text, &mut text)?;
         let file = self.validator.accepts(&text).then(|| self.answer(text.to_vec()).ok()).flatten();
         file.filter(|file| file.cases == cases)
     }
 
     /// A file of `count` cases if that is legal, and otherwise of any legal number.
-    pub fn draw(&self, generator: &Generator<'_>, count: Option<u64>) -> Result<TestFile, Error> {
+    pub fn draw(
+        &self,
+        generator: &Generator<'_>,
+        count: Option<u64>,
+    ) -> Result<TestFile, GenerateError> {
         let wanted = count.map(|count| generator.file(Amount::Cases(count), &self.options));
         let file = match wanted {
             Some(Ok(file)) if file.is_legal => file,
@@ -121,7 +125,7 @@ impl<'a> Suite<'a> {
 
     /// Named files that reach for every bound. A built-in problem's hold every class and expose
     /// every known mistake.
-    pub fn fixed_files(&self) -> Result<Vec<(&'static str, TestFile)>, Error> {
+    pub fn fixed_files(&self) -> Result<Vec<(&'static str, TestFile)>, GenerateError> {
         let (task, cases, full) = (self.solvable.task, self.edge_cases(), self.ranges.fair_cases());
         let least = task.extras.and_then(|_| self.file_of(&cases[..1]));
         let least = least.map_or_else(|| self.draw(&Generator::least(&task.grammar), None), Ok)?;

@@ -24,28 +24,28 @@ const FEW_TOKENS: usize = 256;
 #[derive(Debug, Default)]
 pub struct Records {
     copied: Vec<u64>,
-    runs: Vec<Run>,
+    segments: Vec<Segment>,
     /// For each case, the text of a value for a loss and for a win, if the output shows any.
     pub shown: Vec<[Vec<u8>; 2]>,
 }
 
 #[derive(Debug)]
-struct Run {
+struct Segment {
     is_in_place: bool,
     numbers: Range<usize>,
     cases: usize,
 }
 
 impl Records {
-    /// The cases in order, in runs. `column` is the chunk's.
-    pub fn runs<'a>(
+    /// The cases in order, in segments. `column` is the chunk's.
+    pub fn segments<'a>(
         &'a self,
         width: Option<usize>,
         column: &'a [u64],
     ) -> impl Iterator<Item = Cases<'a>> {
-        self.runs.iter().map(move |run| {
-            let numbers = if run.is_in_place { column } else { &self.copied };
-            Cases::new(width, &numbers[run.numbers.clone()], run.cases)
+        self.segments.iter().map(move |segment| {
+            let numbers = if segment.is_in_place { column } else { &self.copied };
+            Cases::new(width, &numbers[segment.numbers.clone()], segment.cases)
         })
     }
 
@@ -53,9 +53,9 @@ impl Records {
         let start = self.copied.len();
         append(&mut self.copied);
         let end = self.copied.len();
-        match self.runs.last_mut().filter(|run| !run.is_in_place) {
-            Some(run) => (run.numbers.end, run.cases) = (end, run.cases + cases),
-            None => self.runs.push(Run { is_in_place: false, numbers: start..end, cases }),
+        match self.segments.last_mut().filter(|segment| !segment.is_in_place) {
+            Some(segment) => (segment.numbers.end, segment.cases) = (end, segment.cases + cases),
+            None => self.segments.push(Segment { is_in_place: false, numbers: start..end, cases }),
         }
     }
 
@@ -63,7 +63,7 @@ impl Records {
         if numbers.len() < FEW_TOKENS {
             self.copy(cases, |copied| copied.extend(&column[numbers]));
         } else {
-            self.runs.push(Run { is_in_place: true, numbers, cases });
+            self.segments.push(Segment { is_in_place: true, numbers, cases });
         }
     }
 }

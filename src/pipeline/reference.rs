@@ -103,15 +103,15 @@ impl<'a> Answers<'a> {
         self.batch.cursor.cases_done(self.batch.grammar) + 1
     }
 
-    /// The cases, in runs.
-    pub fn runs(&self) -> impl Iterator<Item = Cases<'a>> + use<'a> {
-        self.records.runs(self.reference.answer.arguments.width(), self.batch.tokens.numbers)
+    /// The cases, in segments.
+    pub fn segments(&self) -> impl Iterator<Item = Cases<'a>> + use<'a> {
+        self.records.segments(self.reference.answer.arguments.width(), self.batch.tokens.numbers)
     }
 
     /// Answers the cases a slice at a time, up to a refused one.
     pub fn for_each(&mut self, mut take: impl FnMut(Answered<'_>)) {
         let (mut first_case, mut shown) = (self.first_case(), &self.records.shown[..]);
-        for mut rest in self.runs() {
+        for mut rest in self.segments() {
             while rest.len() > 0 && !self.batch.halt.is_due() {
                 let (mut slice, answers) = (rest.split_off(SLICE), &mut *self.scratch);
                 answers.clear();

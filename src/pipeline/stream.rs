@@ -11,7 +11,7 @@ use super::reader::{Chunk, Chunks};
 use super::{Error, InputError, Options, Source, Trailing};
 use crate::cpu::Cpu;
 use crate::grammar::{Cursor, Ending, Fault, Grammar, Stop, Tokens, Walk, wording};
-use crate::text::{Column, Contents, NO_NUMBER, Position, lexer, scan};
+use crate::text::{Contents, NO_NUMBER, Position, TokenColumn, lexer, scan};
 
 /// How much of the start of a file is kept for guessing what it is.
 const OPENING: usize = 1024;
@@ -96,7 +96,7 @@ pub fn stream<K: Skim, T: Send + 'static, S: Default>(
 ) -> Result<Option<Summary>, Error> {
     let worker =
         Worker { grammar, options, skim, needs_ends: options.is_strict || grammar.needs_text() };
-    let work = |(column, scratch): &mut (Column, S), job, halt: &Halt| {
+    let work = |(column, scratch): &mut (TokenColumn, S), job, halt: &Halt| {
         worker.work(column, job, halt, |batch, found| stage(scratch, batch, found))
     };
     let end = ordered::run(
@@ -163,7 +163,7 @@ impl<K: Skim> Worker<'_, K> {
         }
     }
 
-    fn scan(&self, text: &[u8], column: &mut Column) -> Scanned {
+    fn scan(&self, text: &[u8], column: &mut TokenColumn) -> Scanned {
         let cpu = self.options.cpu;
         let contents = scan(cpu, text, self.needs_ends, column);
         if !self.needs_ends && !contents.is_positive && column.numbers.contains(&NO_NUMBER) {
@@ -186,7 +186,7 @@ impl<K: Skim> Worker<'_, K> {
     /// A worker's whole job for one chunk. Gives nothing if the run ended before the chunk.
     fn work<T>(
         &self,
-        column: &mut Column,
+        column: &mut TokenColumn,
         Job { chunk, carry_in, carry_out }: Job<K::State>,
         halt: &Halt,
         stage: impl FnOnce(&Batch<'_>, K::Found) -> (T, Option<Box<Fault>>),

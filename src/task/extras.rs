@@ -32,7 +32,7 @@ pub struct Extras {
     pub description: &'static str,
     pub game: Game,
     /// `uniform`, `log`, `edges` and `max`, and any of the problem's own.
-    pub profiles: &'static [Profile],
+    pub profiles: &'static [FrozenProfile],
     /// The standard benchmarks, each a name and a profile.
     pub workloads: &'static [(&'static str, &'static str)],
     /// The kinds of edge case that good data holds.
@@ -43,7 +43,7 @@ pub struct Extras {
 
 /// A way to draw cases. Its output is frozen: users keep seeds instead of files.
 #[derive(Debug)]
-pub struct Profile {
+pub struct FrozenProfile {
     pub name: &'static str,
     /// Appends so many cases as the input writes them. Fewer cases are a prefix of more.
     pub draw: fn(&mut Random, usize, &mut Vec<u64>),

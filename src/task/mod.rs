@@ -9,7 +9,7 @@ mod ranges;
 use std::time::Duration;
 
 pub use explanation::Explanation;
-pub use extras::{Case, Extras, Game, Profile};
+pub use extras::{Case, Extras, FrozenProfile, Game};
 pub use probe::{CRASH, Consecutive, Probe, Seen, Trial};
 pub use random::{Bounds, Random};
 pub use ranges::{ArgumentRanges, NamedRange};

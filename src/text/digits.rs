@@ -127,7 +127,9 @@ pub fn write(number: u64, out: &mut [u8]) -> usize {
 pub fn append_all(cpu: Cpu, numbers: &[u64], separators: &[u8], out: &mut Buffer<u8>) {
     /// Fewer numbers than this do not pay for setting up columns.
     const FEW: usize = 48;
-    for (numbers, separators) in numbers.chunks(COLUMN).zip(separators.chunks(COLUMN)) {
+    for (numbers, separators) in
+        numbers.chunks(COLUMN).zip(separators[..numbers.len()].chunks(COLUMN))
+    {
         let room = out.room(numbers.len() * (ROOM + 2));
         let quick = (numbers.len() >= FEW).then(|| {
             cpu.vectorize(

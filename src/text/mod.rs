@@ -18,6 +18,6 @@ pub mod x86;
 
 pub use buffer::Buffer;
 pub use position::Position;
-pub use scan::{Column, NO_NUMBER, scan};
+pub use scan::{NO_NUMBER, TokenColumn, scan};
 pub use squeeze::Squeezer;
 pub use window::Contents;

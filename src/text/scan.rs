@@ -10,7 +10,7 @@ pub const NO_NUMBER: u64 = i64::MIN as u64;
 
 /// The tokens of a chunk.
 #[derive(Debug, Default)]
-pub struct Column {
+pub struct TokenColumn {
     /// Each token's value in two's complement, or [`NO_NUMBER`].
     pub numbers: Buffer<u64>,
     /// The offset just past each token, if they were asked for.
@@ -20,7 +20,7 @@ pub struct Column {
 /// Fills `column` with the tokens of `text`, which is shorter than 4 GiB.
 ///
 /// A kernel takes each window of ASCII white space and integers. The lexer takes the rest.
-pub fn scan(cpu: Cpu, text: &[u8], with_ends: bool, column: &mut Column) -> Contents {
+pub fn scan(cpu: Cpu, text: &[u8], with_ends: bool, column: &mut TokenColumn) -> Contents {
     column.numbers.clear();
     column.ends.clear();
     let mut scanner = Scanner { cpu, text, with_ends, column, ends: Ends::EMPTY, has_signs: false };
@@ -39,7 +39,7 @@ struct Scanner<'a> {
     cpu: Cpu,
     text: &'a [u8],
     with_ends: bool,
-    column: &'a mut Column,
+    column: &'a mut TokenColumn,
     ends: Ends,
     /// Whether the last window had signs, so that the next likely has too.
     has_signs: bool,
@@ -133,7 +133,7 @@ mod tests {
         let numbers: Vec<u64> =
             numbers.iter().map(|number| number.map_or(NO_NUMBER, i64::cast_unsigned)).collect();
         let took_all = Cpu::available().map(|cpu| {
-            let mut column = Column::default();
+            let mut column = TokenColumn::default();
             let Contents { line_ends, is_positive } = scan(cpu, text, true, &mut column);
             let lines = Position::across(Cpu::Baseline, text).line() - 1;
             assert!(line_ends.is_none_or(|line_ends| line_ends == lines), "{cpu:?}");

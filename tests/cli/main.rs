@@ -3,6 +3,7 @@
 mod audit;
 mod bench;
 mod check;
+mod described;
 mod docs;
 #[cfg(target_os = "linux")]
 mod faults;

@@ -8,7 +8,7 @@ use crate::builtin::uva1567;
 use crate::games::fibonacci::{self, is_fibonacci};
 use crate::games::take_away::terms_around;
 use crate::grammar::output::GameName;
-use crate::task::{Bounds, Case, Extras, Game, Probe, Profile, Random};
+use crate::task::{Bounds, Case, Extras, FrozenProfile, Game, Probe, Random};
 
 /// The Fibonacci numbers within the limits.
 static TERMS: LazyLock<Vec<u64>> =
@@ -37,20 +37,23 @@ pub static EXTRAS: Extras = Extras {
         explain: |case| uva1567::explain(case[0], 2),
     },
     profiles: &[
-        Profile {
+        FrozenProfile {
             name: "uniform",
             draw: |random, count, out| fill(count, out, || random.uniform(N)),
         },
-        Profile {
+        FrozenProfile {
             name: "log",
             draw: |random, count, out| fill(count, out, || random.log_uniform(N)),
         },
-        Profile {
+        FrozenProfile {
             name: "fib",
             draw: |random, count, out| fill(count, out, || one_term_in_eight(random)),
         },
-        Profile { name: "edges", draw: |random, count, out| fill(count, out, || edge(random)) },
-        Profile { name: "max", draw: |_, count, out| fill(count, out, || N.max) },
+        FrozenProfile {
+            name: "edges",
+            draw: |random, count, out| fill(count, out, || edge(random)),
+        },
+        FrozenProfile { name: "max", draw: |_, count, out| fill(count, out, || N.max) },
     ],
     workloads: &[("fib", "fib")],
     classes,

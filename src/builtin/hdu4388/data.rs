@@ -3,7 +3,7 @@
 use super::bounds::{PILE, PILES};
 use super::{Hdu4388, mistakes};
 use crate::grammar::output::GameName;
-use crate::task::{Bounds, Case, Explanation, Extras, Game, Probe, Profile, Random};
+use crate::task::{Bounds, Case, Explanation, Extras, FrozenProfile, Game, Probe, Random};
 use crate::text::quote::counted;
 
 /// The legal piles with the most 1 bits.
@@ -26,21 +26,21 @@ pub static EXTRAS: Extras = Extras {
         explain,
     },
     profiles: &[
-        Profile {
+        FrozenProfile {
             name: "uniform",
             draw: |random, count, out| fill(random, count, out, Random::uniform, Random::uniform),
         },
-        Profile {
+        FrozenProfile {
             name: "log",
             draw: |random, count, out| {
                 fill(random, count, out, Random::log_uniform, Random::log_uniform)
             },
         },
-        Profile {
+        FrozenProfile {
             name: "edges",
             draw: |random, count, out| fill(random, count, out, Random::any_scale, edge),
         },
-        Profile {
+        FrozenProfile {
             name: "max",
             draw: |random, count, out| fill(random, count, out, largest, largest),
         },

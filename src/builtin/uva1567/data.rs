@@ -5,7 +5,7 @@ use super::{Uva1567, explain, mistakes};
 use crate::games::take_away::runs::Runs;
 use crate::games::take_away::{LOSE, terms_around, textbook};
 use crate::grammar::output::GameName;
-use crate::task::{Bounds, Case, Extras, Game, Probe, Profile, Random};
+use crate::task::{Bounds, Case, Extras, FrozenProfile, Game, Probe, Random};
 
 pub static EXTRAS: Extras = Extras {
     name: "uva1567",
@@ -24,19 +24,19 @@ pub static EXTRAS: Extras = Extras {
         explain: |case| explain(case[0], case[1]),
     },
     profiles: &[
-        Profile {
+        FrozenProfile {
             name: "uniform",
             draw: |random, count, out| fill(count, out, || [random.uniform(N), random.uniform(K)]),
         },
-        Profile {
+        FrozenProfile {
             name: "log",
             draw: |random, count, out| {
                 fill(count, out, || [random.log_uniform(N), random.log_uniform(K)]);
             },
         },
-        Profile { name: "few-k", draw: few_k },
-        Profile { name: "edges", draw: edges },
-        Profile { name: "max", draw: |_, count, out| fill(count, out, || [N.max, K.max]) },
+        FrozenProfile { name: "few-k", draw: few_k },
+        FrozenProfile { name: "edges", draw: edges },
+        FrozenProfile { name: "max", draw: |_, count, out| fill(count, out, || [N.max, K.max]) },
     ],
     workloads: &[("few-k", "few-k"), ("all-k", "uniform"), ("log", "log")],
     classes,

@@ -168,6 +168,9 @@ impl<'a> Parser<'_, 'a> {
         let place = self.scanner.place();
         let form = if self.scanner.eat("(") {
             let inner = self.sum()?;
+            if self.scanner.rest().starts_with(',') {
+                return Err(place.mistake("pairs cannot be compared; for two different points write abs(x-a) + abs(y-b) > 0"));
+            }
             self.scanner.expect(")")?;
             match inner.form {
                 // A name's text is its name.
@@ -241,6 +244,11 @@ impl<'a> Parser<'_, 'a> {
                 )));
             }
         };
+        if self.scanner.rest().starts_with(',') {
+            return Err(place.mistake(format!(
+                "too many values for {name}; for several, write {name}(a), {name}(b)"
+            )));
+        }
         self.scanner.expect(")")?;
         Ok(form)
     }

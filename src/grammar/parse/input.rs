@@ -1,13 +1,14 @@
 //! The `input` section, to steps.
 
+use super::compiler::Compiler;
 use super::formula::{self, Formula};
 use super::limit::Written;
-use super::lower::{self, Compiler};
+use super::lower;
 use super::names::{Meaning, Names};
 use super::outline::{MAX_DEPTH, Node};
 use super::scanner::{Place, Scanner};
 use super::{Result, kinds};
-use crate::grammar::{Builder, Ending, Expr, FILE, FieldId, Item, Kind, Literal, Step};
+use crate::grammar::{Builder, Ending, Expr, FILE, FieldId, Item, Literal, Step, ValueKind};
 use crate::text::lexer::MAX_TOKEN;
 
 /// Each item, line end and start or end of a block is a step.
@@ -279,7 +280,7 @@ impl<'a> Layout<'_, 'a> {
             };
             let joint = scanner.raw().starts_with(JOINTS).then(|| scanner.take(1).as_bytes()[0]);
             if let Item::Field(field) = item
-                && let Kind::Text(text) = &self.builder.grammar.fields[field].kind
+                && let ValueKind::Text(text) = &self.builder.grammar.fields[field].kind
             {
                 let holds = |byte: u8| match &text.words {
                     Some(words) => words.iter().any(|word| word.as_bytes()[1..].contains(&byte)),

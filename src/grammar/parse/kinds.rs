@@ -3,7 +3,7 @@
 use super::Result;
 use super::formula::{Form, Formula, Measure};
 use super::limit::{Claim, Written};
-use crate::grammar::{Class, FieldId, Grammar, Int, Interval, Kind, Text};
+use crate::grammar::{Class, FieldId, Grammar, Int, Interval, Text, ValueKind};
 
 /// The most decimals of a real whose limits give no number for them.
 pub const USUAL_DECIMALS: u32 = 18;
@@ -22,7 +22,7 @@ pub fn decide(grammar: &mut Grammar, field: FieldId, limits: &[&Written<'_>]) ->
     if let Some(text) = text(&name, limits)? {
         (grammar.slots[slot].name, grammar.slots[slot].own) =
             (format!("len({name})"), Interval::from(1));
-        grammar.fields[field].kind = Kind::Text(text);
+        grammar.fields[field].kind = ValueKind::Text(text);
     } else if let Some(scale) = scale(&name, limits)? {
         let decimals = grammar.add_slot(
             format!("decimals({name})"),
@@ -30,7 +30,7 @@ pub fn decide(grammar: &mut Grammar, field: FieldId, limits: &[&Written<'_>]) ->
             Interval::from(0),
         );
         grammar.slots[slot].scale = scale;
-        grammar.fields[field].kind = Kind::Real { scale, decimals };
+        grammar.fields[field].kind = ValueKind::Real { scale, decimals };
     }
     Ok(())
 }

@@ -25,7 +25,7 @@ pub enum Claim<'a> {
     Words(Vec<Formula<'a>>, Vec<String>),
     Collection {
         property: Property,
-        vertices: Option<[Formula<'a>; 2]>,
+        vertices: Option<Box<[Formula<'a>; 2]>>,
         names: Vec<Formula<'a>>,
     },
     Time(Duration),
@@ -143,7 +143,7 @@ fn collection<'a>(scanner: &mut Scanner<'a>) -> Result<Option<Claim<'a>>> {
         let first = formula::parse(scanner)?;
         let last = scanner.eat("..").then(|| formula::parse(scanner)).ok_or_else(usage)??;
         scanner.expect(",")?;
-        vertices = Some([first, last]);
+        vertices = Some(Box::new([first, last]));
     }
     let names = list(scanner, formula::name)?;
     scanner.expect(")")?;

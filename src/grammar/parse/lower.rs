@@ -3,22 +3,12 @@
 use super::Result;
 use super::formula::{Form, Formula, Measure};
 use super::names::{Meaning, Named, Names};
-use super::scanner::Place;
 use crate::grammar::{
-    BlockId, Class, Expr, Field, Grammar, Int, Interval, Kind, Op, Slot, fingerprint,
+    BlockId, Class, Expr, Grammar, Int, Interval, Op, Slot, ValueKind, fingerprint,
 };
 
 /// The most parts in an expression once its reals are multiplied out.
 const MAX_PARTS: usize = 4_096;
-
-/// A grammar whose steps are complete, while its limits are added.
-#[derive(Debug)]
-pub struct Compiler<'a> {
-    pub grammar: Grammar,
-    pub names: Names,
-    /// Where each of the grammar's limits was written.
-    pub places: Vec<Place<'a>>,
-}
 
 /// A number as `top / bottom`, where `bottom` is positive. An integer's is 1.
 #[derive(Clone, Debug)]
@@ -127,7 +117,7 @@ impl<'c> Lowering<'c> {
     fn text_slot(&mut self, named: &Named, class: Option<&Class>) -> Option<Slot> {
         let Meaning::Field(field) = named.meaning else { return None };
         let new = self.grammar.slots.len();
-        let Kind::Text(text) = &mut self.grammar.fields[field].kind else { return None };
+        let ValueKind::Text(text) = &mut self.grammar.fields[field].kind else { return None };
         let slot = match class {
             None => *text.fingerprint.get_or_insert(new),
             Some(class) => text.counts.iter().find(|it| it.0 == *class).map_or(new, |it| it.1),
@@ -142,8 +132,7 @@ impl<'c> Lowering<'c> {
 
     fn slot(&self, slot: Slot) -> Fraction {
         let scale = self.grammar.slots[slot].scale;
-        let is_real = |field: &Field| field.slot == slot && matches!(field.kind, Kind::Real { .. });
-        let is_real = scale > 0 || self.grammar.fields.iter().any(is_real);
+        let is_real = scale > 0 || self.grammar.is_real(slot);
         Fraction { top: Expr::Slot(slot), bottom: Expr::Constant(Int::pow(10, scale)), is_real }
     }
 
@@ -206,12 +195,12 @@ impl<'c> Lowering<'c> {
         let (named, block) = self.reach(name)?;
         let kind = match named.meaning {
             Meaning::Field(field) => &self.grammar.fields[field].kind,
-            _ => &Kind::Integer,
+            _ => &ValueKind::Integer,
         };
         let (grammar, text) = (&*self.grammar, name.text);
         let slot = match (measure, kind) {
-            (Measure::Length, Kind::Text(_)) => Some(named.slot),
-            (Measure::Decimals, Kind::Real { decimals, .. }) => Some(*decimals),
+            (Measure::Length, ValueKind::Text(_)) => Some(named.slot),
+            (Measure::Decimals, ValueKind::Real { decimals, .. }) => Some(*decimals),
             (Measure::Count(class), _) => self.text_slot(named, Some(class)),
             (Measure::Index, _) => {
                 let mut repeats = grammar.outward(block).filter(|&it| it != grammar.cases);

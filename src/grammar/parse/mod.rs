@@ -3,6 +3,8 @@
 //! The limits are parsed first, because they decide whether a name is an integer, a real or a
 //! string. Then the `input` section becomes steps, and each limit becomes rules on those steps.
 
+mod collections;
+mod compiler;
 mod formula;
 mod input;
 mod kinds;
@@ -13,6 +15,7 @@ mod outline;
 mod output;
 mod rules;
 mod scanner;
+mod sites;
 #[cfg(test)]
 mod tests;
 

@@ -1,8 +1,8 @@
 //! The `output` section.
 
 use super::Result;
+use super::compiler::Compiler;
 use super::formula::{self, Form, Formula};
-use super::lower::Compiler;
 use super::names::Meaning;
 use super::outline::Node;
 use super::scanner::{Place, Scanner, is_name_part, suggest};
@@ -97,7 +97,7 @@ impl<'a> Compiler<'a> {
 
     /// The last step of a case, from which its single values and the header's are in reach.
     fn case_end(&self) -> (usize, usize) {
-        (self.grammar.blocks[self.grammar.cases].steps.end - 1, self.grammar.cases)
+        (self.grammar.case_steps().end - 1, self.grammar.cases)
     }
 
     fn answer(

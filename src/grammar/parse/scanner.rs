@@ -205,6 +205,11 @@ impl<'a> Scanner<'a> {
         }
         let found = self.delimited(']', "]-\\[")?;
         let text = self.since(start);
+        if self.raw().starts_with(['[', '+', '*', '{']) {
+            return Err(self.unexpected(
+                "a class stands for the whole string; limit its length with len(...)",
+            ));
+        }
         let (mut rest, mut ranges) = (&found[..], Vec::new());
         loop {
             let (first, last);

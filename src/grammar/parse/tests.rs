@@ -39,6 +39,7 @@ fn no_habit_is_read_as_something_else() {
         ("time-limit = 2", "with its unit"), ("memory-limit = 256", "with its unit"), ("a <= b", "a is not in reach when b is read"),
         ("distinct(a, b)", "not in reach"), ("distinct(n, a)", "same array or repeat"), ("len(s) <= 5", "s in [a-z]"), ("s in [a-z]; s <= 5", "s is a string"),
         ("n <= 5 per line", "goes only with"), ("tree(n, a, b)", "tree(1..n, u, v)"), ("index(n) == 1", "no index"), ("cases <= 5", "no such line"),
+        ("(n, m) != (1, 2)", "abs(x-a)"), ("decimals(n, m) == 4", "decimals(a), decimals(b)"), ("s in [a-z]+", "whole string"),
         ("n <= 10^10^10", "passes 10^38"), ("n <= 1/0", "divides by 0"), ("n <= 1e99", "over 38 digits"), ("n =< 5", "write <="), ("1 <= 2", "names no value"),
     ] {
         let message = mistake(&compact("n m; a[n]; b[n]; s", limits, ""));

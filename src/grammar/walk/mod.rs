@@ -10,7 +10,7 @@ pub use fault::Fault;
 pub use tokens::Tokens;
 
 use super::{
-    BlockId, Cursor, Flat, Grammar, Int, Interval, Item, Kind, Literal, Slot, Step, wording,
+    BlockId, Cursor, Flat, Grammar, Int, Interval, Item, Literal, Slot, Step, ValueKind, wording,
 };
 use crate::text::NO_NUMBER;
 use crate::text::lexer::Flaw;
@@ -203,7 +203,7 @@ impl<'a> Walk<'a> {
                     continue;
                 }
                 Step::Jump(target) => {
-                    if self.cursor.step + 1 == grammar.blocks[grammar.cases].steps.end {
+                    if self.cursor.step + 1 == grammar.case_steps().end {
                         visitor.after_step(self)?;
                     }
                     self.cursor.step = target;
@@ -313,7 +313,7 @@ impl<'a> Walk<'a> {
     #[inline(never)]
     fn read_field(&mut self, field: usize, visitor: &impl Visitor) -> Result<(), Box<Fault>> {
         let field = &self.grammar.fields[field];
-        let is_whole = !matches!(&field.kind, Kind::Text(text) if text.runs_to_line_end)
+        let is_whole = !matches!(&field.kind, ValueKind::Text(text) if text.runs_to_line_end)
             || self.extend_to_line_end();
         let text = self.value_text();
         let read =

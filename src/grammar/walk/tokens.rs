@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use crate::text::lexer::tokens;
-use crate::text::{Column, Contents};
+use crate::text::{Contents, TokenColumn};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tokens<'a> {
     pub text: &'a [u8],
-    /// One for each token: see [`Column`].
+    /// One for each token: see [`TokenColumn`].
     pub numbers: &'a [u64],
     /// Empty unless the walk is strict or the grammar needs text.
     pub ends: &'a [u32],
@@ -20,8 +20,8 @@ pub struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     /// The tokens of a chunk that is neither strict nor last.
-    pub fn new(text: &'a [u8], column: &'a Column, contents: Contents) -> Self {
-        let Column { numbers, ends } = column;
+    pub fn new(text: &'a [u8], column: &'a TokenColumn, contents: Contents) -> Self {
+        let TokenColumn { numbers, ends } = column;
         Self { text, numbers, ends, contents, is_strict: false, is_last: false }
     }
 

@@ -21,7 +21,7 @@ use crate::pipeline::{Answers, Error, Options, Source, Trailing, decode};
 use crate::task::Solvable;
 use files::Saved;
 use layout::Test;
-use report::Kind;
+use report::FindingKind;
 use survey::{Probes, Survey};
 
 /// Audits the tests in `root`. Gives `None` if it has none.
@@ -48,11 +48,15 @@ pub fn audit(
     };
     listing.tests.iter().for_each(|test| auditor.examine(test));
     for answer in &listing.lone_answers {
-        auditor.report(Kind::MissingInput, answer, "an answer without an input");
+        auditor.report(FindingKind::MissingInput, answer, "an answer without an input");
     }
     let inputs: Vec<&Path> = listing.tests.iter().map(|test| &*test.input).collect();
     for (copy, first) in files::duplicates(&inputs) {
-        auditor.report(Kind::Duplicate, copy, format!("the same bytes as {}", auditor.name(first)));
+        auditor.report(
+            FindingKind::Duplicate,
+            copy,
+            format!("the same bytes as {}", auditor.name(first)),
+        );
     }
     for (path, cause) in &listing.unreadable {
         auditor.report_unreadable(path, cause);
@@ -80,7 +84,7 @@ impl Auditor<'_> {
         inner.unwrap_or(path).to_string_lossy().into_owned()
     }
 
-    fn finding(&self, kind: Kind, path: &Path, message: impl Into<String>) -> Finding {
+    fn finding(&self, kind: FindingKind, path: &Path, message: impl Into<String>) -> Finding {
         Finding {
             kind,
             file: self.name(path),
@@ -91,19 +95,19 @@ impl Auditor<'_> {
         }
     }
 
-    fn report(&mut self, kind: Kind, path: &Path, message: impl Into<String>) {
+    fn report(&mut self, kind: FindingKind, path: &Path, message: impl Into<String>) {
         self.findings.push(self.finding(kind, path, message));
     }
 
     fn report_unreadable(&mut self, path: &Path, cause: impl std::fmt::Display) {
-        self.report(Kind::Unreadable, path, format!("cannot read it: {cause}"));
+        self.report(FindingKind::Unreadable, path, format!("cannot read it: {cause}"));
     }
 
     fn report_error(&mut self, path: &Path, error: Error) {
         match error {
             Error::Input(fault) => {
                 let (line, column, case) = (fault.line(), fault.column(), fault.case());
-                let finding = self.finding(Kind::InvalidInput, path, fault.into_message());
+                let finding = self.finding(FindingKind::InvalidInput, path, fault.into_message());
                 // The strict pass and the lenient one may stop at the same place.
                 let place =
                     |finding: &Finding| (finding.file.clone(), finding.line, finding.column);
@@ -142,7 +146,9 @@ impl Auditor<'_> {
             self.survey.tally = tally;
         }
         match (answer, checker) {
-            (None, _) => self.report(Kind::MissingAnswer, input, "an input without an answer"),
+            (None, _) => {
+                self.report(FindingKind::MissingAnswer, input, "an input without an answer")
+            }
             (Some(answer), Some(checker)) => {
                 let examined = checker
                     .and_then(Checker::finish)
@@ -179,7 +185,7 @@ impl Auditor<'_> {
     fn examine_answer(&mut self, path: &Path, marks: Marks) -> io::Result<()> {
         let remark = |message| Finding {
             line: Some(1),
-            ..self.finding(Kind::AnswerEncoding, path, message)
+            ..self.finding(FindingKind::AnswerEncoding, path, message)
         };
         match files::how_saved(path)? {
             Saved::AsUtf16 => {
@@ -195,7 +201,7 @@ impl Auditor<'_> {
         }
         if let Some(mismatch) = marks.mismatches.into_iter().next() {
             let line = Some(files::line_of_token(decode(open(path)?), mismatch.offset)?);
-            let finding = self.finding(Kind::WrongAnswer, path, mismatch.message);
+            let finding = self.finding(FindingKind::WrongAnswer, path, mismatch.message);
             self.findings.push(Finding { line, case: mismatch.case, ..finding });
         }
         Ok(())

@@ -27,7 +27,7 @@ pub struct Report {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum FindingKind {
     InvalidInput,
     WrongAnswer,
     AnswerEncoding,
@@ -39,7 +39,7 @@ pub enum Kind {
 
 #[derive(Debug, Serialize)]
 pub struct Finding {
-    pub kind: Kind,
+    pub kind: FindingKind,
     pub file: String,
     pub line: Option<u64>,
     pub column: Option<u64>,

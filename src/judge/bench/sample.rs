@@ -27,8 +27,11 @@ impl Sample {
     ) -> Result<Self, Error> {
         let ranges = solvable.ranges();
         let stage = |answers: &mut Answers<'_>| {
-            let cases =
-                answers.runs().flatten().take(SAMPLED_IN_BATCH).filter(|case| ranges.admits(case));
+            let cases = answers
+                .segments()
+                .flatten()
+                .take(SAMPLED_IN_BATCH)
+                .filter(|case| ranges.admits(case));
             cases.map(|case| case.iter().map(|number| format!("{number} ")).collect()).collect()
         };
         let (mut sample, mut offered, mut random) = (Vec::new(), 0, Random::new(0, 0));

@@ -2,10 +2,12 @@
 
 use foldhash::HashMap;
 
-use super::plan::{Bearing, Column, Content, Place, Plan};
+use super::constraints::Constraints;
+use super::order::Content;
+use super::plan::{Column, Occurrence, Plan};
 use super::shapes::Profile;
 use super::tape::Tape;
-use crate::grammar::{BlockId, BlockKind, Field, Int, Interval, Kind, LimitId, Ranges, Slot, Test};
+use crate::grammar::{BlockId, BlockKind, Int, Interval, LimitId, Ranges, Slot};
 use crate::task::Random;
 
 /// The most bytes that one case may take on the tape.
@@ -16,7 +18,7 @@ pub const MAX_WORK: u64 = 10_000_000;
 
 /// Why a try gave no case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Failure {
+pub enum DrawError {
     /// No value was found that meets this limit. Another try may find one.
     Limit(LimitId),
     NoRange(Slot, Interval),
@@ -25,11 +27,11 @@ pub enum Failure {
 
 /// Consecutive values of a column that have the same range.
 #[derive(Clone, Copy, Debug)]
-pub struct Run {
+pub struct Stretch {
     pub len: usize,
-    /// An index into the column's places.
-    pub place: usize,
-    /// Runs on one line of the file have the same number.
+    /// An index into the column's occurrences.
+    pub occurrence: usize,
+    /// Stretches on one line of the file have the same number.
     pub line: u64,
     /// Where its known values start in [`Survey::known`], and its ranges in [`Survey::ranges`].
     pub known: usize,
@@ -39,9 +41,9 @@ pub struct Run {
 /// Where a column's values go, and what each may be.
 #[derive(Debug, Default)]
 pub struct Survey {
-    pub runs: Vec<Run>,
+    pub stretches: Vec<Stretch>,
     pub known: Vec<Int>,
-    /// For each run, the range of each member and then of each budget's term.
+    /// For each stretch, the range of each member and then of each part's term.
     pub ranges: Vec<Interval>,
 }
 
@@ -78,7 +80,7 @@ struct Tour<'t> {
     line: u64,
 }
 
-type Visit<'v, 'a> = dyn FnMut(&mut Drawer<'a>, BlockId, usize, u64) -> Result<(), Failure> + 'v;
+type Visit<'v, 'a> = dyn FnMut(&mut Drawer<'a>, BlockId, usize, u64) -> Result<(), DrawError> + 'v;
 
 impl<'a> Drawer<'a> {
     pub fn new(plan: &'a Plan<'a>) -> Self {
@@ -100,18 +102,18 @@ impl<'a> Drawer<'a> {
     }
 
     /// Fills the tape with one row of `root`, which is the file for a header.
-    pub fn draw(&mut self, root: BlockId, columns: &'a [Column<'a>]) -> Result<(), Failure> {
+    pub fn draw(&mut self, root: BlockId, columns: &'a [Column<'a>]) -> Result<(), DrawError> {
         self.tape.clear();
         self.bytes = 0;
         for column in columns {
-            match (column.content, &column.places[..], &column.members[..]) {
+            match (column.content, &column.occurrences[..], &column.members[..]) {
                 (Content::Sum(sum), ..) => self.add_up(root, column, sum)?,
-                (Content::Numbers, [place], &[slot])
-                    if place.block == root
-                        && place.bearing.is_exact
+                (Content::Numbers, [occurrence], &[slot])
+                    if occurrence.block == root
+                        && occurrence.constraints.is_exact
                         && self.plan.listed(slot).is_none() =>
                 {
-                    self.narrow_here(&place.bearing)?;
+                    self.narrow_here(&occurrence.constraints)?;
                     let range = self.bounded(slot, self.ranges.slots[slot])?;
                     self.tape.columns[slot].push(self.profile.draw(
                         &mut self.random,
@@ -126,7 +128,7 @@ impl<'a> Drawer<'a> {
                     .survey(root, column)
                     .and_then(|it| self.draw_strings(column, field, &it))?,
             }
-            if column.places[0].block == root {
+            if column.occurrences[0].block == root {
                 column
                     .members
                     .iter()
@@ -137,17 +139,17 @@ impl<'a> Drawer<'a> {
     }
 
     /// `range`, if it has both ends, cut to what the slot can hold.
-    pub fn bounded(&self, slot: Slot, range: Interval) -> Result<Interval, Failure> {
-        let is_real = |field: &Field| field.slot == slot && matches!(field.kind, Kind::Real { .. });
+    pub fn bounded(&self, slot: Slot, range: Interval) -> Result<Interval, DrawError> {
         let most = Int::pow(10, 37);
-        let held = if self.plan.grammar.fields.iter().any(is_real) {
+        let held = if self.plan.grammar.is_real(slot) {
             Interval::new(-most, most)
         } else {
             Interval::I64
         };
         match range.intersect(held) {
-            _ if !range.is_bounded() => Err(Failure::NoRange(slot, range)),
-            range if range.is_empty() => Err(Failure::Limit(self.blamed)),
+            _ if !range.is_bounded() => Err(DrawError::NoRange(slot, range)),
+            _ if range.is_empty() => Err(DrawError::Limit(self.blamed)),
+            held if held.is_empty() => Err(DrawError::NoRange(slot, range)),
             range => Ok(range),
         }
     }
@@ -158,84 +160,85 @@ impl<'a> Drawer<'a> {
     }
 
     /// Counts bytes toward [`MAX_BYTES`].
-    pub fn spend_bytes(&mut self, bytes: Int) -> Result<(), Failure> {
+    pub fn spend_bytes(&mut self, bytes: Int) -> Result<(), DrawError> {
         self.bytes = self.bytes.saturating_add(bytes.try_into().unwrap_or(u64::MAX));
-        if self.bytes > MAX_BYTES { Err(Failure::TooLarge) } else { Ok(()) }
+        if self.bytes > MAX_BYTES { Err(DrawError::TooLarge) } else { Ok(()) }
     }
 
     /// Narrows with the known slots as they are in `ranges`, and with some further bounds.
     pub fn narrow(
         &mut self,
-        bearing: &Bearing<'_>,
+        constraints: &Constraints<'_>,
         bounds: &[(Slot, Interval)],
-    ) -> Result<(), Failure> {
+    ) -> Result<(), DrawError> {
         self.work += 1;
-        bearing.free.iter().for_each(|&slot| self.ranges.slots[slot] = self.start[slot]);
+        constraints.free.iter().for_each(|&slot| self.ranges.slots[slot] = self.start[slot]);
         for &(slot, bound) in bounds {
             self.ranges.slots[slot] = self.ranges.slots[slot].intersect(bound);
         }
-        if bearing.free.iter().all(|&slot| !self.ranges.slots[slot].is_empty()) {
-            match bearing.system.narrow(&mut self.ranges) {
+        if constraints.free.iter().all(|&slot| !self.ranges.slots[slot].is_empty()) {
+            match constraints.system.narrow(&mut self.ranges) {
                 Ok(()) => return Ok(()),
                 Err(limit) => self.blamed = limit,
             }
         }
-        Err(Failure::Limit(self.blamed))
+        Err(DrawError::Limit(self.blamed))
     }
 
     /// Narrows with the values that are in reach.
-    pub fn narrow_here(&mut self, bearing: &Bearing<'_>) -> Result<(), Failure> {
-        bearing
+    pub fn narrow_here(&mut self, constraints: &Constraints<'_>) -> Result<(), DrawError> {
+        constraints
             .known
             .iter()
             .for_each(|&slot| self.ranges.slots[slot] = Interval::only(self.values[slot]));
-        self.narrow(bearing, &[])
+        self.narrow(constraints, &[])
     }
 
-    /// Puts the values that a run knows back in `ranges`.
-    pub fn recall(&mut self, place: &Place<'_>, survey: &Survey, run: &Run) {
-        for (&slot, &value) in place.known.iter().zip(&survey.known[run.known..]) {
+    /// Puts the values that a stretch knows back in `ranges`.
+    pub fn recall(&mut self, occurrence: &Occurrence<'_>, survey: &Survey, stretch: &Stretch) {
+        for (&slot, &value) in occurrence.known.iter().zip(&survey.known[stretch.known..]) {
             self.ranges.slots[slot] = Interval::only(value);
         }
     }
 
-    fn survey(&mut self, root: BlockId, column: &Column<'_>) -> Result<Survey, Failure> {
+    fn survey(&mut self, root: BlockId, column: &Column<'_>) -> Result<Survey, DrawError> {
         let mut survey = Survey::default();
         self.tour(root, column, &mut |drawer, block, len, line| {
-            let Some(index) = column.places.iter().position(|place| place.block == block) else {
+            let Some(index) =
+                column.occurrences.iter().position(|occurrence| occurrence.block == block)
+            else {
                 return Ok(());
             };
-            let place = &column.places[index];
-            let run = Run {
+            let occurrence = &column.occurrences[index];
+            let stretch = Stretch {
                 len,
-                place: index,
+                occurrence: index,
                 line,
                 known: survey.known.len(),
                 ranges: survey.ranges.len(),
             };
-            drawer.narrow_here(&place.bearing)?;
+            drawer.narrow_here(&occurrence.constraints)?;
             let watched =
-                column.members.iter().chain(place.budgets.iter().map(|budget| &budget.term));
+                column.members.iter().chain(occurrence.sum_parts.iter().map(|part| &part.term));
             survey.ranges.extend(watched.map(|&slot| drawer.ranges.slots[slot]));
-            survey.known.extend(place.known.iter().map(|&slot| drawer.values[slot]));
-            survey.runs.push(run);
+            survey.known.extend(occurrence.known.iter().map(|&slot| drawer.values[slot]));
+            survey.stretches.push(stretch);
             drawer.spend_bytes((size_of::<Int>() * column.members.len()) as Int * len as Int)
         })?;
         Ok(survey)
     }
 
-    fn add_up(&mut self, root: BlockId, column: &Column<'_>, sum: usize) -> Result<(), Failure> {
-        let (grammar, mut totals) = (self.plan.grammar, Vec::<Int>::new());
+    fn add_up(&mut self, root: BlockId, column: &Column<'_>, sum: usize) -> Result<(), DrawError> {
+        let (sum, mut totals) = (&self.plan.grammar.sums[sum], Vec::<Int>::new());
         self.tour(root, column, &mut |drawer, block, _, _| {
-            totals.extend(column.places.iter().any(|place| place.block == block).then_some(0));
-            for rule in grammar.rules.iter().filter(|rule| grammar.block_at(rule.step) == block) {
-                if let (Test::Add(to, term), Some(total)) = (&rule.test, totals.last_mut())
-                    && *to == sum
-                {
-                    *total = term
-                        .value(&drawer.values)
-                        .and_then(|it| it.checked_add(*total))
-                        .ok_or(Failure::Limit(rule.limit))?;
+            totals.extend(
+                column.occurrences.iter().any(|occurrence| occurrence.block == block).then_some(0),
+            );
+            let terms = sum.terms.iter().filter(|(within, _)| *within == block);
+            if let Some(total) = totals.last_mut() {
+                for (_, term) in terms {
+                    let more = term.value(&drawer.values).and_then(|it| it.checked_add(*total));
+                    *total = more.ok_or(DrawError::Limit(sum.limit))?;
                 }
             }
             Ok(())
@@ -250,7 +253,7 @@ impl<'a> Drawer<'a> {
         root: BlockId,
         column: &Column<'_>,
         visit: &mut Visit<'_, 'a>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), DrawError> {
         self.enter(&mut Tour { column, taken: vec![0; self.values.len()], line: 0 }, root, 1, visit)
     }
 
@@ -260,12 +263,12 @@ impl<'a> Drawer<'a> {
         block: BlockId,
         rows: usize,
         visit: &mut Visit<'_, 'a>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), DrawError> {
         let (grammar, column) = (self.plan.grammar, tour.column);
         for &slot in self.plan.reads[block].iter().filter(|&&slot| column.is_drawn[slot]) {
             self.values[slot] = *self.tape.columns[slot]
                 .get(tour.taken[slot])
-                .ok_or(Failure::Limit(self.blamed))?;
+                .ok_or(DrawError::Limit(self.blamed))?;
             tour.taken[slot] += rows;
         }
         tour.line += u64::from(grammar.as_repeat(block).is_none_or(|repeat| !repeat.is_array));
@@ -280,17 +283,16 @@ impl<'a> Drawer<'a> {
                         .count
                         .value(&self.values)
                         .filter(|&count| count >= 0)
-                        .ok_or(Failure::Limit(self.blamed))?;
+                        .ok_or(DrawError::Limit(self.blamed))?;
                     let count = usize::try_from(count)
                         .ok()
                         .filter(|&count| count as u64 <= MAX_BYTES / 16)
-                        .ok_or(Failure::TooLarge)?;
+                        .ok_or(DrawError::TooLarge)?;
                     let is_one_run =
                         matches!(column.content, Content::Numbers | Content::Strings(_))
-                            && column
-                                .places
-                                .iter()
-                                .any(|place| place.block == child && place.is_steady)
+                            && column.occurrences.iter().any(|occurrence| {
+                                occurrence.block == child && occurrence.is_steady
+                            })
                             && (repeat.is_array || !column.is_per_line())
                             && !grammar.children(child).any(|inner| column.entered[inner]);
                     if is_one_run && count > 0 {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::cpu::Cpu;
 use crate::grammar::{Ending, Grammar};
 use crate::pipeline::Cases;
-use crate::task::{Profile, Random};
+use crate::task::{FrozenProfile, Random};
 use crate::text::Buffer;
 use crate::text::digits;
 
@@ -14,7 +14,7 @@ const SAMPLE_BYTES: u64 = 16 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Frozen {
-    pub profile: &'static Profile,
+    pub profile: &'static FrozenProfile,
     /// The fields on a case's one line, unless it is a length and a line of so many.
     pub width: Option<usize>,
     pub seed: u64,

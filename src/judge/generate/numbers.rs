@@ -7,12 +7,12 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use super::budget::{Account, Share};
-use super::draw::{Drawer, Failure, Run, Survey};
-use super::plan::{Budget, Column};
+use super::account::{Account, Share};
+use super::draw::{DrawError, Drawer, Stretch, Survey};
+use super::plan::{Column, SumPart};
 use super::search::Row;
 use super::shapes::Profile;
-use crate::grammar::{Collection, Int, Interval, Property, Scope, Seen, Slot};
+use crate::grammar::{Collection, Gathered, Int, Interval, Property, Scope, Slot};
 
 /// The spare wishes tried for a row whose range is its own.
 const SPARES: usize = 64;
@@ -37,26 +37,28 @@ struct Fitting<'c, 'a> {
     orders: Vec<Order>,
     /// By the index of the sum.
     accounts: HashMap<usize, Account>,
-    seen: Vec<Seen>,
+    seen: Vec<Gathered>,
 }
 
 impl<'a> Drawer<'a> {
-    pub fn draw_numbers(&mut self, column: &Column<'_>, survey: &Survey) -> Result<(), Failure> {
-        let Some(first) = survey.runs.first() else { return Ok(()) };
+    pub fn draw_numbers(&mut self, column: &Column<'_>, survey: &Survey) -> Result<(), DrawError> {
+        let Some(first) = survey.stretches.first() else { return Ok(()) };
         // Each line of an array may have a shape of its own.
         let is_by_line = column.is_per_line()
             || (column.collections.is_empty() && first.len > 1 && self.random.one_in(2));
-        let groups: Vec<&[Run]> =
-            survey.runs.chunk_by(|a, b| !is_by_line || a.line == b.line).collect();
-        let rows: usize = survey.runs.iter().map(|run| run.len).sum();
+        let groups: Vec<&[Stretch]> =
+            survey.stretches.chunk_by(|a, b| !is_by_line || a.line == b.line).collect();
+        let rows: usize = survey.stretches.iter().map(|stretch| stretch.len).sum();
         let (mut wishes, mut spares) =
             (vec![Vec::new(); column.members.len()], vec![Vec::new(); column.members.len()]);
         let mut spare_rows = Vec::new();
-        for runs in &groups {
-            let (len, start) =
-                (runs.iter().map(|run| run.len).sum::<usize>(), rows + spares[0].len());
+        for stretches in &groups {
+            let (len, start) = (
+                stretches.iter().map(|stretch| stretch.len).sum::<usize>(),
+                rows + spares[0].len(),
+            );
             for ((all, spares), mut more) in
-                wishes.iter_mut().zip(&mut spares).zip(self.wishes(column, survey, runs)?)
+                wishes.iter_mut().zip(&mut spares).zip(self.wishes(column, survey, stretches)?)
             {
                 spares.extend(more.drain(len..));
                 if all.is_empty() { *all = more } else { all.extend(more) }
@@ -66,7 +68,7 @@ impl<'a> Drawer<'a> {
         wishes.iter_mut().zip(spares).for_each(|(all, spares)| all.extend(spares));
         self.work += rows as u64 / 16;
 
-        let seen = vec![Seen::default(); column.collections.len()];
+        let seen = vec![Gathered::default(); column.collections.len()];
         let mut fitting = Fitting {
             drawer: self,
             column,
@@ -84,12 +86,12 @@ impl<'a> Drawer<'a> {
         }
         let is_unsorted = fitting.find_orders(rows);
         let mut row = 0;
-        for (runs, spare_rows) in groups.into_iter().zip(spare_rows) {
-            let len: usize = runs.iter().map(|run| run.len).sum();
+        for (stretches, spare_rows) in groups.into_iter().zip(spare_rows) {
+            let len: usize = stretches.iter().map(|stretch| stretch.len).sum();
             let mut queue: VecDeque<usize> = (row..row + len).chain(spare_rows).collect();
-            for run in runs {
-                fitting.fit_run(run, row, rows, &mut queue)?;
-                row += run.len;
+            for stretch in stretches {
+                fitting.fit_stretch(stretch, row, rows, &mut queue)?;
+                row += stretch.len;
             }
             if is_unsorted {
                 let Drawer { random, tape, .. } = &mut *fitting.drawer;
@@ -101,22 +103,22 @@ impl<'a> Drawer<'a> {
 }
 
 impl Fitting<'_, '_> {
-    fn range(&self, run: &Run, index: usize) -> Interval {
-        self.survey.ranges[run.ranges + index]
+    fn range(&self, stretch: &Stretch, index: usize) -> Interval {
+        self.survey.ranges[stretch.ranges + index]
     }
 
     /// Whether all rows have one range, all of it legal, and no other limit.
     fn is_plain(&self) -> bool {
-        let (runs, members) = (&self.survey.runs, 0..self.column.members.len());
-        self.column.places.iter().all(|place| place.bearing.is_exact)
-            && runs.iter().all(|run| {
-                members.clone().all(|it| self.range(run, it) == self.range(&runs[0], it))
+        let (stretches, members) = (&self.survey.stretches, 0..self.column.members.len());
+        self.column.occurrences.iter().all(|occurrence| occurrence.constraints.is_exact)
+            && stretches.iter().all(|stretch| {
+                members.clone().all(|it| self.range(stretch, it) == self.range(&stretches[0], it))
             })
     }
 
-    fn are_wishes_legal(&mut self) -> Result<bool, Failure> {
-        let (column, first) = (self.column, &self.survey.runs[0]);
-        let budgets = &column.places[first.place].budgets;
+    fn are_wishes_legal(&mut self) -> Result<bool, DrawError> {
+        let (column, first) = (self.column, &self.survey.stretches[0]);
+        let sum_parts = &column.occurrences[first.occurrence].sum_parts;
         let is_within = |(member, wishes): (usize, &Vec<Int>)| {
             wishes.iter().all(|&wish| self.range(first, member).contains(wish))
         };
@@ -130,8 +132,8 @@ impl Fitting<'_, '_> {
         if !self.is_plain() || !is_free || column.distinct_strings.is_some() {
             return Ok(false);
         }
-        for budget in budgets {
-            if budget.is_per_line || !self.open_account(budget, first, 0)?.is_slack() {
+        for part in sum_parts {
+            if part.is_per_line || !self.open_account(part, first, 0)?.is_slack() {
                 return Ok(false);
             }
         }
@@ -158,26 +160,27 @@ impl Fitting<'_, '_> {
         }
         // It is easy to see what rising values add up to at least, and hard for merely distinct ones.
         let is_unsorted = matches!(column.collections[..], [only] if only.property == Property::Distinct && only.members == column.members && only.members.len() == 1)
-            && !column.places[0].budgets.is_empty()
+            && !column.occurrences[0].sum_parts.is_empty()
             && self.is_plain();
         if is_unsorted {
             found.push((0, 1, column.is_per_line()));
             let mut row = 0;
-            for runs in self.survey.runs.chunk_by(|a, b| !column.is_per_line() || a.line == b.line)
+            for stretches in
+                self.survey.stretches.chunk_by(|a, b| !column.is_per_line() || a.line == b.line)
             {
-                let len: usize = runs.iter().map(|run| run.len).sum();
+                let len: usize = stretches.iter().map(|stretch| stretch.len).sum();
                 self.wishes[0][row..row + len].sort_unstable();
                 row += len;
             }
         }
         for (member, rise, is_per_line) in found {
             let (mut ceilings, mut next, mut line) = (Vec::with_capacity(rows), Int::MAX, u64::MAX);
-            for run in self.survey.runs.iter().rev() {
-                if is_per_line && std::mem::replace(&mut line, run.line) != run.line {
+            for stretch in self.survey.stretches.iter().rev() {
+                if is_per_line && std::mem::replace(&mut line, stretch.line) != stretch.line {
                     next = Int::MAX;
                 }
-                for _ in 0..run.len {
-                    next = self.range(run, member).max.min(next - rise);
+                for _ in 0..stretch.len {
+                    next = self.range(stretch, member).max.min(next - rise);
                     ceilings.push(next);
                 }
             }
@@ -187,58 +190,63 @@ impl Fitting<'_, '_> {
         is_unsorted
     }
 
-    fn share(&self, run: &Run, row: usize, sum: usize) -> Option<Share> {
-        let (members, budgets) = (&self.column.members, &self.column.places[run.place].budgets);
-        let index = budgets.iter().position(|budget| budget.sum == sum)?;
-        let member = members.iter().position(|&slot| slot == budgets[index].term);
-        let mut term = self.range(run, members.len() + index);
+    fn share(&self, stretch: &Stretch, row: usize, sum: usize) -> Option<Share> {
+        let (members, sum_parts) =
+            (&self.column.members, &self.column.occurrences[stretch.occurrence].sum_parts);
+        let index = sum_parts.iter().position(|part| part.sum == sum)?;
+        let member = members.iter().position(|&slot| slot == sum_parts[index].term);
+        let mut term = self.range(stretch, members.len() + index);
         if let Some(order) = self.orders.iter().find(|order| Some(order.member) == member) {
             term.max = order.ceilings[row];
         }
         let member = member.unwrap_or(0);
-        Some(Share::new(term, self.range(run, member), self.wishes[member][row]))
+        Some(Share::new(term, self.range(stretch, member), self.wishes[member][row]))
     }
 
     /// The account for the rows of a case or line, of which `first` starts at `row`.
     fn open_account(
         &mut self,
-        budget: &Budget<'_>,
-        first: &Run,
+        part: &SumPart<'_>,
+        first: &Stretch,
         row: usize,
-    ) -> Result<Account, Failure> {
-        let runs =
-            &self.survey.runs[self.survey.runs.partition_point(|run| run.ranges < first.ranges)..];
-        let runs = runs.iter().take_while(|run| !budget.is_per_line || run.line == first.line);
-        let rows = runs.flat_map(|run| std::iter::repeat_n(run, run.len)).zip(row..);
-        let is_direct = self.column.members.contains(&budget.term);
-        let mut account =
-            Account::new(rows.filter_map(|(run, row)| self.share(run, row, budget.sum)), is_direct);
+    ) -> Result<Account, DrawError> {
+        let stretches = &self.survey.stretches
+            [self.survey.stretches.partition_point(|stretch| stretch.ranges < first.ranges)..];
+        let stretches =
+            stretches.iter().take_while(|stretch| !part.is_per_line || stretch.line == first.line);
+        let rows =
+            stretches.flat_map(|stretch| std::iter::repeat_n(stretch, stretch.len)).zip(row..);
+        let is_direct = self.column.members.contains(&part.term);
+        let mut account = Account::new(
+            rows.filter_map(|(stretch, row)| self.share(stretch, row, part.sum)),
+            is_direct,
+        );
 
-        let (drawer, bounds) = (&mut *self.drawer, [(budget.whole, account.possible())]);
-        drawer.recall(&self.column.places[first.place], self.survey, first);
-        drawer.narrow(&budget.bearing, &bounds)?;
-        account.left = drawer.ranges.slots[budget.whole];
+        let (drawer, bounds) = (&mut *self.drawer, [(part.whole, account.possible())]);
+        drawer.recall(&self.column.occurrences[first.occurrence], self.survey, first);
+        drawer.narrow(&part.constraints, &bounds)?;
+        account.left = drawer.ranges.slots[part.whole];
         // A sum with gaps in its range is chosen like a value, and then met exactly.
-        if budget.bearing.has_gaps && is_direct {
+        if part.constraints.has_gaps && is_direct {
             let total =
-                drawer.nearest(&budget.bearing, budget.whole, account.left, account.wished());
-            account.left = Interval::only(total.ok_or(Failure::Limit(drawer.blamed))?);
+                drawer.nearest(&part.constraints, part.whole, account.left, account.wished());
+            account.left = Interval::only(total.ok_or(DrawError::Limit(drawer.blamed))?);
         }
         Ok(account)
     }
 
-    fn fit_run(
+    fn fit_stretch(
         &mut self,
-        run: &Run,
+        stretch: &Stretch,
         first_row: usize,
         rows: usize,
         queue: &mut VecDeque<usize>,
-    ) -> Result<(), Failure> {
-        let (column, place) = (self.column, &self.column.places[run.place]);
-        let earlier = self.survey.runs
-            [..self.survey.runs.partition_point(|it| it.ranges < run.ranges)]
+    ) -> Result<(), DrawError> {
+        let (column, occurrence) = (self.column, &self.column.occurrences[stretch.occurrence]);
+        let earlier = self.survey.stretches
+            [..self.survey.stretches.partition_point(|it| it.ranges < stretch.ranges)]
             .last();
-        let starts_line = earlier.is_none_or(|earlier| earlier.line != run.line);
+        let starts_line = earlier.is_none_or(|earlier| earlier.line != stretch.line);
         if starts_line {
             let per_line = self
                 .seen
@@ -257,33 +265,36 @@ impl Fitting<'_, '_> {
         {
             self.drawer.lengths.clear();
         }
-        for budget in &place.budgets {
-            if !self.accounts.contains_key(&budget.sum) || (budget.is_per_line && starts_line) {
-                let account = self.open_account(budget, run, first_row)?;
-                self.accounts.insert(budget.sum, account);
+        for part in &occurrence.sum_parts {
+            if !self.accounts.contains_key(&part.sum) || (part.is_per_line && starts_line) {
+                let account = self.open_account(part, stretch, first_row)?;
+                self.accounts.insert(part.sum, account);
             }
         }
-        self.drawer.recall(place, self.survey, run);
-        let line_runs = self.survey.runs
-            [self.survey.runs.partition_point(|it| it.ranges < run.ranges)..]
+        self.drawer.recall(occurrence, self.survey, stretch);
+        let line_stretches = self.survey.stretches
+            [self.survey.stretches.partition_point(|it| it.ranges < stretch.ranges)..]
             .iter();
         let line_end = match self.orders.iter().any(|order| order.is_per_line)
-            && !place.budgets.is_empty()
+            && !occurrence.sum_parts.is_empty()
         {
             true => {
                 first_row
-                    + line_runs.take_while(|it| it.line == run.line).map(|it| it.len).sum::<usize>()
+                    + line_stretches
+                        .take_while(|it| it.line == stretch.line)
+                        .map(|it| it.len)
+                        .sum::<usize>()
             }
             false => rows,
         };
 
         let is_unique = self.orders.is_empty() && !column.collections.is_empty();
-        let own_ranges = &self.survey.ranges[run.ranges..][..column.members.len()];
+        let own_ranges = &self.survey.ranges[stretch.ranges..][..column.members.len()];
         let (mut bounds, mut fair, mut tuple) = (Vec::new(), Vec::new(), Vec::new());
-        for row in first_row..first_row + run.len {
-            self.bound_row(run, row, line_end, &mut bounds, &mut fair);
+        for row in first_row..first_row + stretch.len {
+            self.bound_row(stretch, row, line_end, &mut bounds, &mut fair);
             let keeps_near = !self.orders.is_empty()
-                || !place.budgets.is_empty()
+                || !occurrence.sum_parts.is_empty()
                 || self.drawer.profile == Profile::Greatest;
             let is_permutation = |slot: &Slot| {
                 column.collections.iter().any(|it| {
@@ -302,7 +313,7 @@ impl Fitting<'_, '_> {
             let mut search = Row {
                 drawer: self.drawer,
                 column,
-                place,
+                occurrence,
                 own_ranges,
                 seen: &mut self.seen,
                 bounds: &mut bounds,
@@ -316,8 +327,9 @@ impl Fitting<'_, '_> {
             };
             load(&mut tuple, row);
             let mut is_found = false;
-            if is_unique && place.budgets.is_empty() {
-                for _ in 0..if place.is_steady { queue.len() } else { queue.len().min(SPARES) } {
+            if is_unique && occurrence.sum_parts.is_empty() {
+                for _ in 0..if occurrence.is_steady { queue.len() } else { queue.len().min(SPARES) }
+                {
                     let Some(index) = queue.pop_front() else { break };
                     load(&mut tuple, index);
                     is_found = search.fits(&tuple)
@@ -325,7 +337,7 @@ impl Fitting<'_, '_> {
                             && search.fits_reversed(&mut tuple));
                     if is_found {
                         break;
-                    } else if !place.is_steady || self.survey.runs.len() > 1 {
+                    } else if !occurrence.is_steady || self.survey.stretches.len() > 1 {
                         queue.push_back(index);
                     }
                 }
@@ -334,10 +346,10 @@ impl Fitting<'_, '_> {
                 }
             }
             if !is_found && !search.settle(&mut tuple, &fair) {
-                return Err(Failure::Limit(self.drawer.blamed));
+                return Err(DrawError::Limit(self.drawer.blamed));
             }
             search.keep(&tuple);
-            self.close_row(run, &tuple);
+            self.close_row(stretch, &tuple);
         }
         Ok(())
     }
@@ -345,7 +357,7 @@ impl Fitting<'_, '_> {
     /// Lists what order and sums demand of a row, and what would be its fair share of each sum.
     fn bound_row(
         &mut self,
-        run: &Run,
+        stretch: &Stretch,
         row: usize,
         line_end: usize,
         bounds: &mut Vec<(Slot, Interval)>,
@@ -359,40 +371,39 @@ impl Fitting<'_, '_> {
                 .iter()
                 .map(|it| (members[it.member], Interval::new(it.floor, it.ceilings[row]))),
         );
-        for budget in &self.column.places[run.place].budgets {
-            let share = self.share(run, row, budget.sum);
-            let (Some(share), Some(account)) = (share, self.accounts.get_mut(&budget.sum)) else {
+        for part in &self.column.occurrences[stretch.occurrence].sum_parts {
+            let share = self.share(stretch, row, part.sum);
+            let (Some(share), Some(account)) = (share, self.accounts.get_mut(&part.sum)) else {
                 continue;
             };
             let [mut must, should] = account.next(share, &mut self.drawer.random);
-            if let Some(order) =
-                self.orders.iter().find(|order| members[order.member] == budget.term)
+            if let Some(order) = self.orders.iter().find(|order| members[order.member] == part.term)
             {
                 // Each later value is at least this one, and more by the rises between them.
                 let later = (if order.is_per_line { line_end } else { order.ceilings.len() }
                     - row
                     - 1) as Int;
                 let spare = account.left.max.saturating_sub(order.rise * later * (later + 1) / 2);
-                must.max = must.max.min(if budget.is_per_line && !order.is_per_line {
+                must.max = must.max.min(if part.is_per_line && !order.is_per_line {
                     must.max
                 } else {
                     spare.div_euclid(later + 1)
                 });
             }
-            bounds.push((budget.term, must));
-            fair.push((budget.term, should));
-            self.drawer.blamed = self.drawer.limit_on(budget.sum);
+            bounds.push((part.term, must));
+            fair.push((part.term, should));
+            self.drawer.blamed = self.drawer.plan.grammar.sums[part.sum].limit;
         }
     }
 
-    fn close_row(&mut self, run: &Run, tuple: &[Int]) {
+    fn close_row(&mut self, stretch: &Stretch, tuple: &[Int]) {
         self.orders.iter_mut().for_each(|order| order.floor = tuple[order.member] + order.rise);
-        for budget in &self.column.places[run.place].budgets {
-            let member = self.column.members.iter().position(|&slot| slot == budget.term);
-            let term = member.map_or(self.drawer.ranges.slots[budget.term], |member| {
+        for part in &self.column.occurrences[stretch.occurrence].sum_parts {
+            let member = self.column.members.iter().position(|&slot| slot == part.term);
+            let term = member.map_or(self.drawer.ranges.slots[part.term], |member| {
                 Interval::only(tuple[member])
             });
-            self.accounts.entry(budget.sum).and_modify(|account| account.pay(term));
+            self.accounts.entry(part.sum).and_modify(|account| account.pay(term));
         }
     }
 }

@@ -1,12 +1,11 @@
-//! The order in which a header's or a case's values are drawn, and the rules that bear on each.
-//!
-//! All of one name's values are drawn together, as a column. Lengths are read before what they
-//! count, so by then it is known how many values there are, and what each may be.
+//! All that can be worked out about drawing a grammar's values before any is drawn.
 
-use crate::grammar::{BlockId, BlockKind, Collection, Ending, Expr, FILE, FieldId, Grammar, Int};
+use super::constraints::Constraints;
+use super::order::{Content, Entry, entries};
 use crate::grammar::{
-    Interval, Kind, Op, Relation, Rule, Scope, Slot, Step, Sum, System, Test, Text,
+    BlockId, Collection, Expr, FILE, Grammar, Int, Interval, Relation, Rule, ValueKind,
 };
+use crate::grammar::{Scope, Slot, Sum, Test, Text};
 
 #[derive(Debug)]
 pub struct Plan<'a> {
@@ -20,17 +19,8 @@ pub struct Plan<'a> {
     /// Whether each slot decides how much there is to write.
     pub is_size: Vec<bool>,
     /// For each total over the cases, the sum's index and the rules on it.
-    pub totals: Vec<(usize, Bearing<'a>)>,
+    pub totals: Vec<(usize, Constraints<'a>)>,
     rules: Vec<&'a Rule>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Content {
-    Numbers,
-    /// The characters of a field whose lengths are drawn.
-    Strings(FieldId),
-    /// Not drawn but worked out, because later values depend on it.
-    Sum(usize),
 }
 
 #[derive(Debug)]
@@ -38,64 +28,37 @@ pub struct Column<'a> {
     pub content: Content,
     /// The slots of a tuple are drawn together.
     pub members: Vec<Slot>,
-    pub places: Vec<Place<'a>>,
+    pub occurrences: Vec<Occurrence<'a>>,
     /// Those whose last member is drawn here.
     pub collections: Vec<&'a Collection>,
     /// If these are the lengths of strings that must differ, those strings and their collection.
     pub distinct_strings: Option<(&'a Text, &'a Collection)>,
-    /// Which blocks must be entered to find the places, and which slots are drawn by then.
+    /// Which blocks must be entered to find the occurrences, and which slots are drawn by then.
     pub entered: Vec<bool>,
     pub is_drawn: Vec<bool>,
 }
 
 /// A block in which a column has values. Only the lines of a `one of` give it several.
 #[derive(Debug)]
-pub struct Place<'a> {
+pub struct Occurrence<'a> {
     pub block: BlockId,
-    pub bearing: Bearing<'a>,
-    pub budgets: Vec<Budget<'a>>,
+    pub constraints: Constraints<'a>,
+    pub sum_parts: Vec<SumPart<'a>>,
     /// The slots that must be remembered in order to narrow here again.
     pub known: Vec<Slot>,
     /// Whether all rows of one repeat have the same range.
     pub is_steady: bool,
 }
 
-/// The rules that bear on some slots.
-#[derive(Debug)]
-pub struct Bearing<'a> {
-    pub system: System<'a>,
-    pub known: Vec<Slot>,
-    pub free: Vec<Slot>,
-    /// Whether every value in the narrowed range is legal.
-    pub is_exact: bool,
-    /// Whether a rule may leave gaps in a range, as `!=` and `%` do.
-    pub has_gaps: bool,
-}
-
 /// A sum that a column's values take part in.
 #[derive(Debug)]
-pub struct Budget<'a> {
+pub struct SumPart<'a> {
     pub sum: usize,
     /// What one row adds, and what the rows of the case or line add up to.
     pub term: Slot,
     pub whole: Slot,
-    pub bearing: Bearing<'a>,
+    pub constraints: Constraints<'a>,
     pub is_per_line: bool,
-}
-
-/// A column before its rules are found.
-struct Entry {
-    order: (usize, usize, usize),
-    content: Content,
-    members: Vec<Slot>,
-    blocks: Vec<BlockId>,
-}
-
-fn has_ends(rule: &Rule, test: impl Fn(Slot) -> bool) -> bool {
-    let Test::Compare(comparison) = &rule.test else { return false };
-    let mut is_end =
-        |part: &Expr| matches!(*part, Expr::Least(slot) | Expr::Most(slot) if test(slot));
-    comparison.left.any(&mut is_end) || comparison.right.any(&mut is_end)
 }
 
 impl<'a> Plan<'a> {
@@ -105,291 +68,119 @@ impl<'a> Plan<'a> {
         if any_count {
             start[grammar.case_count()] = Interval::from(0);
         }
-        let is_settled = |rule: &Rule| match (&rule.test, &rule.test.slots()[..]) {
-            (Test::Compare(comparison), &[slot]) => {
-                comparison.range_on(slot).is_some_and(|(relation, bound)| {
-                    bound.constant().is_some_and(|it| {
-                        relation.allows(Interval::only(it)).intersect(start[slot]) == start[slot]
-                    })
-                })
-            }
-            (_, slots) => slots.is_empty(),
-        };
-        let rules = grammar
-            .rules
-            .iter()
-            .filter(|rule| !(is_settled(rule) || any_count && rule.is_about_count))
-            .collect();
+        let is_needed =
+            |rule: &&Rule| !(is_met_by(&start, &rule.test) || any_count && rule.is_about_count);
+        let rules = grammar.rules.iter().filter(is_needed).collect();
         let (header, case, totals) = Default::default();
         let (reads, is_size) = (vec![Vec::new(); grammar.blocks.len()], sizes(grammar));
         let mut plan = Self { grammar, header, case, start, reads, is_size, totals, rules };
 
-        let mut is_drawn = vec![false; grammar.slots.len()];
-        for entry in plan.entries() {
-            let column = plan.column(&entry, &is_drawn);
-            for &member in &entry.members {
-                is_drawn[member] = true;
-                entry.blocks.iter().for_each(|&block| plan.reads[block].push(member));
+        for entry in entries(grammar, &plan.rules) {
+            let column = plan.column(&entry);
+            entry.blocks.iter().for_each(|&block| plan.reads[block].extend(&entry.members));
+            match grammar.encloses(grammar.cases, entry.blocks[0]) {
+                true => plan.case.push(column),
+                false => plan.header.push(column),
             }
-            if grammar.encloses(grammar.cases, entry.blocks[0]) {
-                &mut plan.case
-            } else {
-                &mut plan.header
-            }
-            .push(column);
         }
-        for (index, sum) in grammar.sums.iter().enumerate() {
-            if let Some(each) =
-                sum.part(grammar.cases).filter(|&each| each != sum.slot && !any_count)
-            {
-                plan.totals.push((index, plan.bearing(FILE, &[sum.slot, each], &is_drawn)));
+        for (index, sum) in grammar.sums.iter().enumerate().filter(|_| !any_count) {
+            if let Some(each) = sum.part(grammar.cases).filter(|&each| each != sum.slot) {
+                plan.totals.push((index, plan.constraints(FILE, &[sum.slot, each])));
             }
         }
         plan
     }
 
-    fn entries(&self) -> Vec<Entry> {
-        let (grammar, mut entries) = (self.grammar, Vec::new());
-        let mut add = |order, content, members, blocks| {
-            entries.push(Entry { order, content, members, blocks })
-        };
-        for (step, instruction) in grammar.steps.iter().enumerate() {
-            match *instruction {
-                Step::OneOf { choice, .. } => add(
-                    (step, 0, step),
-                    Content::Numbers,
-                    vec![choice],
-                    vec![grammar.block_at(step)],
-                ),
-                Step::Repeat(block)
-                    if block == grammar.cases
-                        && matches!(grammar.ending, Ending::Closing { .. } | Ending::EndOfFile) =>
-                {
-                    add((step, 0, step), Content::Numbers, vec![grammar.case_count()], vec![FILE]);
-                }
-                _ => {}
-            }
-        }
-        for (index, field) in grammar.fields.iter().enumerate() {
-            let steps: Vec<usize> = (0..grammar.steps.len())
-                .filter(|&step| grammar.field_at(step) == Some(index))
-                .collect();
-            let blocks: Vec<BlockId> = steps.iter().map(|&step| grammar.block_at(step)).collect();
-            // In a `one of`, every line's single values come before any line's arrays.
-            let line = grammar
-                .outward(blocks[0])
-                .find(|&it| matches!(grammar.blocks[it].kind, BlockKind::Line { .. }));
-            let order = line.map_or((steps[0], 0, steps[0]), |line| {
-                let one_of = (0..steps[0])
-                    .rfind(|&step| grammar.block_at(step) == grammar.blocks[line].parent);
-                let depth = blocks.iter().map(|&block| grammar.outward(block).count()).max();
-                (one_of.unwrap_or(0), depth.unwrap_or(0), steps[0])
-            });
-            let fingerprint =
-                if let Kind::Text(text) = &field.kind { Some(text.fingerprint) } else { None };
-            for slot in field.slots().into_iter().filter(|&slot| Some(Some(slot)) != fingerprint) {
-                add(order, Content::Numbers, vec![slot], blocks.clone());
-            }
-            if let Some(fingerprint) = fingerprint {
-                add(order, Content::Strings(index), fingerprint.into_iter().collect(), blocks);
-            }
-        }
-        for (index, sum) in grammar.sums.iter().enumerate() {
-            let ends = grammar
-                .rules
-                .iter()
-                .filter(|rule| matches!(rule.test, Test::CloseSum(it) if it == index));
-            let (steps, blocks): (Vec<_>, Vec<_>) =
-                ends.map(|rule| (rule.step, grammar.block_at(rule.step))).unzip();
-            let ties = |rule: &&Rule| {
-                rule.test.slots().contains(&sum.slot)
-                    && rule.test.slots().len() > 1
-                    && !has_ends(rule, |_| true)
-            };
-            if let Some(&step) = steps.last().filter(|&&it| {
-                it < grammar.blocks[grammar.cases].steps.end && self.rules.iter().any(ties)
-            }) {
-                add((step, 0, step), Content::Sum(index), vec![sum.slot], blocks);
-            }
-        }
-        entries.sort_by_key(|entry| entry.order);
-        for collection in &grammar.collections {
-            let of = |entries: &[Entry], slot| {
-                entries
-                    .iter()
-                    .position(|it| it.members.contains(slot) && it.content == Content::Numbers)
-            };
-            for pair in collection.members.windows(2) {
-                if let (Some(a), Some(b)) = (of(&entries, &pair[0]), of(&entries, &pair[1]))
-                    && a != b
-                    && entries[a].blocks == entries[b].blocks
-                {
-                    let later = entries.remove(a.max(b));
-                    entries[a.min(b)].members.extend(later.members);
-                }
-            }
-        }
-        entries
+    /// The blocks in which the columns planned so far have values of `slot`.
+    fn blocks_of(&self, slot: Slot) -> Vec<BlockId> {
+        (0..self.reads.len()).filter(|&block| self.reads[block].contains(&slot)).collect()
     }
 
-    fn column(
-        &self,
-        Entry { content, members, blocks, .. }: &Entry,
-        is_drawn: &[bool],
-    ) -> Column<'a> {
+    fn constraints(&self, block: BlockId, targets: &[Slot]) -> Constraints<'a> {
         let grammar = self.grammar;
-        let mut targets = blocks.clone();
-        if let Content::Sum(sum) = *content {
-            let terms = grammar
-                .rules
-                .iter()
-                .filter(|rule| matches!(rule.test, Test::Add(it, _) if it == sum));
-            targets.extend(terms.map(|rule| grammar.block_at(rule.step)));
-        }
-        let line_around = |block| {
-            grammar
-                .outward(block)
-                .find(|&it| matches!(grammar.blocks[it].kind, BlockKind::Line { .. }))
+        let is_known = |slot: Slot| match grammar.is_index(slot) {
+            true => grammar.encloses(grammar.slots[slot].block, block),
+            false => grammar.outward(block).any(|it| self.reads[it].contains(&slot)),
         };
-        let choice = |block| line_around(block).map(|line| grammar.blocks[line].kind.slots());
-        let is_entered = |block: BlockId| {
-            // The other lines of a `one of` take values of the names that they share.
-            let is_beside = choice(block).is_some() && choice(block) == choice(blocks[0]);
-            let is_counted = grammar.as_repeat(block).is_none_or(|it| {
-                it.count.slots().iter().all(|&slot| is_drawn[slot] || self.is_index(slot))
-            });
-            targets.iter().any(|&target| grammar.encloses(block, target))
-                || (is_beside && is_counted)
-        };
-        let is_here = |collection: &&Collection| {
-            let has_same_rows = |slot: &Slot| {
-                is_drawn[*slot]
-                    && (0..self.reads.len())
-                        .all(|it| self.reads[it].contains(slot) == blocks.contains(&it))
-            };
+        Constraints::new(grammar, &self.rules, block, targets, is_known)
+    }
+
+    fn column(&self, entry: &Entry) -> Column<'a> {
+        let (grammar, Entry { content, members, blocks, .. }) = (self.grammar, entry);
+        let mut is_drawn = vec![false; grammar.slots.len()];
+        self.reads.iter().flatten().for_each(|&slot| is_drawn[slot] = true);
+        let ends_here = |collection: &&Collection| {
+            let is_ready = |slot: &Slot| members.contains(slot) || self.blocks_of(*slot) == *blocks;
             collection.members.iter().any(|slot| members.contains(slot))
-                && collection
-                    .members
-                    .iter()
-                    .all(|slot| members.contains(slot) || has_same_rows(slot))
+                && collection.members.iter().all(is_ready)
+        };
+        let with_these_lengths = |collection: &'a Collection| {
+            let (field, text) = grammar.fingerprinted(collection.members[0])?;
+            (collection.members.len() == 1 && *members == [field.slot])
+                .then_some((text, collection))
         };
         Column {
             content: *content,
             members: members.clone(),
-            places: blocks.iter().map(|&block| self.place(block, members, is_drawn)).collect(),
-            collections: grammar.collections.iter().filter(is_here).collect(),
-            distinct_strings: grammar.collections.iter().find_map(|collection| {
-                let (field, text) = grammar.fingerprinted(collection.members[0])?;
-                (collection.members.len() == 1 && *members == [field.slot])
-                    .then_some((text, collection))
-            }),
-            entered: (0..grammar.blocks.len()).map(is_entered).collect(),
-            is_drawn: is_drawn.to_vec(),
+            occurrences: blocks.iter().map(|&block| self.occurrence(block, members)).collect(),
+            collections: grammar.collections.iter().filter(ends_here).collect(),
+            distinct_strings: grammar.collections.iter().find_map(with_these_lengths),
+            entered: self.blocks_to_enter(entry, &is_drawn),
+            is_drawn,
         }
     }
 
-    pub fn is_index(&self, slot: Slot) -> bool {
-        self.grammar
-            .as_repeat(self.grammar.slots[slot].block)
-            .is_some_and(|repeat| repeat.index == slot)
+    fn blocks_to_enter(
+        &self,
+        Entry { content, blocks, .. }: &Entry,
+        is_drawn: &[bool],
+    ) -> Vec<bool> {
+        let (grammar, mut entered) = (self.grammar, vec![false; self.grammar.blocks.len()]);
+        let terms =
+            if let Content::Sum(sum) = *content { &grammar.sums[sum].terms[..] } else { &[] };
+        let targets = blocks.iter().copied().chain(terms.iter().map(|term| term.0));
+        targets.flat_map(|target| grammar.outward(target)).for_each(|block| entered[block] = true);
+
+        // The other lines of a `one of` take values of the names that they share.
+        let choice =
+            |block| grammar.line_around(block).map(|line| grammar.blocks[line].kind.slots());
+        let is_known = |slot: Slot| is_drawn[slot] || grammar.is_index(slot);
+        if let Some(own) = choice(blocks[0]) {
+            for (block, is_entered) in entered.iter_mut().enumerate() {
+                *is_entered |= choice(block).as_ref() == Some(&own)
+                    && grammar.blocks[block].kind.slots().into_iter().all(is_known);
+            }
+        }
+        entered
     }
 
-    fn place(&self, block: BlockId, members: &[Slot], is_drawn: &[bool]) -> Place<'a> {
-        let (grammar, bearing) = (self.grammar, self.bearing(block, members, is_drawn));
-        let budget = |(index, sum): (usize, &Sum)| {
-            let term = sum.part(block).filter(|term| bearing.free.contains(term))?;
+    fn occurrence(&self, block: BlockId, members: &[Slot]) -> Occurrence<'a> {
+        let (grammar, own) = (self.grammar, self.constraints(block, members));
+        let part = |(index, sum): (usize, &Sum)| {
+            let term = sum.part(block).filter(|term| own.free.contains(term))?;
             let is_home = |&it: &BlockId| it == grammar.cases || sum.part(it) == Some(sum.slot);
             let home = grammar.outward(block).find(is_home).filter(|&home| home != block)?;
-            let whole = sum.part(home)?;
-            Some(Budget {
+            let (whole, is_per_line) = (sum.part(home)?, sum.scope == Scope::Line);
+            Some(SumPart {
                 sum: index,
                 term,
                 whole,
-                bearing: self.bearing(home, &[whole], is_drawn),
-                is_per_line: sum.scope == Scope::Line,
+                constraints: self.constraints(home, &[whole]),
+                is_per_line,
             })
         };
-        let budgets: Vec<Budget<'a>> = grammar.sums.iter().enumerate().filter_map(budget).collect();
-        let mut known: Vec<Slot> = budgets
-            .iter()
-            .flat_map(|it| &it.bearing.known)
-            .chain(&bearing.known)
-            .copied()
-            .collect();
-        known.sort_unstable();
-        known.dedup();
-        let varies = |slot: &Slot| {
-            self.reads[block].contains(slot)
-                || (self.is_index(*slot) && grammar.slots[*slot].block == block)
-        };
-        Place { block, is_steady: !known.iter().any(varies), bearing, budgets, known }
-    }
-
-    /// The rules of `block` and the blocks in it that reach `targets` by way of slots not yet known.
-    fn bearing(&self, block: BlockId, targets: &[Slot], is_drawn: &[bool]) -> Bearing<'a> {
-        let grammar = self.grammar;
-        let is_known = |slot: Slot| match self.is_index(slot) {
-            true => grammar.encloses(grammar.slots[slot].block, block),
-            false => {
-                is_drawn[slot] && grammar.outward(block).any(|it| self.reads[it].contains(&slot))
-            }
-        };
-        let reach = |rule: &Rule| {
-            let between =
-                grammar.outward(grammar.block_at(rule.step)).take_while(|&it| it != block);
-            between
-                .flat_map(|it| grammar.blocks[it].kind.slots())
-                .chain(rule.test.slots())
-                .filter(|&it| !is_known(it))
-                .collect::<Vec<_>>()
-        };
-        // A rule on the ends of a whole column is not for a row that has just one of its values.
-        let applies = |rule: &&Rule| {
-            grammar.encloses(block, grammar.block_at(rule.step))
-                && !has_ends(rule, |it| grammar.slots[it].block == block)
-        };
-        let mut others: Vec<(&Rule, Vec<Slot>)> =
-            self.rules.iter().copied().filter(applies).map(|rule| (rule, reach(rule))).collect();
-        let (mut free, mut rules) = (targets.to_vec(), Vec::new());
-        while let Some(index) =
-            others.iter().position(|(_, slots)| slots.iter().any(|slot| free.contains(slot)))
-        {
-            let (rule, slots) = others.remove(index);
-            for slot in slots {
-                free.extend((!free.contains(&slot)).then_some(slot));
-            }
-            rules.push(rule);
-        }
-        let is_plain_bound = |rule: &&Rule| match &rule.test {
-            Test::Compare(comparison) if grammar.block_at(rule.step) == block => {
-                targets.iter().any(|&target| {
-                    comparison
-                        .range_on(target)
-                        .is_some_and(|(_, bound)| bound.slots().into_iter().all(is_known))
-                })
-            }
-            _ => false,
-        };
-        let has_gaps = |rule: &&Rule| match &rule.test {
-            Test::Compare(it) => {
-                it.relation == Relation::Unequal
-                    || [&it.left, &it.right].iter().any(|side| {
-                        side.any(&mut |part| matches!(part, Expr::Binary(Op::Remainder, _)))
-                    })
-            }
-            _ => true,
-        };
-        let (is_exact, has_gaps) = (
-            rules.iter().all(is_plain_bound),
-            rules.iter().filter(|it| it.test.slots().contains(&targets[0])).any(has_gaps),
-        );
-        let system = System::new(grammar, block, &rules);
-        Bearing {
-            known: system.slots.iter().copied().filter(|&slot| is_known(slot)).collect(),
-            system,
-            free,
-            is_exact,
-            has_gaps,
+        let sum_parts: Vec<SumPart<'a>> =
+            grammar.sums.iter().enumerate().filter_map(part).collect();
+        let mut known = own.known.clone();
+        known.extend(sum_parts.iter().flat_map(|part| &part.constraints.known));
+        let index = grammar.as_repeat(block).map(|repeat| repeat.index);
+        let varies = |slot: &Slot| self.reads[block].contains(slot) || index == Some(*slot);
+        Occurrence {
+            block,
+            is_steady: !known.iter().any(varies),
+            constraints: own,
+            sum_parts,
+            known,
         }
     }
 
@@ -403,6 +194,17 @@ impl<'a> Plan<'a> {
     }
 }
 
+/// Whether a test has nothing to say of values that are in these ranges.
+fn is_met_by(ranges: &[Interval], test: &Test) -> bool {
+    let (Test::Compare(comparison), &[slot]) = (test, &test.slots()[..]) else {
+        return test.slots().is_empty();
+    };
+    let allowed = comparison
+        .range_on(slot)
+        .and_then(|(relation, bound)| Some(relation.allows(Interval::only(bound.constant()?))));
+    allowed.is_some_and(|allowed| allowed.intersect(ranges[slot]) == ranges[slot])
+}
+
 fn sizes(grammar: &Grammar) -> Vec<bool> {
     let counts = (0..grammar.blocks.len())
         .filter_map(|block| grammar.as_repeat(block))
@@ -410,7 +212,7 @@ fn sizes(grammar: &Grammar) -> Vec<bool> {
     let lengths = grammar
         .fields
         .iter()
-        .filter(|it| matches!(&it.kind, Kind::Text(text) if text.words.is_none()))
+        .filter(|it| matches!(&it.kind, ValueKind::Text(text) if text.words.is_none()))
         .map(|it| it.slot);
     let vertices = grammar
         .collections

@@ -1,9 +1,10 @@
 //! Finds legal values for one row, as near to its wish as it can.
 
+use super::constraints::Constraints;
 use super::draw::Drawer;
-use super::plan::{Bearing, Column, Place};
+use super::plan::{Column, Occurrence};
 use super::shapes::{self, Profile};
-use crate::grammar::{Int, Interval, LimitId, Property, Seen, Slot, Test};
+use crate::grammar::{Gathered, Int, Interval, Property, Slot};
 
 /// How many ranges a first, quick search looks at. Most rows need one.
 const QUICK: u64 = 24;
@@ -14,10 +15,10 @@ const THOROUGH: u64 = 4_096;
 pub struct Row<'r, 'a> {
     pub drawer: &'r mut Drawer<'a>,
     pub column: &'r Column<'r>,
-    pub place: &'r Place<'r>,
+    pub occurrence: &'r Occurrence<'r>,
     /// Each member's range by the limits on this row alone.
     pub own_ranges: &'r [Interval],
-    pub seen: &'r mut [Seen],
+    pub seen: &'r mut [Gathered],
     pub bounds: &'r mut Vec<(Slot, Interval)>,
     pub row: usize,
     pub rows: usize,
@@ -59,7 +60,7 @@ impl Drawer<'_> {
     /// A legal value of `slot` in `range`, near `wish`.
     pub fn nearest(
         &mut self,
-        bearing: &Bearing<'_>,
+        constraints: &Constraints<'_>,
         slot: Slot,
         range: Interval,
         wish: Int,
@@ -69,18 +70,9 @@ impl Drawer<'_> {
             .into_iter()
             .find_map(|(part, upward)| {
                 first_left(part, upward, &mut { THOROUGH }, |it| {
-                    self.narrow(bearing, &[(slot, it)]).ok().map(|()| self.ranges.slots[slot])
+                    self.narrow(constraints, &[(slot, it)]).ok().map(|()| self.ranges.slots[slot])
                 })
             })
-    }
-
-    /// The limit that a sum comes from.
-    pub fn limit_on(&self, sum: usize) -> LimitId {
-        let rules = &self.plan.grammar.rules;
-        rules
-            .iter()
-            .find(|rule| matches!(rule.test, Test::CloseSum(it) if it == sum))
-            .map_or(self.blamed, |rule| rule.limit)
     }
 }
 
@@ -88,7 +80,7 @@ impl Row<'_, '_> {
     /// What a member may be, within `range` and the bounds so far.
     fn allowed(&mut self, member: usize, range: Interval) -> Option<Interval> {
         let slot = self.column.members[member];
-        if self.place.bearing.is_exact {
+        if self.occurrence.constraints.is_exact {
             let bounds = self.bounds.iter().filter(|bound| bound.0 == slot);
             let range = bounds.fold(range.intersect(self.own_ranges[member]), |all, bound| {
                 all.intersect(bound.1)
@@ -96,7 +88,7 @@ impl Row<'_, '_> {
             return Some(range).filter(|range| !range.is_empty());
         }
         self.bounds.push((slot, range));
-        let result = self.drawer.narrow(&self.place.bearing, self.bounds);
+        let result = self.drawer.narrow(&self.occurrence.constraints, self.bounds);
         self.bounds.pop();
         result.ok().map(|()| self.drawer.ranges.slots[slot])
     }
@@ -105,7 +97,7 @@ impl Row<'_, '_> {
     fn all_collections(
         &mut self,
         tuple: &[Int],
-        action: fn(&mut Seen, Property, &[Int]) -> bool,
+        action: fn(&mut Gathered, Property, &[Int]) -> bool,
     ) -> bool {
         let (Self { column, drawer, row, seen, .. }, mut part) = (self, Vec::new());
         let mut collections = column.collections.iter().zip(&mut **seen);
@@ -128,14 +120,14 @@ impl Row<'_, '_> {
     }
 
     fn is_new(&mut self, tuple: &[Int]) -> bool {
-        self.all_collections(tuple, Seen::admits)
+        self.all_collections(tuple, Gathered::admits)
             && self.drawer.has_string_left(self.column, tuple[0])
     }
 
     /// Whether the row may be `tuple`.
     pub fn fits(&mut self, tuple: &[Int]) -> bool {
         let (last, start) = (tuple.len() - 1, self.bounds.len());
-        let is_legal = if self.place.bearing.is_exact {
+        let is_legal = if self.occurrence.constraints.is_exact {
             (0..=last).all(|member| self.allowed(member, Interval::only(tuple[member])).is_some())
         } else {
             self.bounds.extend(
@@ -246,7 +238,7 @@ impl Row<'_, '_> {
 
     /// Puts a legal tuple on the tape.
     pub fn keep(&mut self, tuple: &[Int]) {
-        self.all_collections(tuple, Seen::insert);
+        self.all_collections(tuple, Gathered::insert);
         if self.column.distinct_strings.is_some() {
             *self.drawer.lengths.entry(tuple[0]).or_default() += 1;
         }

@@ -1,9 +1,11 @@
 //! The characters of strings whose lengths and counts are drawn.
 
-use super::draw::{Drawer, Failure, Survey};
+use super::draw::{DrawError, Drawer, Survey};
 use super::plan::Column;
 use super::shapes::{self, Profile};
-use crate::grammar::{Collection, FieldId, Int, Interval, Kind, Scope, Seen, Text, fingerprint};
+use crate::grammar::{
+    Collection, FieldId, Gathered, Int, Interval, Scope, Text, ValueKind, fingerprint,
+};
 
 impl<'a> Drawer<'a> {
     /// Whether a length is left for one more string, if the column is the lengths of distinct ones.
@@ -25,30 +27,30 @@ impl<'a> Drawer<'a> {
         column: &Column<'_>,
         field: FieldId,
         survey: &Survey,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), DrawError> {
         let field_slot = self.plan.grammar.fields[field].slot;
-        let Kind::Text(text) = &self.plan.grammar.fields[field].kind else { return Ok(()) };
+        let ValueKind::Text(text) = &self.plan.grammar.fields[field].kind else { return Ok(()) };
         self.spend_bytes(
             self.tape.columns[field_slot].iter().fold(0, |all: Int, &len| all.saturating_add(len)),
         )?;
         let (letters, mut seen) =
-            (text.class.members(), vec![Seen::default(); column.collections.len()]);
+            (text.class.members(), vec![Gathered::default(); column.collections.len()]);
         let (mut all, mut row, mut line) = (std::mem::take(&mut self.tape.strings[field]), 0, 0);
         let rows = self.tape.columns[field_slot].len();
-        for run in &survey.runs {
-            let place = &column.places[run.place];
-            self.recall(place, survey, run);
-            if std::mem::replace(&mut line, run.line) != run.line {
+        for stretch in &survey.stretches {
+            let occurrence = &column.occurrences[stretch.occurrence];
+            self.recall(occurrence, survey, stretch);
+            if std::mem::replace(&mut line, stretch.line) != stretch.line {
                 seen.iter_mut()
                     .zip(&column.collections)
                     .filter(|it| it.1.scope == Scope::Line)
                     .for_each(|it| it.0.clear());
             }
-            for _ in 0..run.len {
+            for _ in 0..stretch.len {
                 let start = all.len();
                 let copy = text
                     .fingerprint
-                    .and_then(|_| self.copies.get(&survey.ranges[run.ranges].single()?))
+                    .and_then(|_| self.copies.get(&survey.ranges[stretch.ranges].single()?))
                     .cloned();
                 let is_found = (0..64 + 16 * rows).any(|tries| {
                     all.truncate(start);
@@ -60,10 +62,17 @@ impl<'a> Drawer<'a> {
                     }
                     self.work += 1 + (all.len() - start) as u64 / 64;
                     self.is_overworked(rows)
-                        || self.keep_if_new(column, text, run.place, row, &all[start..], &mut seen)
+                        || self.keep_if_new(
+                            column,
+                            text,
+                            stretch.occurrence,
+                            row,
+                            &all[start..],
+                            &mut seen,
+                        )
                 });
                 if !is_found || self.is_overworked(rows) {
-                    return Err(Failure::Limit(self.blamed));
+                    return Err(DrawError::Limit(self.blamed));
                 }
                 row += 1;
             }
@@ -77,10 +86,10 @@ impl<'a> Drawer<'a> {
         &mut self,
         column: &Column<'_>,
         text: &Text,
-        place: usize,
+        occurrence: usize,
         row: usize,
         string: &[u8],
-        seen: &mut [Seen],
+        seen: &mut [Gathered],
     ) -> bool {
         let Some(slot) = text.fingerprint else { return true };
         let print = fingerprint(string);
@@ -98,15 +107,15 @@ impl<'a> Drawer<'a> {
             self.blamed = broken.limit;
             return false;
         }
-        let bearing = &column.places[place].bearing;
-        if self.narrow(bearing, &[(slot, Interval::only(print))]).is_err() {
+        let constraints = &column.occurrences[occurrence].constraints;
+        if self.narrow(constraints, &[(slot, Interval::only(print))]).is_err() {
             return false;
         }
         for ((collection, tuple), seen) in column.collections.iter().zip(&tuples).zip(seen) {
             seen.insert(collection.property, tuple);
         }
         // Only a comparison with a later string leaves another slot free.
-        if bearing.free.len() > 1 || self.plan.header.iter().any(|it| it.members == [slot]) {
+        if constraints.free.len() > 1 || self.plan.header.iter().any(|it| it.members == [slot]) {
             self.copies.insert(print, string.to_vec());
         }
         self.tape.columns[slot].push(print);

@@ -1,7 +1,7 @@
 //! The values of a stretch of a file, and their text.
 
 use crate::cpu::Cpu;
-use crate::grammar::{Cursor, FieldId, Flat, Grammar, Int, Item, Kind, Slot, Step, wording};
+use crate::grammar::{Cursor, FieldId, Flat, Grammar, Int, Item, Slot, Step, ValueKind, wording};
 use crate::text::{Buffer, digits};
 
 /// Each slot's values in file order. The layout says when to take the next of which.
@@ -10,6 +10,14 @@ pub struct Tape {
     pub columns: Vec<Vec<Int>>,
     /// Each field's strings, end to end. Its column has their lengths.
     pub strings: Vec<Vec<u8>>,
+}
+
+/// How much of a text is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    Text,
+    /// Only its length need be right.
+    Length,
 }
 
 impl Tape {
@@ -33,6 +41,7 @@ impl Tape {
         grammar: &Grammar,
         cursor: &mut Cursor,
         end: usize,
+        detail: Detail,
         out: &mut Buffer<u8>,
     ) -> Option<()> {
         let columns = self.columns.iter().map(Vec::as_slice).collect();
@@ -40,6 +49,7 @@ impl Tape {
             grammar,
             columns,
             strings: self.strings.iter().map(Vec::as_slice).collect(),
+            detail,
             out,
         };
         while cursor.step != end {
@@ -54,6 +64,7 @@ struct Writer<'a> {
     grammar: &'a Grammar,
     columns: Vec<&'a [Int]>,
     strings: Vec<&'a [u8]>,
+    detail: Detail,
     out: &'a mut Buffer<u8>,
 }
 
@@ -119,12 +130,12 @@ impl Writer<'_> {
         let field = &self.grammar.fields[index];
         let value = self.next(field.slot, cursor)?;
         match field.kind {
-            Kind::Integer => {
+            ValueKind::Integer => {
                 self.out.room(1)[0] = b'-';
                 self.out.advance(usize::from(value < 0));
                 digits::append(value.unsigned_abs() as u64, self.out);
             }
-            Kind::Real { scale, decimals } => {
+            ValueKind::Real { scale, decimals } => {
                 let (text, wanted) =
                     (wording::number(value, scale), self.next(decimals, cursor)? as usize);
                 let needed = text.split_once('.').map_or(0, |(_, fraction)| fraction.len());
@@ -133,7 +144,7 @@ impl Writer<'_> {
                 (needed..wanted).for_each(|_| self.out.extend(b"0"));
                 cursor.slots[decimals] = needed.max(wanted) as Int;
             }
-            Kind::Text(_) => self.out.extend(self.strings[index].split_off(..value as usize)?),
+            ValueKind::Text(_) => self.out.extend(self.strings[index].split_off(..value as usize)?),
         }
         self.out.extend(&[joint.unwrap_or(b' ')]);
         cursor.line_ends = 0;
@@ -141,6 +152,9 @@ impl Writer<'_> {
     }
 
     fn write_rows(&mut self, flat: &Flat, slots: &[Slot], rows: usize) -> Option<()> {
+        if self.detail == Detail::Length {
+            return slots.iter().try_for_each(|&slot| self.skip_text(slot, rows));
+        }
         let batch = rows.min((digits::COLUMN / flat.width).max(1));
         let separator = |count| if flat.line_ends.contains(&count) { b'\n' } else { b' ' };
         let separators = (1..=flat.width).map(separator).collect::<Vec<u8>>().repeat(batch);
@@ -156,6 +170,17 @@ impl Writer<'_> {
             }
             digits::append_all(Cpu::detect(), &numbers[..len * flat.width], &separators, self.out);
         }
+        Some(())
+    }
+
+    /// Leaves room for so many of a slot's integers, each with its separator.
+    fn skip_text(&mut self, slot: Slot, count: usize) -> Option<()> {
+        let len = |&value: &Int| {
+            usize::from(value < 0) + digits::count((value as i64).unsigned_abs()) + 1
+        };
+        let len = self.columns[slot].split_off(..count)?.iter().map(len).sum();
+        self.out.room(len);
+        self.out.advance(len);
         Some(())
     }
 }

@@ -3,14 +3,19 @@ use std::num::NonZeroUsize;
 
 use super::*;
 use crate::judge::validate::Validator;
-use crate::pipeline::Source;
+use crate::pipeline::{self, Source};
 use crate::testing::{compact_task, example_tasks};
 
 fn options(threads: usize) -> Options {
     Options::default().threads(NonZeroUsize::new(threads).unwrap())
 }
 
-fn generate(task: &Task, profile: &str, seed: u64, amount: Amount) -> Result<String, Error> {
+fn generate(
+    task: &Task,
+    profile: &str,
+    seed: u64,
+    amount: Amount,
+) -> Result<String, GenerateError> {
     let (generator, mut text) = (Generator::new(task, profile, seed)?, Vec::new());
     generator.file(amount, &options(1))?.write(&options(1), &mut text)?;
     Ok(String::from_utf8(text).unwrap())
@@ -51,7 +56,7 @@ fn past_the_limits_each_case_is_legal_and_threads_change_nothing() {
         let [one, three] = [1, 3].map(|threads| {
             let (mut file, mut text) =
                 (generator.file(Amount::Cases(150), &options(threads)).unwrap(), Vec::new());
-            file.block_cases = file.block_cases.min(7 * threads as u64);
+            file.job_cases = file.job_cases.min(7 * threads as u64);
             file.write(&options(threads), &mut text).unwrap();
             String::from_utf8(text).unwrap()
         });
@@ -95,6 +100,14 @@ fn tight_limits_are_met_by_construction_at_the_largest_size() {
 }
 
 #[test]
+fn large_cases_need_no_second_try() {
+    for limits in ["1 <= u, v <= 10^5", "-10^15 <= u, v <= 10^9", "tree(1..n, u, v)"] {
+        let task = compact_task("n; repeat n-1:; >u v", &format!("1 <= n <= 5432; {limits}"), "");
+        assert_eq!(legal(&task, "max", 1).lines().count(), 5432, "{limits}");
+    }
+}
+
+#[test]
 fn a_total_goes_to_one_huge_case_or_many_tiny_ones_or_between() {
     let task =
         compact_task("t; cases t:; >n", "1 <= t <= 1000; 1 <= n <= 5000; total(n) <= 5000", "");
@@ -110,8 +123,10 @@ fn a_total_goes_to_one_huge_case_or_many_tiny_ones_or_between() {
     assert_eq!(validate(&exact, false, &text).unwrap(), 40);
 }
 
+type Shape<'a, T> = (&'a str, &'a dyn Fn(&T) -> bool);
+
 /// Asserts that each shape turns up among the cases of the `edges` profile.
-fn assert_shapes<T>(task: &Task, read: fn(&str) -> T, shapes: &[(&str, &dyn Fn(&T) -> bool)]) {
+fn assert_shapes<T>(task: &Task, read: fn(&str) -> T, shapes: &[Shape<'_, T>]) {
     let text = generate(task, "edges", 1, Amount::Cases(400)).unwrap();
     let cases: Vec<T> = text.lines().map(read).collect();
     for (name, is_shape) in shapes {
@@ -180,6 +195,7 @@ fn strings_have_the_shapes_that_break_solutions() {
 fn what_cannot_be_drawn_is_named() {
     for (input, limits, message) in [
         ("n; a[n]", "1 <= n <= 5", "a has no range"),
+        ("n", "10^19 <= n <= 10^20", "decimals(n) == 0"),
         ("n", "1 <= n", "n has no upper limit"),
         ("s", "s in [a-z]", "len(s) has no upper limit"),
         ("a b", "2 <= a, b <= 10^9; a*b == 10^9 + 7", "cannot meet the limit a*b == 10^9 + 7"),

@@ -1,6 +1,6 @@
 //! The values to try first for a column: a profile's shapes, already distinct, sorted or a graph.
 
-use super::draw::{Drawer, Failure, Run, Survey};
+use super::draw::{DrawError, Drawer, Stretch, Survey};
 use super::graphs::{self, Needs};
 use super::plan::Column;
 use super::shapes::{self, Profile};
@@ -20,7 +20,7 @@ impl Choices<'_> {
 }
 
 impl<'a> Drawer<'a> {
-    pub fn choices(&self, slot: Slot, range: Interval) -> Result<Choices<'a>, Failure> {
+    pub fn choices(&self, slot: Slot, range: Interval) -> Result<Choices<'a>, DrawError> {
         let range = self.bounded(slot, range)?;
         let within = |list: &'a [Int]| {
             &list[list.partition_point(|&it| it < range.min)
@@ -34,19 +34,19 @@ impl<'a> Drawer<'a> {
         })
     }
 
-    /// For each member, at least a value for each row of `runs`. Any more are spare.
+    /// For each member, at least a value for each row of `stretches`. Any more are spare.
     pub fn wishes(
         &mut self,
         column: &Column<'_>,
         survey: &Survey,
-        runs: &[Run],
-    ) -> Result<Vec<Vec<Int>>, Failure> {
-        let count: usize = runs.iter().map(|run| run.len).sum();
+        stretches: &[Stretch],
+    ) -> Result<Vec<Vec<Int>>, DrawError> {
+        let count: usize = stretches.iter().map(|stretch| stretch.len).sum();
         let (mut wishes, mut choices) = (Vec::new(), Vec::new());
         for (index, &slot) in column.members.iter().enumerate() {
-            let mut range = runs
-                .iter()
-                .fold(Interval::EMPTY, |all, run| all.hull(survey.ranges[run.ranges + index]));
+            let mut range = stretches.iter().fold(Interval::EMPTY, |all, stretch| {
+                all.hull(survey.ranges[stretch.ranges + index])
+            });
             if column
                 .collections
                 .iter()
@@ -61,21 +61,21 @@ impl<'a> Drawer<'a> {
             let is_traded = is_size
                 && count == 1
                 && self.profile == Profile::Large
-                && self.is_traded(column, survey, &runs[0], slot, range);
+                && self.is_traded(column, survey, &stretches[0], slot, range);
             let profile = if is_traded { Profile::Edges } else { self.profile_for(slot) };
             profile.fill(&mut self.random, of_member.range, is_size, count, &mut values);
             wishes.push(values);
             choices.push(of_member);
         }
 
-        let places = |it: &Collection| {
+        let occurrences = |it: &Collection| {
             it.members
                 .iter()
                 .map(|slot| column.members.iter().position(|it| it == slot))
                 .collect::<Option<Vec<_>>>()
         };
         let mut own: Vec<(&Collection, Vec<usize>)> =
-            column.collections.iter().filter_map(|&it| Some((it, places(it)?))).collect();
+            column.collections.iter().filter_map(|&it| Some((it, occurrences(it)?))).collect();
         own.sort_by_key(|(collection, members)| (!collection.property.is_graph(), members.len()));
         match own.iter().find(|(collection, _)| collection.property.rise().is_none()) {
             Some((graph, members)) if graph.property.is_graph() => {
@@ -88,10 +88,10 @@ impl<'a> Drawer<'a> {
                 };
                 let ends = graph.vertices.iter().flatten().map(|end| end.value(&self.values));
                 let [Some(first), Some(last)] = ends.collect::<Vec<_>>()[..] else {
-                    return Err(Failure::Limit(graph.limit));
+                    return Err(DrawError::Limit(graph.limit));
                 };
                 let vertices = u64::try_from(last.saturating_sub(first) + 1)
-                    .map_err(|_| Failure::Limit(graph.limit))?;
+                    .map_err(|_| DrawError::Limit(graph.limit))?;
                 let edges = graphs::edges(&mut self.random, self.profile, needs, vertices, count);
                 for (end, &member) in members.iter().enumerate() {
                     choices[member].list = None;
@@ -124,17 +124,20 @@ impl<'a> Drawer<'a> {
         &mut self,
         column: &Column<'_>,
         survey: &Survey,
-        run: &Run,
+        stretch: &Stretch,
         slot: Slot,
         range: Interval,
     ) -> bool {
-        let place = &column.places[run.place];
-        let others =
-            place.bearing.free.iter().filter(|&&other| other != slot && self.plan.is_size[other]);
+        let occurrence = &column.occurrences[stretch.occurrence];
+        let others = occurrence
+            .constraints
+            .free
+            .iter()
+            .filter(|&&other| other != slot && self.plan.is_size[other]);
         let others: Vec<Slot> = others.copied().collect();
-        self.recall(place, survey, run);
+        self.recall(occurrence, survey, stretch);
         let [free, fixed] = [range, Interval::only(range.max)].map(|range| {
-            let is_met = self.narrow(&place.bearing, &[(slot, range)]).is_ok();
+            let is_met = self.narrow(&occurrence.constraints, &[(slot, range)]).is_ok();
             others
                 .iter()
                 .filter(|_| is_met)
@@ -151,7 +154,7 @@ impl<'a> Drawer<'a> {
             .grammar
             .blocks
             .iter()
-            .any(|block| block.kind.slots() == [slot] && !self.plan.is_index(slot));
+            .any(|block| block.kind.slots() == [slot] && !self.plan.grammar.is_index(slot));
         match self.profile {
             Profile::Greatest | Profile::Large | Profile::Log if is_line => Profile::Uniform,
             profile => profile,

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 pub use contestant::{Attempt, Contestant, Failure, Verdict};
 
-use super::generate::{self, Generator};
+use super::generate::{GenerateError, Generator};
 use super::suite::{Suite, TestFile};
 use crate::pipeline::ordered::{self, Halt};
 use crate::task::{Bounds, Random};
@@ -20,7 +20,7 @@ use crate::task::{Bounds, Random};
 pub enum StressError {
     /// The program, or a thread, could not be started.
     Run(io::Error),
-    Generate(generate::Error),
+    Generate(GenerateError),
 }
 
 /// When to stop looking.
@@ -63,7 +63,7 @@ struct Rounds<'a> {
 }
 
 impl Rounds<'_> {
-    fn file(&self, round: u64) -> Result<TestFile, generate::Error> {
+    fn file(&self, round: u64) -> Result<TestFile, GenerateError> {
         const PROFILES: [&str; 6] = ["edges", "edges", "log", "edges", "uniform", "edges"];
         let Self { suite, seed, fixed } = self;
         if let Some((_, file)) = fixed.get(round as usize) {

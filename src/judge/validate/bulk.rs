@@ -17,7 +17,7 @@ const NUMBERS: Interval = Interval::new(Interval::I64.min + 1, Interval::I64.max
 
 /// A grammar's local rules, sorted by how quickly they can be checked.
 #[derive(Debug)]
-pub struct Plan {
+pub struct BulkRules {
     /// For each step that needs no more than this, the range that its number must be in.
     steps: Vec<Quick>,
     rows: Vec<Option<RowRules>>,
@@ -37,12 +37,12 @@ struct RowRules {
     each_row: Vec<Test>,
 }
 
-impl Plan {
+impl BulkRules {
     pub fn new(grammar: &Grammar, local: &[Vec<Rule>]) -> Self {
         let quick = |(step, rules): (&Step, &Vec<Rule>)| match *step {
             Step::Integer { slot, .. } => {
-                let ranges = rules.iter().map(|rule| fixed_range(&rule.test, slot));
-                let range = ranges.fold(Some(Interval::ALL), |all, one| Some(all?.intersect(one?)));
+                let mut ranges = rules.iter().map(|rule| fixed_range(&rule.test, slot));
+                let range = ranges.try_fold(Interval::ALL, |all, one| Some(all.intersect(one?)));
                 range.map_or(Quick::Full, |range| Quick::Range(slot, range))
             }
             Step::Item { .. } => Quick::Full,

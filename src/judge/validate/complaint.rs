@@ -2,7 +2,7 @@
 
 use super::Validator;
 use crate::grammar::{
-    Comparison, Expr, Fault, Int, Kind, LimitId, Property, Relation, Rule, Slot, Test, Walk,
+    Comparison, Expr, Fault, Int, LimitId, Property, Relation, Rule, Slot, Test, ValueKind, Walk,
     wording,
 };
 use crate::text::lexer::MAX_NUMBER;
@@ -23,9 +23,11 @@ fn show(walk: &Walk<'_>, slot: Slot) -> String {
     };
     let subject = wording::subject(grammar, cursor);
     match field.kind {
-        Kind::Text(_) if slot == field.slot => format!("len({subject}) = {value}"),
-        Kind::Text(_) => format!("{subject} = {}", brief(walk.value_text())),
-        Kind::Real { decimals, .. } if slot == decimals => format!("decimals({subject}) = {value}"),
+        ValueKind::Text(_) if slot == field.slot => format!("len({subject}) = {value}"),
+        ValueKind::Text(_) => format!("{subject} = {}", brief(walk.value_text())),
+        ValueKind::Real { decimals, .. } if slot == decimals => {
+            format!("decimals({subject}) = {value}")
+        }
         _ => format!("{subject} = {value}"),
     }
 }

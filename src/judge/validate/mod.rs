@@ -13,15 +13,39 @@ mod tests;
 
 use std::ops::ControlFlow::Continue;
 
-pub use ordered::History;
-
 use crate::cpu::Cpu;
 use crate::grammar::{
     Comparison, Cursor, Expr, Fault, Grammar, Int, Interval, Relation, Role, Rule,
 };
-use crate::grammar::{Slot, Stop, Test, Tokens, Walk};
+use crate::grammar::{Gathered, Slot, Stop, Test, Tokens, Walk};
 use crate::pipeline::{Batch, Error, Options, Skim, Source, Trailing, stream};
-use crate::text::{Column, scan};
+use crate::text::{TokenColumn, scan};
+
+use ordered::History;
+
+/// How far a check of text in memory has come.
+#[derive(Debug)]
+pub struct CheckState {
+    history: History,
+    column: TokenColumn,
+}
+
+impl CheckState {
+    pub fn new(grammar: &Grammar) -> Self {
+        Self { history: History::new(grammar), column: TokenColumn::default() }
+    }
+
+    /// The sums that are open. Between cases, those are the totals.
+    pub fn sums(&self) -> &[Int] {
+        &self.history.sums
+    }
+
+    /// Goes back to the start of a case, at which the sums were these.
+    pub fn rewind(&mut self, sums: &[Int]) {
+        self.history.sums.copy_from_slice(sums);
+        self.history.seen.iter_mut().for_each(Gathered::clear);
+    }
+}
 
 /// What a valid file is.
 #[derive(Debug)]
@@ -31,7 +55,7 @@ pub struct Validator<'a> {
     /// The rules in force at each step.
     local: Vec<Vec<Rule>>,
     ordered: Vec<Vec<Rule>>,
-    bulk: bulk::Plan,
+    bulk: bulk::BulkRules,
 }
 
 impl<'a> Validator<'a> {
@@ -56,7 +80,7 @@ impl<'a> Validator<'a> {
                 Role::Implied => {}
             }
         }
-        Self { grammar, any_count, bulk: bulk::Plan::new(grammar, &local), local, ordered }
+        Self { grammar, any_count, bulk: bulk::BulkRules::new(grammar, &local), local, ordered }
     }
 
     /// Returns the number of cases.
@@ -90,9 +114,9 @@ impl<'a> Validator<'a> {
     pub fn check_lines(
         &self,
         cursor: &Cursor,
-        history: &mut History,
-        (text, is_last): (&[u8], bool),
-        column: &mut Column,
+        CheckState { history, column }: &mut CheckState,
+        text: &[u8],
+        is_last: bool,
     ) -> Result<Cursor, Box<Fault>> {
         let contents = scan(Cpu::detect(), text, true, column);
         let tokens = Tokens { is_strict: true, is_last, ..Tokens::new(text, column, contents) };
@@ -107,13 +131,8 @@ impl<'a> Validator<'a> {
 
     /// Whether `text` is a valid file.
     pub fn accepts(&self, text: &[u8]) -> bool {
-        self.check_lines(
-            &Cursor::new(self.grammar),
-            &mut self.start(),
-            (text, true),
-            &mut Column::default(),
-        )
-        .is_ok()
+        let (cursor, mut progress) = (Cursor::new(self.grammar), CheckState::new(self.grammar));
+        self.check_lines(&cursor, &mut progress, text, true).is_ok()
     }
 
     /// Checks the local rules of the step just taken.

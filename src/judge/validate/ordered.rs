@@ -3,25 +3,26 @@
 use super::complaint::ANY_COUNT;
 use super::{Validator, holds};
 use crate::grammar::{
-    BlockId, Collection, Expr, Fault, Flat, Int, Interval, Property, Rule, Scope, Seen,
+    BlockId, Collection, Expr, Fault, Flat, Gathered, Int, Interval, Property, Rule, Scope,
 };
-use crate::grammar::{Slot, Stop, Test, Visitor, Walk, wording};
+use crate::grammar::{Grammar, Slot, Stop, Test, Visitor, Walk, wording};
 use crate::pipeline::Skim;
 use crate::text::NO_NUMBER;
 use crate::text::quote::counted;
 
 /// The open sums and collections.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct History {
     pub sums: Vec<Int>,
-    seen: Vec<Seen>,
+    pub seen: Vec<Gathered>,
 }
 
 impl History {
-    /// Goes back to the start of a case, at which the sums were these.
-    pub fn rewind(&mut self, sums: &[Int]) {
-        self.sums.copy_from_slice(sums);
-        self.seen.iter_mut().for_each(Seen::clear);
+    pub fn new(grammar: &Grammar) -> Self {
+        Self {
+            sums: vec![0; grammar.sums.len()],
+            seen: vec![Gathered::default(); grammar.collections.len()],
+        }
     }
 }
 
@@ -30,10 +31,7 @@ impl Skim for Validator<'_> {
     type Found = ();
 
     fn start(&self) -> History {
-        History {
-            sums: vec![0; self.grammar.sums.len()],
-            seen: vec![Seen::default(); self.grammar.collections.len()],
-        }
+        History::new(self.grammar)
     }
 
     fn skim(&self, history: &mut History, walk: &mut Walk<'_>) -> ((), Result<Stop, Box<Fault>>) {
@@ -51,9 +49,7 @@ pub struct Ordered<'a> {
 impl<'a> Ordered<'a> {
     pub fn new(validator: &'a Validator<'a>, history: &'a mut History) -> Self {
         let grammar = validator.grammar;
-        let is_idle = validator.ordered[grammar.blocks[grammar.cases].steps.clone()]
-            .iter()
-            .all(Vec::is_empty);
+        let is_idle = validator.ordered[grammar.case_steps()].iter().all(Vec::is_empty);
         Self {
             validator,
             history,
@@ -149,7 +145,7 @@ impl<'a> Ordered<'a> {
     }
 }
 
-fn flaw_in_whole(collection: &Collection, seen: &Seen, slots: &[Int]) -> Option<String> {
+fn flaw_in_whole(collection: &Collection, seen: &Gathered, slots: &[Int]) -> Option<String> {
     let (count, joins) = (seen.count, seen.joins() as Int);
     let Some([first, last]) = &collection.vertices else {
         let is_flawed = collection.property == Property::Permutation

@@ -2,7 +2,7 @@
 
 use super::Validator;
 use crate::grammar::{
-    Cursor, Ending, Fault, Interval, Item, Kind, Slot, Step, Stop, Visitor, Walk, wording,
+    Cursor, Ending, Fault, Interval, Item, Slot, Step, Stop, ValueKind, Visitor, Walk, wording,
 };
 use crate::text::lexer::{BOM, has_utf16_mark, space_len};
 use crate::text::quote::brief;
@@ -123,7 +123,7 @@ pub fn check_spelling(walk: &Walk<'_>) -> Result<(), Box<Fault>> {
         (Step::Item { item: Item::Literal(word), .. }, _) if word.number.is_some() => {
             (word.number.unwrap_or(0).into(), 0)
         }
-        (_, Some(field)) if !matches!(field.kind, Kind::Text(_)) => {
+        (_, Some(field)) if !matches!(field.kind, ValueKind::Text(_)) => {
             (walk.cursor.slots[field.slot], walk.grammar.slots[field.slot].scale)
         }
         _ => return Ok(()),

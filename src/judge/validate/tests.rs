@@ -23,7 +23,7 @@ fn is_valid_by_steps(validator: &Validator<'_>, text: &[u8]) -> bool {
             self.0.after_step(walk)
         }
     }
-    let mut column = Column::default();
+    let mut column = TokenColumn::default();
     let contents = scan(Cpu::Baseline, text, true, &mut column);
     let tokens = Tokens { is_strict: true, is_last: true, ..Tokens::new(text, &column, contents) };
     let start = || Walk::new(validator.grammar, Cursor::new(validator.grammar), tokens);
@@ -88,9 +88,11 @@ fn legal_files_pass_at_every_chunk_size() {
     }
 }
 
-/// Each row is an input section, its limits, and files with the start of their fault, if any.
+/// An input section, its limits, and files with the start of their fault, if any.
+type Verdicts<'a> = (&'a str, &'a str, &'a [(&'a str, &'a str)]);
+
 #[rustfmt::skip]
-const VERDICTS: &[(&str, &str, &[(&str, &str)])] = &[
+const VERDICTS: &[Verdicts<'_>] = &[
     ("n; a[n]", "-5 <= a <= n", &[
         ("2\n-5 2\n", ""), ("0\n\n", ""), ("0\n", "2:1: case 1: the file ends; expected an empty line"),
         ("2\n1 3\n", "2:3: case 1: a[2] = 3 is above n = 2 (limit: -5 <= a <= n)"),

@@ -1,0 +1,104 @@
+//! `distinct`, `sorted`, `tree` and their like, to rules.
+
+use super::Result;
+use super::compiler::{Compiler, Site};
+use super::formula::Formula;
+use super::limit::Written;
+use super::names::Meaning;
+use crate::grammar::Relation::{AtLeast, AtMost};
+use crate::grammar::{BlockId, Collection, Expr, Property, Scope, Slot, Test};
+
+impl<'a> Compiler<'a> {
+    pub fn add_collection(
+        &mut self,
+        written: &Written<'a>,
+        property: Property,
+        vertices: Option<&[Formula<'a>; 2]>,
+        names: &[Formula<'a>],
+    ) -> Result<()> {
+        let scope = if written.is_per_line { Scope::Line } else { Scope::Case };
+        let sites = self.sites(&names.iter().collect::<Vec<_>>(), false)?;
+        let ends = self.ends(&sites, scope);
+        let mut members = Vec::new();
+        for &site in &sites {
+            members = names
+                .iter()
+                .map(|name| self.member(name, site, property))
+                .collect::<Result<_>>()?;
+        }
+        if !property.is_graph() && !sites.iter().any(|site| self.is_repeated(site.1, scope)) {
+            let (a, b) = (names[0].text, names.get(1).map_or("b", |name| name.text));
+            let advice =
+                format!("to compare single values write {a} != {b}; otherwise name an array");
+            return Err(written
+                .place
+                .mistake(format!("this could never fail, as there is just one {a}; {advice}")));
+        } else if (1..members.len()).any(|at| members[..at].contains(&members[at])) {
+            return Err(written.place.mistake("a name comes twice; write each once"));
+        }
+        let mut end = self.at(ends[0], false);
+        let vertices =
+            vertices.map(|[first, last]| Ok([end.whole(first)?, end.whole(last)?])).transpose()?;
+
+        let [blocks, homes] = [&sites, &ends].map(|all| all.iter().map(|site| site.1).collect());
+        let (index, limit) = (self.grammar.collections.len(), self.latest_limit());
+        let collection = Collection { property, members, vertices, scope, limit, blocks, homes };
+        for site in sites {
+            self.bound_members(&collection, site);
+            self.push(site.0, Test::Insert(index));
+        }
+        ends.iter().for_each(|end| self.push(end.0, Test::CloseCollection(index)));
+        self.grammar.collections.push(collection);
+        Ok(())
+    }
+
+    /// The slot that stands for a name in a tuple that is complete at `site`.
+    fn member(&mut self, name: &Formula<'a>, site: Site, property: Property) -> Result<Slot> {
+        let mut here = self.at(site, false);
+        let (named, block) = here.reach(name)?;
+        if block != site.1 || !matches!(named.meaning, Meaning::Field(_)) {
+            return Err(name
+                .place
+                .mistake("the names of one tuple come from the same array or repeat"));
+        }
+        let value = match (here.string(name)?, property) {
+            (Some(fingerprint), Property::Distinct) => fingerprint,
+            (_, Property::Distinct | Property::Sorted | Property::Increasing) => {
+                here.number(name)?.top
+            }
+            _ => here.whole(name)?,
+        };
+        Ok(value.slots()[0])
+    }
+
+    /// Whether one case or line may have several rows of `block`.
+    fn is_repeated(&self, block: BlockId, scope: Scope) -> bool {
+        let around = self.grammar.outward(block).filter(|&it| it != self.grammar.cases);
+        around
+            .filter_map(|it| self.grammar.as_repeat(it))
+            .any(|it| it.is_array || scope != Scope::Line)
+    }
+
+    /// Keeps an edge's ends among the vertices, and a permutation's values from 1 to their number.
+    fn bound_members(&mut self, collection: &Collection, site: Site) {
+        let mut bounds = Vec::new();
+        if let Some([first, last]) = &collection.vertices {
+            bounds.extend([(AtLeast, first.clone()), (AtMost, last.clone())]);
+        } else if collection.property == Property::Permutation {
+            // Otherwise their number is known only at the end.
+            let is_all = collection.homes == [self.grammar.blocks[site.1].parent];
+            let repeat = self.grammar.as_repeat(site.1).filter(|_| is_all);
+            bounds.push((AtLeast, Expr::Constant(1)));
+            bounds.extend(repeat.map(|repeat| (AtMost, repeat.count.clone())));
+        }
+        for &member in &collection.members {
+            let named = self.names.0.iter().find(|named| named.slot == member);
+            let Some((step, _)) = named.and_then(|it| it.read_for(&self.grammar, site)) else {
+                continue;
+            };
+            for (relation, bound) in &bounds {
+                self.compare(step, Expr::Slot(member), *relation, bound.clone());
+            }
+        }
+    }
+}

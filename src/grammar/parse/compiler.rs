@@ -1,0 +1,167 @@
+//! A grammar while its limits are added, and the limits that go without saying.
+
+use super::Result;
+use super::lower::Lowering;
+use super::names::{Meaning, Names};
+use super::scanner::Place;
+use crate::grammar::Relation::{AtLeast, AtMost, Equal};
+use crate::grammar::{
+    BlockId, Comparison, Ending, Expr, FILE, FieldId, Grammar, Interval, ValueKind,
+};
+use crate::grammar::{Limit, LimitId, Op, Relation, Role, Rule, Scope, Slot, Test};
+
+const MAX_RULES: usize = 5_000;
+
+/// A step and its block.
+pub type Site = (usize, BlockId);
+
+/// A grammar whose steps are complete, while its limits are added.
+#[derive(Debug)]
+pub struct Compiler<'a> {
+    pub grammar: Grammar,
+    pub names: Names,
+    /// Where each of the grammar's limits was written.
+    pub places: Vec<Place<'a>>,
+}
+
+impl<'a> Compiler<'a> {
+    /// `counts` has each repeat's block, and where its count was written.
+    pub fn new(grammar: Grammar, mut names: Names, counts: &[(BlockId, Place<'a>)]) -> Self {
+        let count = grammar.case_count();
+        if !matches!(grammar.ending, Ending::Single) {
+            let read = names.0.iter().find(|named| named.slot == count);
+            let reads = read.map_or(vec![(grammar.last_mark(), FILE)], |named| named.reads.clone());
+            names.add("cases", count, Meaning::Cases, reads);
+        }
+        let mut compiler = Self { grammar, names, places: Vec::new() };
+        for &(block, place) in counts {
+            let repeat = compiler.grammar.repeat(block);
+            let (count, parent) = (repeat.count.clone(), compiler.grammar.blocks[block].parent);
+            let limit = compiler.start_limit(place, format!("0 <= {}", repeat.text));
+            compiler.grammar.imply(parent, limit, count, AtLeast, Expr::Constant(0));
+        }
+        compiler
+    }
+
+    pub fn start_limit(&mut self, place: Place<'a>, text: String) -> LimitId {
+        self.places.push(place);
+        self.grammar.limits.push(Limit { text, is_quoted: true });
+        self.latest_limit()
+    }
+
+    pub fn latest_limit(&self) -> LimitId {
+        self.places.len() - 1
+    }
+
+    /// Adds a rule to the latest limit.
+    pub fn push(&mut self, step: usize, test: Test) {
+        let grammar = &mut self.grammar;
+        let mut slots = test.slots();
+        if let Test::Add(sum, _) | Test::CloseSum(sum) = test {
+            slots.push(grammar.sums[sum].slot);
+        }
+        let sums = || grammar.sums.iter().filter(|sum| slots.contains(&sum.slot));
+        let is_ordered =
+            sums().count() > 0 || matches!(test, Test::Insert(_) | Test::CloseCollection(_));
+        let is_about_count = sums().any(|sum| sum.scope == Scope::File)
+            || (!slots.is_empty() && slots.iter().all(|&slot| slot == grammar.case_count()));
+        let role = if is_ordered { Role::Ordered } else { Role::Local };
+        grammar.rules.push(Rule { step, test, limit: self.places.len() - 1, role, is_about_count });
+    }
+
+    pub fn compare(&mut self, step: usize, left: Expr, relation: Relation, right: Expr) {
+        self.push(step, Test::Compare(Comparison::new(left, relation, right)));
+    }
+
+    pub fn at(&mut self, here: Site, is_per_line: bool) -> Lowering<'_> {
+        Lowering { grammar: &mut self.grammar, names: &self.names, here, is_per_line }
+    }
+
+    pub fn check_size(&self, place: Place<'a>) -> Result<()> {
+        match self.grammar.rules.len() {
+            ..=MAX_RULES => Ok(()),
+            _ => Err(place.mistake("over 5,000 comparisons, the most for a description")),
+        }
+    }
+
+    /// Adds the limits that go without saying, and checks that some file satisfies all.
+    pub fn settle(&mut self, input: Place<'a>) -> Result<()> {
+        for index in 0..self.names.0.len() {
+            if let Meaning::Field(field) = self.names.0[index].meaning {
+                self.add_kind_rules(field, &self.names.0[index].reads.clone());
+            }
+        }
+        let count = self.grammar.case_count();
+        let is_uncounted =
+            matches!(self.grammar.ending, Ending::Closing { .. } | Ending::EndOfFile);
+        if is_uncounted && !self.has_lower_limit(count) {
+            self.start_limit(input, "1 <= cases".to_owned());
+            self.compare(self.grammar.last_mark(), Expr::Slot(count), AtLeast, Expr::Constant(1));
+        }
+        self.grammar.settle().map_err(|limit| {
+            let (text, advice) = (&self.grammar.limits[limit].text, "widen one of them");
+            self.places[limit].mistake(format!(
+                "nothing satisfies {text} together with the other limits; {advice}"
+            ))
+        })
+    }
+
+    fn has_lower_limit(&self, slot: Slot) -> bool {
+        let mut written = self.grammar.rules.iter().filter(|rule| rule.role != Role::Implied);
+        written.any(|rule| match &rule.test {
+            Test::Compare(comparison) => comparison
+                .range_on(slot)
+                .is_some_and(|(relation, _)| relation.allows(Interval::only(0)).min >= 0),
+            test => test.slots() == [slot],
+        })
+    }
+
+    fn add_kind_rules(&mut self, field: FieldId, reads: &[Site]) {
+        // A real or a string has a limit that made it one.
+        let is_about = |rule: &&Rule| reads.iter().any(|read| read.0 == rule.step);
+        let limit = self.grammar.rules.iter().rfind(is_about).map_or(0, |rule| rule.limit);
+        let slot = self.grammar.fields[field].slot;
+        match &self.grammar.fields[field].kind {
+            ValueKind::Integer => {}
+            &ValueKind::Real { scale, decimals } => {
+                let text = format!("{} <= {scale}", self.grammar.slots[decimals].name);
+                self.start_limit(self.places[limit], text);
+                self.add_real_rules(slot, decimals, reads);
+            }
+            ValueKind::Text(text) => {
+                let tests = text.implied(slot);
+                for &(step, _) in reads {
+                    let rule = |test| Rule {
+                        step,
+                        test,
+                        limit,
+                        role: Role::Implied,
+                        is_about_count: false,
+                    };
+                    self.grammar.rules.extend(tests.iter().cloned().map(rule));
+                }
+            }
+        }
+    }
+
+    fn add_real_rules(&mut self, value: Slot, decimals: Slot, reads: &[Site]) {
+        let most = || Expr::Constant(self.grammar.slots[value].scale.into());
+        let (most, dropped) = (most(), most().with(Op::Subtract, Expr::Slot(decimals)));
+        let last_digits =
+            Expr::Slot(value).with(Op::Remainder, Expr::Constant(10).with(Op::Power, dropped));
+        let mut compared = self.grammar.rules.iter().map(|rule| rule.test.slots());
+        let varies = compared.any(|slots| slots.len() > 1 && slots.contains(&decimals));
+        for &(step, block) in reads {
+            self.compare(step, Expr::Slot(decimals), AtMost, most.clone());
+            if varies {
+                self.grammar.imply(
+                    block,
+                    self.latest_limit(),
+                    last_digits.clone(),
+                    Equal,
+                    Expr::Constant(0),
+                );
+            }
+        }
+    }
+}
