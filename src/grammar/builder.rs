@@ -98,15 +98,31 @@ impl Builder {
         let rows = self.grammar.add_slot(text.to_owned(), self.block, Interval::from(0));
         let index = self.grammar.add_slot("index".to_owned(), block, Interval::from(1));
         let text = text.to_owned();
-        self.open(BlockKind::Repeat(Repeat { count, text, rows, index, is_array, flat: None }))
+        self.open(BlockKind::Repeat(Repeat {
+            count,
+            text,
+            rows,
+            index,
+            is_array,
+            flat: None,
+            is_hollow: false,
+        }))
     }
 
     pub fn close_repeat(&mut self) {
         let block = self.block;
         self.close(self.grammar.blocks[block].steps.start - 1);
-        let found = flat(&self.grammar, block);
+        let (grammar, mut steps) = (&self.grammar, self.grammar.blocks[block].steps.clone());
+        let is_line = |step| {
+            matches!(
+                grammar.steps[step],
+                Step::Integer { .. } | Step::Item { .. } | Step::LineEnd | Step::OneOf { .. }
+            )
+        };
+        let is_hollow = !steps.any(|step| grammar.block_at(step) == block && is_line(step));
+        let found = flat(grammar, block);
         if let BlockKind::Repeat(repeat) = &mut self.grammar.blocks[block].kind {
-            repeat.flat = found;
+            (repeat.flat, repeat.is_hollow) = (found, is_hollow);
         }
     }
 

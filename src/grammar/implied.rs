@@ -10,6 +10,15 @@ use super::{
 };
 use crate::text::edge::Unit;
 
+fn number(value: usize) -> Expr {
+    Expr::Constant(value as Int)
+}
+
+/// The ways to choose two of so many.
+fn pairs(count: Expr) -> Expr {
+    (count.clone() * (count - number(1))).with(Op::Divide, number(2))
+}
+
 impl Grammar {
     /// Adds the implied rules and works out every range, or names a limit that nothing satisfies.
     pub fn settle(&mut self) -> Result<(), LimitId> {
@@ -129,90 +138,104 @@ impl Grammar {
                 }
                 continue;
             };
-            let others = count.clone().with(Op::Subtract, Expr::Constant(1));
-            self.imply(
-                parent,
-                limit,
-                Expr::Slot(whole),
-                relation,
-                count.with(Op::Multiply, end.clone()),
-            );
-            let with_one = others.with(Op::Multiply, end).with(Op::Add, Expr::Slot(row));
+            let others = count.clone() - number(1);
+            self.imply(parent, limit, Expr::Slot(whole), relation, count * end.clone());
+            let with_one = others * end + Expr::Slot(row);
             self.imply(child, limit, Expr::Slot(whole), relation, with_one);
         }
     }
 
+    /// Ties the number of a collection's tuples to how many different ones there can be.
     fn tie_collection(&mut self, index: usize, own: &Ranges) {
-        let Collection { limit, property, scope, .. } = self.collections[index];
-        let Collection { members, vertices, blocks, homes, .. } = self.collections[index].clone();
+        let collection = self.collections[index].clone();
+        let Collection { limit, property, ref members, ref blocks, ref homes, .. } = collection;
         let (&[block], &[home]) = (&blocks[..], &homes[..]) else { return };
-        let count = match self.as_repeat(block) {
-            _ if block == home || property == Property::Sorted => return,
-            Some(repeat) if self.blocks[block].parent == home => repeat.count.clone(),
-            _ => {
-                let slot =
-                    self.add_slot("the number of values".to_owned(), home, Interval::from(0));
-                let terms = vec![(block, Expr::Constant(1))];
-                self.sums.push(Sum {
-                    slot,
-                    scope,
-                    limit,
-                    terms,
-                    ends: Vec::new(),
-                    parts: Vec::new(),
-                    cap: None,
-                });
-                self.tie_terms(self.sums.len() - 1, own);
-                Expr::Slot(slot)
-            }
-        };
-        let one = || Expr::Constant(1);
-        let pairs = |n: Expr| {
-            n.clone()
-                .with(Op::Multiply, n.with(Op::Subtract, one()))
-                .with(Op::Divide, Expr::Constant(2))
-        };
-        let Some([first, last]) = vertices else {
-            let choices = members.iter().map(|&member| self.choices(member));
-            let all = choices.fold(one(), |all, more| all.with(Op::Multiply, more));
-            self.imply(home, limit, count.clone(), AtMost, all);
-            // Different values cannot all be the least.
-            let is_summed = |sum: &&Sum| {
-                sum.scope >= scope && members == [sum.part(block).unwrap_or(Slot::MAX)]
-            };
-            let sums: Vec<Slot> =
-                self.sums.iter().filter(is_summed).filter_map(|sum| sum.part(home)).collect();
-            for sum in sums {
-                let flat = count.clone().with(Op::Multiply, Expr::Least(members[0]));
-                self.imply(
-                    home,
-                    limit,
-                    Expr::Slot(sum),
-                    AtLeast,
-                    flat.with(Op::Add, pairs(count.clone())),
-                );
-            }
+        if block == home || property == Property::Sorted {
             return;
-        };
-        let spanning = last.with(Op::Subtract, first);
-        match property {
-            Property::Tree => self.imply(home, limit, count, Equal, spanning),
-            Property::Connected => self.imply(home, limit, count, AtLeast, spanning),
-            _ => self.imply(home, limit, count, AtMost, pairs(spanning.with(Op::Add, one()))),
         }
+        let count = self.count_rows(&collection, block, home, own);
+        if let Some([first, last]) = collection.vertices {
+            let spanning = last - first;
+            return match property {
+                Property::Tree => self.imply(home, limit, count, Equal, spanning),
+                Property::Connected => self.imply(home, limit, count, AtLeast, spanning),
+                _ => self.imply(home, limit, count, AtMost, pairs(spanning + number(1))),
+            };
+        }
+        let all = members.iter().fold(number(1), |all, &member| all * self.choices(member));
+        self.imply(home, limit, count.clone(), AtMost, all);
+        if let Some(most) = self.related_pairs(members) {
+            self.imply(home, limit, count.clone(), AtMost, most);
+        }
+        // Different values cannot all be the least.
+        let is_summed =
+            |sum: &&Sum| sum.scope >= collection.scope && sum.part(block).as_slice() == members;
+        let sums: Vec<Slot> =
+            self.sums.iter().filter(is_summed).filter_map(|it| it.part(home)).collect();
+        for sum in sums {
+            let least = count.clone() * Expr::Least(members[0]) + pairs(count.clone());
+            self.imply(home, limit, Expr::Slot(sum), AtLeast, least);
+        }
+    }
+
+    /// How many rows of `block` one row of `home` has.
+    fn count_rows(
+        &mut self,
+        collection: &Collection,
+        block: BlockId,
+        home: BlockId,
+        own: &Ranges,
+    ) -> Expr {
+        if let Some(repeat) = self.as_repeat(block).filter(|_| self.blocks[block].parent == home) {
+            return repeat.count.clone();
+        }
+        let slot = self.add_slot("the number of values".to_owned(), home, Interval::from(0));
+        let (&Collection { scope, limit, .. }, terms) = (collection, vec![(block, number(1))]);
+        self.sums.push(Sum {
+            slot,
+            scope,
+            limit,
+            terms,
+            ends: Vec::new(),
+            parts: Vec::new(),
+            cap: None,
+        });
+        self.tie_terms(self.sums.len() - 1, own);
+        Expr::Slot(slot)
+    }
+
+    /// At least the number of pairs of two members, if a limit compares them with each other.
+    fn related_pairs(&self, members: &[Slot]) -> Option<Expr> {
+        let &[a, b] = members else { return None };
+        let relation = self.rules.iter().find_map(|rule| match &rule.test {
+            Test::Compare(it) => it.bound_on(a).filter(|it| *it.1 == Expr::Slot(b)).map(|it| it.0),
+            _ => None,
+        })?;
+        let least = Expr::Least(a).with(Op::Min, Expr::Least(b));
+        let values = Expr::Most(a).with(Op::Max, Expr::Most(b)) - least + number(1);
+        Some(match relation {
+            Relation::Below | Relation::Above => pairs(values),
+            AtMost | AtLeast => pairs(values + number(1)),
+            Relation::Unequal => pairs(values) * number(2),
+            Equal => values,
+        })
     }
 
     /// At least the number of different values that a member of a tuple can take.
     fn choices(&self, member: Slot) -> Expr {
-        let size = |slot| {
-            Expr::Most(slot).with(Op::Subtract, Expr::Least(slot)).with(Op::Add, Expr::Constant(1))
-        };
-        let number = |count: usize| Expr::Constant(count as Int);
+        let size = |slot| Expr::Most(slot) - Expr::Least(slot) + number(1);
         if let Some((field, text)) = self.fingerprinted(member) {
-            let longest =
-                number(text.class.members().len()).with(Op::Power, Expr::Most(field.slot));
-            let strings = size(field.slot).with(Op::Multiply, longest);
-            return text.words.as_ref().map_or(strings, |words| number(words.len()));
+            let letters = text.class.members().len();
+            let of_length = |length| number(letters).with(Op::Power, length);
+            return match &text.words {
+                Some(words) => number(words.len()),
+                None if letters == 1 => size(field.slot),
+                None => {
+                    let series = of_length(Expr::Most(field.slot) + number(1))
+                        - of_length(Expr::Least(field.slot));
+                    series.with(Op::Divide, number(letters - 1))
+                }
+            };
         }
         self.rules.iter().fold(size(member), |size, rule| match &rule.test {
             Test::Among(slot, values) if *slot == member => {

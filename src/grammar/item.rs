@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
-use super::{Comparison, Expr, Int, Op, Relation, Slot, Test};
+use super::{Comparison, Expr, Int, Relation, Slot, Test};
 use crate::text::lexer::{Flaw, MAX_STRING, MAX_TOKEN, parse_integer};
 
 /// An index into [`Grammar::fields`](super::Grammar::fields).
@@ -106,7 +106,7 @@ impl Text {
             }
             if members.iter().all(|member| !taken.contains(member)) {
                 taken.extend(members);
-                apart = Some(apart.map_or(count.clone(), |sum| sum.with(Op::Add, count)));
+                apart = Some(apart.map_or(count.clone(), |sum| sum + count));
             }
         }
         let relation = if taken.len() == self.class.members().len() {

@@ -110,6 +110,8 @@ pub struct Repeat {
     pub index: Slot,
     pub is_array: bool,
     pub flat: Option<Flat>,
+    /// Whether a row has only further repeats, and so may be nothing at all.
+    pub is_hollow: bool,
 }
 
 /// A row that is always the same number of tokens, so that many can be passed at once.

@@ -81,7 +81,7 @@ impl<'a> Suite<'a> {
             }
         }
         let mut text = Buffer::default();
-        tape.write(grammar, &mut cursor, grammar.steps.len() - 1, Detail::Text, &mut text)?;
+        tape.write(grammar, &mut cursor, grammar.steps.len() - 1, Detail::Text, &mut text).ok()?;
         let file = self.validator.accepts(&text).then(|| self.answer(text.to_vec()).ok()).flatten();
         file.filter(|file| file.cases == cases)
     }

@@ -27,12 +27,14 @@ impl<'a> Compiler<'a> {
                 .collect::<Result<_>>()?;
         }
         if !property.is_graph() && !sites.iter().any(|site| self.is_repeated(site.1, scope)) {
-            let (a, b) = (names[0].text, names.get(1).map_or("b", |name| name.text));
-            let advice =
-                format!("to compare single values write {a} != {b}; otherwise name an array");
+            let advice = match names {
+                [a, b, ..] => format!("to compare single values write {} != {}", a.text, b.text),
+                _ => "name an array or a repeated value".to_owned(),
+            };
+            let cause = format!("there is just one {}", names[0].text);
             return Err(written
                 .place
-                .mistake(format!("this could never fail, as there is just one {a}; {advice}")));
+                .mistake(format!("this could never fail, as {cause}; {advice}")));
         } else if (1..members.len()).any(|at| members[..at].contains(&members[at])) {
             return Err(written.place.mistake("a name comes twice; write each once"));
         }

@@ -146,7 +146,7 @@ impl<'a> Compiler<'a> {
 
     fn add_real_rules(&mut self, value: Slot, decimals: Slot, reads: &[Site]) {
         let most = || Expr::Constant(self.grammar.slots[value].scale.into());
-        let (most, dropped) = (most(), most().with(Op::Subtract, Expr::Slot(decimals)));
+        let (most, dropped) = (most(), most() - Expr::Slot(decimals));
         let last_digits =
             Expr::Slot(value).with(Op::Remainder, Expr::Constant(10).with(Op::Power, dropped));
         let mut compared = self.grammar.rules.iter().map(|rule| rule.test.slots());

@@ -222,10 +222,17 @@ fn words(scanner: &mut Scanner<'_>) -> Result<Vec<String>> {
             quoted.unwrap_or_else(|| scanner.run(|c| !",}\"“”".contains(c)).replace('−', "-"));
         if word.is_empty() || word.trim() != word {
             return Err(place.mistake("expected a word, with no space at either end"));
-        } else if !is_quoted && word.contains("..") {
-            return Err(
-                place.mistake("list each word, or for a range of numbers write 1 <= name <= 9")
-            );
+        } else if !is_quoted
+            && (word.contains("..")
+                || (is_range(&word) && words.is_empty() && scanner.rest().starts_with('}')))
+        {
+            return Err(place.mistake(
+                "list each word or quote this one; for a range write 1 <= name <= 9, or [a-z]",
+            ));
+        } else if !is_quoted && is_arithmetic(&word) {
+            return Err(place.mistake(format!(
+                "{word} would be a word; write a number in digits, or a word in quotes"
+            )));
         } else if !is_quoted && word.len() > 2 && word.starts_with('\'') && word.ends_with('\'') {
             return Err(place.mistake("write quotes as \"...\""));
         }
@@ -236,4 +243,22 @@ fn words(scanner: &mut Scanner<'_>) -> Result<Vec<String>> {
             return Err(scanner.unexpected("expected a comma or }"));
         }
     }
+}
+
+/// Whether a word is like `10^9+7` or `1e9`.
+fn is_arithmetic(word: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    word.trim_start_matches('-').starts_with(is_digit)
+        && word.ends_with(is_digit)
+        && word.contains(['^', '*', 'e'])
+        && word.chars().all(|c| is_digit(c) || "^*e+-".contains(c))
+}
+
+/// Whether a word is like `1-5` or `a-z`.
+fn is_range(word: &str) -> bool {
+    let Some((first, last)) = word.split_once('-') else { return false };
+    let numbers = first.parse::<u64>().ok().zip(last.parse::<u64>().ok());
+    let letters =
+        [first, last].iter().all(|it| it.len() == 1 && it.starts_with(char::is_alphabetic));
+    numbers.map_or(letters && first < last, |(first, last)| first < last)
 }

@@ -37,8 +37,8 @@ impl Fraction {
             (Some(a), Some(b)) => (Expr::Constant(b / gcd(a, b)), Expr::Constant(a / gcd(a, b))),
             _ => (other.bottom, self.bottom.clone()),
         };
-        let top = self.top.with(Op::Multiply, for_self.clone());
-        (top, other.top.with(Op::Multiply, for_other), self.bottom.with(Op::Multiply, for_self))
+        let top = self.top * for_self.clone();
+        (top, other.top * for_other, self.bottom * for_self)
     }
 }
 
@@ -161,9 +161,9 @@ impl<'c> Lowering<'c> {
             Form::Abs(inner) => {
                 self.number(inner).map(|it| Fraction { top: it.top.abs(), ..it })?
             }
-            Form::Negate(inner) => self
-                .number(inner)
-                .map(|it| Fraction { top: Expr::Constant(0).with(Op::Subtract, it.top), ..it })?,
+            Form::Negate(inner) => {
+                self.number(inner).map(|it| Fraction { top: Expr::Constant(0) - it.top, ..it })?
+            }
             Form::Binary(op, sides) => self.binary(*op, sides)?,
         };
         let mut parts = 0;
@@ -218,7 +218,6 @@ impl<'c> Lowering<'c> {
     }
 
     fn binary(&mut self, op: Op, [left, right]: &[Formula<'_>; 2]) -> Result<Fraction> {
-        let times = |a: Expr, b| a.with(Op::Multiply, b);
         let a = self.number(left)?;
         if op == Op::Power {
             return match self.whole(right)? {
@@ -243,7 +242,7 @@ impl<'c> Lowering<'c> {
             }
             Op::Multiply | Op::Divide => {
                 let b = if op == Op::Divide { inverse(b) } else { b };
-                Fraction::real(times(a.top, b.top), times(a.bottom, b.bottom))
+                Fraction::real(a.top * b.top, a.bottom * b.bottom)
             }
             _ => {
                 let (a, b, bottom) = a.align(b);
@@ -256,5 +255,5 @@ impl<'c> Lowering<'c> {
 /// The sign moves to the new top, by a division that fails for 0.
 fn inverse(Fraction { top, bottom, .. }: Fraction) -> Fraction {
     let sign = top.clone().with(Op::Divide, top.clone().abs());
-    Fraction::real(bottom.with(Op::Multiply, sign), top.abs())
+    Fraction::real(bottom * sign, top.abs())
 }

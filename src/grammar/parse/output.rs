@@ -164,6 +164,9 @@ impl<'a> Compiler<'a> {
     fn list_argument(&mut self, formula: &Formula<'a>) -> Result<usize> {
         let misused =
             || formula.place.mistake("name the piles: an array or a repeated integer of the case");
+        if !matches!(formula.form, Form::Name) {
+            return Err(misused());
+        }
         let named = &self.names.0[self.names.find(formula)?];
         let (slot, read) = (named.slot, named.reads[0]);
         if !matches!(named.meaning, Meaning::Field(_))

@@ -21,6 +21,13 @@ impl<'a> Compiler<'a> {
             Claim::Characters(names, class) => names.iter().try_for_each(|name| {
                 self.add_membership(name, |_| Test::Characters(class.clone()))
             }),
+            Claim::Words(_, words)
+                if !limit.text.contains('"') && self.mixes_names_with_numbers(words) =>
+            {
+                Err(limit.place.mistake(
+                    "a name in a list would be a word; quote it, or compare with it instead",
+                ))
+            }
             Claim::Words(names, words) => names.iter().try_for_each(|name| {
                 self.add_membership(name, |number| match number.zip(kinds::integers(words)) {
                     Some(((slot, unit), values)) => {
@@ -38,6 +45,14 @@ impl<'a> Compiler<'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether a list is like `{1, n}`.
+    fn mixes_names_with_numbers(&self, words: &[String]) -> bool {
+        let others: Vec<&String> =
+            words.iter().filter(|word| word.parse::<i64>().is_err()).collect();
+        (1..words.len()).contains(&others.len())
+            && others.iter().all(|it| self.names.position(it).is_some())
     }
 
     /// `test` is given a number's slot, and what 1 is in it.

@@ -231,6 +231,9 @@ impl<'a> Scanner<'a> {
         }
         match *found {
             [] => Err(start.mistake("an empty class; list the characters, as in [a-z]")),
+            _ if found.windows(6).any(is_dressed_up) => {
+                Err(start.mistake("write ranges side by side, without commas or quotes, as in [a-zA-Z]"))
+            }
             [('^', _), _, ..] => {
                 Err(start.mistake("there is no negation; list the characters allowed, with any ^ after the first"))
             }
@@ -255,4 +258,10 @@ fn as_interval(class: &str) -> Option<(&str, &str)> {
         end.starts_with(is_name_part) && end.chars().all(|c| is_name_part(c) || "^*".contains(c))
     };
     (min.trim().parse::<i64>().is_ok() && is_end(max.trim())).then_some((min.trim(), max.trim()))
+}
+
+/// Whether six characters of a class are from the likes of `a-z, A-Z` or `'a'-'z'`.
+fn is_dressed_up(part: &[(char, bool)]) -> bool {
+    let part: Vec<char> = part.iter().map(|it| it.0).collect();
+    matches!(part[..], ['-', _, ',', ' ', _, '-'] | ['\'', _, '\'', '-', '\'', _])
 }

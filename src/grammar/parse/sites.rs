@@ -5,7 +5,7 @@ use super::compiler::{Compiler, Site};
 use super::formula::{Form, Formula};
 use super::lower::sum_name;
 use super::names::{Meaning, Named};
-use crate::grammar::{Ending, Expr, FILE, Int, Interval, Op, Scope, Step, Sum, Test};
+use crate::grammar::{Ending, Expr, FILE, Int, Interval, Scope, Step, Sum, Test};
 
 impl<'a> Compiler<'a> {
     /// Adds the names and sums of a formula to `found`. A new sum gets its rules here.
@@ -122,7 +122,7 @@ impl<'a> Compiler<'a> {
                 term.place.mistake("this sum cannot be kept exactly; multiply instead of dividing")
             })?;
             self.grammar.slots[slot].scale = scale;
-            let scaled = each.top.with(Op::Multiply, Expr::Constant(Int::pow(10, scale) / bottom));
+            let scaled = each.top * Expr::Constant(Int::pow(10, scale) / bottom);
             self.grammar.sums[sum].terms.push((site.1, scaled.clone()));
             self.push(site.0, Test::Add(sum, scaled));
         }

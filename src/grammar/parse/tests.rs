@@ -40,6 +40,8 @@ fn no_habit_is_read_as_something_else() {
         ("distinct(a, b)", "not in reach"), ("distinct(n, a)", "same array or repeat"), ("len(s) <= 5", "s in [a-z]"), ("s in [a-z]; s <= 5", "s is a string"),
         ("n <= 5 per line", "goes only with"), ("tree(n, a, b)", "tree(1..n, u, v)"), ("index(n) == 1", "no index"), ("cases <= 5", "no such line"),
         ("(n, m) != (1, 2)", "abs(x-a)"), ("decimals(n, m) == 4", "decimals(a), decimals(b)"), ("s in [a-z]+", "whole string"),
+        ("m in {1, 10^9}", "in digits"), ("m in {1e9}", "in digits"), ("m in {1-5}", "for a range"), ("m in {1, n}", "would be a word"),
+        ("s in [a-z, A-Z]", "side by side"), ("s in ['a'-'z']", "side by side"),
         ("n <= 10^10^10", "passes 10^38"), ("n <= 1/0", "divides by 0"), ("n <= 1e99", "over 38 digits"), ("n =< 5", "write <="), ("1 <= 2", "names no value"),
     ] {
         let message = mistake(&compact("n m; a[n]; b[n]; s", limits, ""));

@@ -14,6 +14,9 @@ impl Walk<'_> {
     ) -> Result<Option<Stop>, Box<Fault>> {
         let grammar = self.grammar;
         let (block, mut end) = (grammar.cases, self.bulk_end());
+        if grammar.repeat(block).is_hollow {
+            self.pass_empty_rows(block)?;
+        }
         let is_counted = matches!(grammar.ending, Ending::Single | Ending::Counted(_));
         let wanted = if is_counted { self.cursor.rows_left(grammar, block) } else { u64::MAX };
         if let Ending::Closing { words, .. } = &grammar.ending {

@@ -91,6 +91,8 @@ pub struct Walk<'a> {
     empty_lines_left: usize,
     /// No token from `at` up to this one can start the closing line.
     next_closing: usize,
+    /// For each hollow block, how far the walk was when its latest row began.
+    row_starts: Vec<Option<(usize, u64)>>,
 }
 
 impl<'a> Walk<'a> {
@@ -113,12 +115,13 @@ impl<'a> Walk<'a> {
             last_line_ends,
             empty_lines_left,
             next_closing: 0,
+            row_starts: Vec::new(),
         }
     }
 
     /// A walk at the same token, for wording a fault as of another cursor.
     pub fn with_cursor(&self, cursor: Cursor) -> Self {
-        Self { cursor, item: 0..0, joined: None, ..*self }
+        Self { cursor, item: 0..0, joined: None, row_starts: Vec::new(), ..*self }
     }
 
     /// Where the value that the cursor's step has just read is.
@@ -185,7 +188,7 @@ impl<'a> Walk<'a> {
                         );
                     }
                     if block != grammar.cases {
-                        self.next_row(block, visitor);
+                        self.next_row(block, visitor)?;
                     }
                     continue;
                 }
@@ -194,7 +197,7 @@ impl<'a> Walk<'a> {
                     None => continue,
                 },
                 Step::Row(block) => {
-                    self.next_row(block, visitor);
+                    self.next_row(block, visitor)?;
                     continue;
                 }
                 Step::OneOf { choice, ref lines } => {
@@ -224,10 +227,31 @@ impl<'a> Walk<'a> {
     }
 
     #[inline(always)]
-    fn next_row(&mut self, block: BlockId, visitor: &mut impl Visitor) {
+    fn next_row(&mut self, block: BlockId, visitor: &mut impl Visitor) -> Result<(), Box<Fault>> {
+        if self.grammar.repeat(block).is_hollow {
+            self.pass_empty_rows(block)?;
+        }
         let wanted = self.cursor.rows_left(self.grammar, block);
         self.offer_rows(block, wanted, self.bulk_end(), visitor);
         self.cursor.next_row(self.grammar, block);
+        Ok(())
+    }
+
+    /// If a block's last row was nothing at all, passes the others, or counts it if they may differ.
+    #[inline(never)]
+    fn pass_empty_rows(&mut self, block: BlockId) -> Result<(), Box<Fault>> {
+        let (grammar, now) = (self.grammar, (self.at, self.cursor.line_ends));
+        let repeat = grammar.repeat(block);
+        self.row_starts.resize(grammar.blocks.len(), None);
+        if self.row_starts[block].replace(now) != Some(now) || self.cursor.slots[repeat.index] == 0
+        {
+            return Ok(());
+        }
+        let mut counts = (0..grammar.blocks.len()).filter_map(|it| grammar.as_repeat(it));
+        if block != grammar.cases && !counts.any(|it| it.count.slots().contains(&repeat.index)) {
+            self.cursor.slots[repeat.index] = self.cursor.slots[repeat.rows];
+        }
+        self.count_empty_line()
     }
 
     /// Offers up to `wanted` rows that end by the token `end`, if the block is flat.
@@ -249,7 +273,7 @@ impl<'a> Walk<'a> {
     fn count_empty_line(&mut self) -> Result<(), Box<Fault>> {
         let left = self.empty_lines_left.checked_sub(1);
         let too_many =
-            || self.fault_behind("the lengths call for over a million empty lines".into());
+            || self.fault_behind("the lengths call for over a million empty lines or rows".into());
         self.empty_lines_left = left.ok_or_else(too_many)?;
         Ok(())
     }

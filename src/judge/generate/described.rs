@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::draw::{DrawError, Drawer};
 use super::plan::Plan;
-use super::retry::{OWN_TRIES, Setback, Unmet, retry};
+use super::retry::{Setback, Unmet, retry};
 use super::shapes::Profile;
 use super::tape::Detail;
 use super::totals::Total;
@@ -18,6 +18,9 @@ use crate::text::Buffer;
 
 /// The random stream of a header. A case's is its number, from 0.
 const HEADER_STREAM: u64 = u64::MAX - 1;
+
+/// After this many tries, a case may take more than its share of a total.
+const FAIR_TRIES: u64 = 6;
 
 /// How to draw files under one set of limits.
 #[derive(Debug)]
@@ -105,14 +108,7 @@ impl<'a> Described<'a> {
         drawer.start.clone_from(&self.plan.start);
         drawer.start[count] = drawer.start[count].intersect(Interval::only(cases.into()));
         drawer.draw(FILE, &drawer.plan.header)?;
-        let written = drawer.tape.write(
-            grammar,
-            &mut Cursor::new(grammar),
-            first - 2,
-            Detail::Text,
-            &mut text,
-        );
-        written.ok_or(DrawError::Limit(drawer.blamed))?;
+        drawer.write(&mut Cursor::new(grammar), first - 2, Detail::Text, &mut text)?;
 
         let mut cursor =
             self.check_text(&Cursor::new(grammar), checked, &mut text, 0, cases == 0)?;
@@ -160,7 +156,7 @@ impl<'a> Described<'a> {
                 |drawer, tries| {
                     out.truncate(start);
                     checked.rewind(&sums);
-                    self.draw_case(header, case, tries < OWN_TRIES, &sums, drawer)?;
+                    self.draw_case(header, case, tries < FAIR_TRIES, &sums, drawer)?;
                     self.write_case(drawer, Detail::Text, out)?;
                     Ok(self.check(header, case..case + 1, checked, out, start)?)
                 },
@@ -193,7 +189,7 @@ impl<'a> Described<'a> {
         detail: Detail,
         out: &mut Buffer<u8>,
     ) -> bool {
-        (drawer.random, drawer.profile, drawer.work) =
+        (drawer.random, drawer.profile, drawer.cuts) =
             (Random::new(self.seed, case), self.profile, 0);
         self.draw_case(header, case, true, &header.sums, drawer)
             .and_then(|()| self.write_case(drawer, detail, out))
@@ -233,10 +229,9 @@ impl<'a> Described<'a> {
     ) -> Result<(), DrawError> {
         let (grammar, slots) = (self.plan.grammar, std::mem::take(&mut drawer.values));
         let mut cursor = Cursor { step: grammar.case_steps().start, slots, line_ends: 1 };
-        let written =
-            drawer.tape.write(grammar, &mut cursor, grammar.case_steps().end - 1, detail, out);
+        let written = drawer.write(&mut cursor, grammar.case_steps().end - 1, detail, out);
         drawer.values = cursor.slots;
-        written.ok_or(DrawError::Limit(drawer.blamed))
+        written
     }
 
     /// Checks the cases that stand in `text` from `start` on, and the file's end if they reach it.

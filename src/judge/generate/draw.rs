@@ -4,17 +4,18 @@ use foldhash::HashMap;
 
 use super::constraints::Constraints;
 use super::order::Content;
-use super::plan::{Column, Occurrence, Plan};
+use super::plan::{Column, Plan};
 use super::shapes::Profile;
-use super::tape::Tape;
-use crate::grammar::{BlockId, BlockKind, Int, Interval, LimitId, Ranges, Slot};
+use super::tape::{Detail, Tape, Unwritten};
+use crate::grammar::{BlockId, Cursor, Int, Interval, LimitId, Ranges, Slot};
 use crate::task::Random;
+use crate::text::Buffer;
 
 /// The most bytes that one case may take on the tape.
 pub const MAX_BYTES: u64 = 1 << 30;
 
-/// The work after which a case is given up: a few seconds.
-pub const MAX_WORK: u64 = 10_000_000;
+/// The work after which a try is given up, beside an allowance for its size.
+const MAX_WORK: u64 = 1_000_000;
 
 /// Why a try gave no case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,28 +26,6 @@ pub enum DrawError {
     TooLarge,
 }
 
-/// Consecutive values of a column that have the same range.
-#[derive(Clone, Copy, Debug)]
-pub struct Stretch {
-    pub len: usize,
-    /// An index into the column's occurrences.
-    pub occurrence: usize,
-    /// Stretches on one line of the file have the same number.
-    pub line: u64,
-    /// Where its known values start in [`Survey::known`], and its ranges in [`Survey::ranges`].
-    pub known: usize,
-    pub ranges: usize,
-}
-
-/// Where a column's values go, and what each may be.
-#[derive(Debug, Default)]
-pub struct Survey {
-    pub stretches: Vec<Stretch>,
-    pub known: Vec<Int>,
-    /// For each stretch, the range of each member and then of each part's term.
-    pub ranges: Vec<Interval>,
-}
-
 /// The state of drawing, which a thread keeps from case to case.
 #[derive(Debug)]
 pub struct Drawer<'a> {
@@ -54,6 +33,8 @@ pub struct Drawer<'a> {
     pub tape: Tape,
     pub random: Random,
     pub profile: Profile,
+    /// How many times the range of a size is cut by a quarter, after tries that failed.
+    pub cuts: u32,
     /// The range of each slot before any is drawn.
     pub start: Vec<Interval>,
     /// The value of each slot that is in reach.
@@ -72,16 +53,6 @@ pub struct Drawer<'a> {
     bytes: u64,
 }
 
-/// Goes through the rows of some blocks, with the values drawn so far in reach.
-struct Tour<'t> {
-    column: &'t Column<'t>,
-    /// How many of each slot's values are passed.
-    taken: Vec<usize>,
-    line: u64,
-}
-
-type Visit<'v, 'a> = dyn FnMut(&mut Drawer<'a>, BlockId, usize, u64) -> Result<(), DrawError> + 'v;
-
 impl<'a> Drawer<'a> {
     pub fn new(plan: &'a Plan<'a>) -> Self {
         Self {
@@ -89,6 +60,7 @@ impl<'a> Drawer<'a> {
             tape: Tape::new(plan.grammar),
             random: Random::new(0, 0),
             profile: Profile::Uniform,
+            cuts: 0,
             start: plan.start.clone(),
             values: vec![0; plan.start.len()],
             ranges: Ranges::new(plan.start.clone()),
@@ -104,27 +76,15 @@ impl<'a> Drawer<'a> {
     /// Fills the tape with one row of `root`, which is the file for a header.
     pub fn draw(&mut self, root: BlockId, columns: &'a [Column<'a>]) -> Result<(), DrawError> {
         self.tape.clear();
-        self.bytes = 0;
+        (self.bytes, self.work) = (0, 0);
         for column in columns {
-            match (column.content, &column.occurrences[..], &column.members[..]) {
-                (Content::Sum(sum), ..) => self.add_up(root, column, sum)?,
-                (Content::Numbers, [occurrence], &[slot])
-                    if occurrence.block == root
-                        && occurrence.constraints.is_exact
-                        && self.plan.listed(slot).is_none() =>
-                {
-                    self.narrow_here(&occurrence.constraints)?;
-                    let range = self.bounded(slot, self.ranges.slots[slot])?;
-                    self.tape.columns[slot].push(self.profile.draw(
-                        &mut self.random,
-                        range,
-                        self.plan.is_size[slot],
-                    ));
+            match column.content {
+                Content::Sum(sum) => self.add_up(root, column, sum)?,
+                Content::Numbers if self.is_lone(root, column) => self.draw_lone(column)?,
+                Content::Numbers => {
+                    self.survey(root, column).and_then(|it| self.draw_numbers(column, &it))?
                 }
-                (Content::Numbers, ..) => self
-                    .survey(root, column)
-                    .and_then(|survey| self.draw_numbers(column, &survey))?,
-                (Content::Strings(field), ..) => self
+                Content::Strings(field) => self
                     .survey(root, column)
                     .and_then(|it| self.draw_strings(column, field, &it))?,
             }
@@ -136,6 +96,51 @@ impl<'a> Drawer<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a column is one number that may be anything in its range.
+    fn is_lone(&self, root: BlockId, column: &Column<'_>) -> bool {
+        matches!(&column.occurrences[..], [only] if only.block == root && only.constraints.is_exact)
+            && matches!(column.members[..], [slot] if self.plan.listed(slot).is_none())
+    }
+
+    fn draw_lone(&mut self, column: &Column<'_>) -> Result<(), DrawError> {
+        let slot = column.members[0];
+        self.narrow_here(&column.occurrences[0].constraints)?;
+        let range = self.range_to_draw(slot, self.ranges.slots[slot])?;
+        self.tape.columns[slot].push(self.profile.draw(
+            &mut self.random,
+            range,
+            self.plan.is_size[slot],
+        ));
+        Ok(())
+    }
+
+    /// The part of `range` that this try draws from.
+    pub fn range_to_draw(&mut self, slot: Slot, range: Interval) -> Result<Interval, DrawError> {
+        let range = self.bounded(slot, range)?;
+        // Another size may be the one at fault, so some are left whole.
+        if self.cuts == 0 || !self.plan.is_size[slot] || self.random.one_in(4) {
+            return Ok(range);
+        }
+        Ok(Interval::new(
+            range.min,
+            range.min + (0..self.cuts).fold(range.span(), |span, _| span * 3 / 4),
+        ))
+    }
+
+    /// Appends the tape's text, as [`Tape::write`] does.
+    pub fn write(
+        &self,
+        cursor: &mut Cursor,
+        end: usize,
+        detail: Detail,
+        out: &mut Buffer<u8>,
+    ) -> Result<(), DrawError> {
+        self.tape.write(self.plan.grammar, cursor, end, detail, out).map_err(|cause| match cause {
+            Unwritten::TooShort => DrawError::Limit(self.blamed),
+            Unwritten::TooLarge => DrawError::TooLarge,
+        })
     }
 
     /// `range`, if it has both ends, cut to what the slot can hold.
@@ -154,7 +159,7 @@ impl<'a> Drawer<'a> {
         }
     }
 
-    /// Whether a case has had all the time that it may take, with a column of so many rows under way.
+    /// Whether a try has had all the time that it may take, with a column of so many rows under way.
     pub fn is_overworked(&self, rows: usize) -> bool {
         self.work > MAX_WORK + 64 * rows as u64 + self.bytes
     }
@@ -192,122 +197,5 @@ impl<'a> Drawer<'a> {
             .iter()
             .for_each(|&slot| self.ranges.slots[slot] = Interval::only(self.values[slot]));
         self.narrow(constraints, &[])
-    }
-
-    /// Puts the values that a stretch knows back in `ranges`.
-    pub fn recall(&mut self, occurrence: &Occurrence<'_>, survey: &Survey, stretch: &Stretch) {
-        for (&slot, &value) in occurrence.known.iter().zip(&survey.known[stretch.known..]) {
-            self.ranges.slots[slot] = Interval::only(value);
-        }
-    }
-
-    fn survey(&mut self, root: BlockId, column: &Column<'_>) -> Result<Survey, DrawError> {
-        let mut survey = Survey::default();
-        self.tour(root, column, &mut |drawer, block, len, line| {
-            let Some(index) =
-                column.occurrences.iter().position(|occurrence| occurrence.block == block)
-            else {
-                return Ok(());
-            };
-            let occurrence = &column.occurrences[index];
-            let stretch = Stretch {
-                len,
-                occurrence: index,
-                line,
-                known: survey.known.len(),
-                ranges: survey.ranges.len(),
-            };
-            drawer.narrow_here(&occurrence.constraints)?;
-            let watched =
-                column.members.iter().chain(occurrence.sum_parts.iter().map(|part| &part.term));
-            survey.ranges.extend(watched.map(|&slot| drawer.ranges.slots[slot]));
-            survey.known.extend(occurrence.known.iter().map(|&slot| drawer.values[slot]));
-            survey.stretches.push(stretch);
-            drawer.spend_bytes((size_of::<Int>() * column.members.len()) as Int * len as Int)
-        })?;
-        Ok(survey)
-    }
-
-    fn add_up(&mut self, root: BlockId, column: &Column<'_>, sum: usize) -> Result<(), DrawError> {
-        let (sum, mut totals) = (&self.plan.grammar.sums[sum], Vec::<Int>::new());
-        self.tour(root, column, &mut |drawer, block, _, _| {
-            totals.extend(
-                column.occurrences.iter().any(|occurrence| occurrence.block == block).then_some(0),
-            );
-            let terms = sum.terms.iter().filter(|(within, _)| *within == block);
-            if let Some(total) = totals.last_mut() {
-                for (_, term) in terms {
-                    let more = term.value(&drawer.values).and_then(|it| it.checked_add(*total));
-                    *total = more.ok_or(DrawError::Limit(sum.limit))?;
-                }
-            }
-            Ok(())
-        })?;
-        self.tape.columns[column.members[0]] = totals;
-        Ok(())
-    }
-
-    /// Calls `visit` with each row's block, 1 and its line, or just once for all of a steady repeat.
-    fn tour(
-        &mut self,
-        root: BlockId,
-        column: &Column<'_>,
-        visit: &mut Visit<'_, 'a>,
-    ) -> Result<(), DrawError> {
-        self.enter(&mut Tour { column, taken: vec![0; self.values.len()], line: 0 }, root, 1, visit)
-    }
-
-    fn enter(
-        &mut self,
-        tour: &mut Tour<'_>,
-        block: BlockId,
-        rows: usize,
-        visit: &mut Visit<'_, 'a>,
-    ) -> Result<(), DrawError> {
-        let (grammar, column) = (self.plan.grammar, tour.column);
-        for &slot in self.plan.reads[block].iter().filter(|&&slot| column.is_drawn[slot]) {
-            self.values[slot] = *self.tape.columns[slot]
-                .get(tour.taken[slot])
-                .ok_or(DrawError::Limit(self.blamed))?;
-            tour.taken[slot] += rows;
-        }
-        tour.line += u64::from(grammar.as_repeat(block).is_none_or(|repeat| !repeat.is_array));
-        visit(self, block, rows, tour.line)?;
-        for child in grammar.children(block).filter(|&child| column.entered[child]) {
-            match &grammar.blocks[child].kind {
-                BlockKind::Line { choice, number } if self.values[*choice] == *number => {
-                    self.enter(tour, child, 1, visit)?
-                }
-                BlockKind::Repeat(repeat) => {
-                    let count = repeat
-                        .count
-                        .value(&self.values)
-                        .filter(|&count| count >= 0)
-                        .ok_or(DrawError::Limit(self.blamed))?;
-                    let count = usize::try_from(count)
-                        .ok()
-                        .filter(|&count| count as u64 <= MAX_BYTES / 16)
-                        .ok_or(DrawError::TooLarge)?;
-                    let is_one_run =
-                        matches!(column.content, Content::Numbers | Content::Strings(_))
-                            && column.occurrences.iter().any(|occurrence| {
-                                occurrence.block == child && occurrence.is_steady
-                            })
-                            && (repeat.is_array || !column.is_per_line())
-                            && !grammar.children(child).any(|inner| column.entered[inner]);
-                    if is_one_run && count > 0 {
-                        self.enter(tour, child, count, visit)?;
-                        continue;
-                    }
-                    for row in 1..=count {
-                        self.values[repeat.index] = row as Int;
-                        self.spend_bytes(16)?;
-                        self.enter(tour, child, 1, visit)?;
-                    }
-                }
-                _ => {}
-            }
-        }
-        Ok(())
     }
 }

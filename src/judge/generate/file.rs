@@ -123,15 +123,17 @@ impl<'a> File<'a> {
         Ok(end.transpose()?)
     }
 
-    /// The number of cases, at least 1, whose file comes nearest to `size` bytes.
+    /// The number of cases, at least 1, whose file comes nearest to `size` bytes, if the
+    /// values that depend on that number take it to be `declared`.
     ///
     /// Cases are measured until their mean is sure to be within 1%, which for few large ones is all.
     pub fn cases_for_size(
         source: &'a Described<'a>,
+        declared: u64,
         size: u64,
         options: &Options,
     ) -> Result<u64, GenerateError> {
-        let mut header = source.header(|_, _| 1)?;
+        let mut header = source.header(|_, _| declared)?;
         header.cases = MAX_NUMBER;
         let (file, pool) = (Self::described(source, header.clone(), false)?, Pool::default());
         let measure = |scratch: &mut Scratch<'a>, cases: Range<u64>| {

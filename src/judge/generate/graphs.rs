@@ -10,6 +10,10 @@ use crate::task::Random;
 pub struct Needs {
     pub is_connected: bool,
     pub is_simple: bool,
+    /// The end of an edge that no vertex may be twice. A tree's children go there.
+    pub child_end: Option<usize>,
+    /// Whether a tree's i-th edge leads from an earlier vertex to the i-th, with nothing shuffled.
+    pub is_in_order: bool,
 }
 
 /// `count` edges, or as many as there can be.
@@ -43,6 +47,9 @@ pub fn edges(
             }
         }
     }
+    if needs.is_in_order {
+        return edges;
+    }
     // Solutions often start at the first vertex, so now and then it stays the end of the path.
     let (touched, keeps_first) =
         (spanning as usize + 1, profile != Profile::Uniform && random.one_in(3));
@@ -50,7 +57,7 @@ pub fn edges(
     random.shuffle(&mut labels[usize::from(keeps_first)..]);
     for edge in &mut edges {
         *edge = edge.map(|vertex| labels.get(vertex as usize).copied().unwrap_or(vertex));
-        edge.swap(0, random.below(2) as usize);
+        edge.swap(0, needs.child_end.map_or(random.below(2) as usize, |end| 1 - end));
     }
     random.shuffle(&mut edges);
     edges

@@ -3,7 +3,7 @@
 //! Every case, or for a built-in profile every block of a fixed size, has a random stream of its
 //! own, so the bytes do not depend on how many threads make them.
 //!
-//! A described case is drawn a name at a time (`order`, `plan`, `draw`). A profile says what it would
+//! A described case is drawn a name at a time (`order`, `plan`, `survey`). A profile says what it would
 //! like (`shapes`, `graphs`, `wishes`), the limits narrow that to what is legal (`numbers`, `account`,
 //! `search`, `strings`), and the validator has the last word (`described`, `retry`).
 
@@ -18,9 +18,11 @@ mod numbers;
 mod order;
 mod plan;
 mod retry;
+mod rising;
 mod search;
 mod shapes;
 mod strings;
+mod survey;
 mod tape;
 #[cfg(test)]
 mod tests;
@@ -31,7 +33,7 @@ pub use file::{File, GenerateError};
 pub use retry::Unmet;
 pub use tape::{Detail, Tape};
 
-use crate::grammar::{Ending, Grammar, Int, Interval};
+use crate::grammar::{Ending, Grammar, Int, Interval, Role, Rule};
 use crate::pipeline::Options;
 use crate::task::{Random, Task};
 use crate::text::lexer::MAX_NUMBER;
@@ -131,7 +133,7 @@ impl<'a> Generator<'a> {
             (Amount::Bytes(size), Some(frozen)) => {
                 frozen.cases_for_size(size, self.grammar).min(MAX_NUMBER)
             }
-            (Amount::Bytes(size), None) => File::cases_for_size(&self.free, size, options)?,
+            (Amount::Bytes(size), None) => self.cases_for_size(size, options)?,
         };
         let is_allowed = self.counts().contains(cases.into());
         if let Some(frozen) = self.frozen {
@@ -144,6 +146,18 @@ impl<'a> Generator<'a> {
             Some(Ok(header)) => File::described(&self.legal, header, true)?,
             _ => File::described(&self.free, self.free.header(|_, _| cases)?, false)?,
         })
+    }
+
+    fn cases_for_size(&'a self, size: u64, options: &Options) -> Result<u64, GenerateError> {
+        let count = self.grammar.case_count();
+        let ties_count = |rule: &Rule| {
+            !rule.is_about_count && rule.role != Role::Implied && rule.test.slots().contains(&count)
+        };
+        let first = File::cases_for_size(&self.free, self.counts().clamp(1) as u64, size, options)?;
+        match self.grammar.rules.iter().any(ties_count) {
+            true => File::cases_for_size(&self.free, first, size, options),
+            false => Ok(first),
+        }
     }
 
     /// A limit for whose sake some case has had to leave the `max` profile, if any has.

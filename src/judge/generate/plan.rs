@@ -5,7 +5,7 @@ use super::order::{Content, Entry, entries};
 use crate::grammar::{
     BlockId, Collection, Expr, FILE, Grammar, Int, Interval, Relation, Rule, ValueKind,
 };
-use crate::grammar::{Scope, Slot, Sum, Test, Text};
+use crate::grammar::{Gathered, Scope, Slot, Sum, Test, Text};
 
 #[derive(Debug)]
 pub struct Plan<'a> {
@@ -239,6 +239,21 @@ fn sizes(grammar: &Grammar) -> Vec<bool> {
 }
 
 impl Column<'_> {
+    pub fn occurrence_in(&self, block: BlockId) -> Option<usize> {
+        self.occurrences.iter().position(|occurrence| occurrence.block == block)
+    }
+
+    /// Where each of `slots` is among the members, if all are there.
+    pub fn positions(&self, slots: &[Slot]) -> Option<Vec<usize>> {
+        slots.iter().map(|slot| self.members.iter().position(|member| member == slot)).collect()
+    }
+
+    /// Forgets what the collections that hold for each line have gathered.
+    pub fn start_line(&self, gathered: &mut [Gathered]) {
+        let both = gathered.iter_mut().zip(&self.collections);
+        both.filter(|(_, it)| it.scope == Scope::Line).for_each(|(gathered, _)| gathered.clear());
+    }
+
     /// Whether a collection starts afresh on each line.
     pub fn is_per_line(&self) -> bool {
         self.collections.iter().any(|collection| collection.scope == Scope::Line)

@@ -2,15 +2,19 @@
 
 use std::sync::OnceLock;
 
-use super::draw::{DrawError, Drawer, MAX_WORK};
+use super::draw::{DrawError, Drawer};
 use super::shapes::Profile;
 use crate::grammar::{Fault, Grammar, INFINITY, Interval, Slot};
 use crate::task::Random;
 use crate::text::quote::visible;
 
 const MAX_TRIES: u64 = 20_000;
-/// After this many tries in the profile that was asked for, the others get their turn.
-pub const OWN_TRIES: u64 = 6;
+/// The work after which a case is given up, beside an allowance for its size: a few seconds.
+const MAX_WORK: u64 = 10_000_000;
+/// The tries at full size, unless they take a good part of that work.
+const FULL_TRIES: u64 = 6;
+/// The tries at smaller sizes, by the end of which any size has come down to its least.
+const SMALLER_TRIES: u64 = 64;
 
 /// Why there is no file.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -38,7 +42,8 @@ impl From<Box<Fault>> for Setback {
 
 /// Calls `attempt` with the number of earlier tries until it succeeds.
 ///
-/// If that takes another profile, `obstacle` gets the limit that stood in the way.
+/// The first tries are at full size, the next at ever smaller sizes, and the last in any profile.
+/// If it comes to smaller ones, `obstacle` gets the limit that stood in the way.
 pub fn retry<'a, T>(
     drawer: &mut Drawer<'a>,
     profile: Profile,
@@ -48,15 +53,13 @@ pub fn retry<'a, T>(
 ) -> Result<T, Unmet> {
     const OTHERS: [Profile; 4] = [Profile::Edges, Profile::Log, Profile::Edges, Profile::Uniform];
     let (grammar, mut causes) = (drawer.plan.grammar, Vec::<Option<String>>::new());
-    (drawer.random, drawer.work) = (random, 0);
+    let (mut work, mut allowed) = (0, MAX_WORK);
+    (drawer.random, drawer.profile, drawer.cuts) = (random, profile, 0);
     for tries in 0..MAX_TRIES {
-        drawer.profile = match (profile, tries) {
-            (Profile::Greatest, 1..OWN_TRIES) => Profile::Large,
-            (_, ..OWN_TRIES) => profile,
-            _ => OTHERS[tries as usize % OTHERS.len()],
-        };
         let cause = match attempt(drawer, tries) {
-            Ok(done) if tries < OWN_TRIES => return Ok(done),
+            Ok(done) if drawer.cuts == 0 && drawer.profile.is_max() == profile.is_max() => {
+                return Ok(done);
+            }
             Ok(done) => {
                 obstacle.get_or_init(|| {
                     causes.swap_remove(0).unwrap_or_else(|| "the closing line".to_owned())
@@ -73,9 +76,18 @@ pub fn retry<'a, T>(
             Err(Setback::Checking(fault)) => fault.limit,
         };
         causes.push(cause);
-        drawer.work += 16;
-        if drawer.work > MAX_WORK {
+        work += drawer.work + 16;
+        allowed = allowed.max(MAX_WORK + 3 * drawer.work.min(MAX_WORK));
+        if work > allowed {
             break;
+        } else if drawer.profile == Profile::Greatest {
+            drawer.profile = Profile::Large;
+        }
+        if tries >= FULL_TRIES + SMALLER_TRIES {
+            (drawer.profile, drawer.cuts) = (OTHERS[tries as usize % OTHERS.len()], 0);
+        } else if tries + 1 >= FULL_TRIES || work > MAX_WORK / 4 {
+            // A costly try must not be repeated at nearly the same size.
+            drawer.cuts += if drawer.work > MAX_WORK / 16 { 4 } else { 1 };
         }
     }
     causes.sort();

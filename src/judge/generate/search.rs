@@ -4,12 +4,23 @@ use super::constraints::Constraints;
 use super::draw::Drawer;
 use super::plan::{Column, Occurrence};
 use super::shapes::{self, Profile};
+use super::wishes::Wishes;
 use crate::grammar::{Gathered, Int, Interval, Property, Slot};
 
 /// How many ranges a first, quick search looks at. Most rows need one.
 const QUICK: u64 = 24;
 /// Enough to halve a range of 128 bits down to one value, several times over.
 const THOROUGH: u64 = 4_096;
+
+/// How many spare wishes are tried for a row whose range is its own.
+const SPARES: usize = 64;
+
+/// What the rows before and after demand of a row's slots, and what they would prefer.
+#[derive(Debug, Default)]
+pub struct RowBounds {
+    pub must: Vec<(Slot, Interval)>,
+    pub fair: Vec<(Slot, Interval)>,
+}
 
 /// One row of a column, with what is demanded of it.
 pub struct Row<'r, 'a> {
@@ -18,12 +29,12 @@ pub struct Row<'r, 'a> {
     pub occurrence: &'r Occurrence<'r>,
     /// Each member's range by the limits on this row alone.
     pub own_ranges: &'r [Interval],
-    pub seen: &'r mut [Gathered],
-    pub bounds: &'r mut Vec<(Slot, Interval)>,
-    pub row: usize,
+    pub gathered: &'r mut [Gathered],
+    pub bounds: &'r mut RowBounds,
+    pub index: usize,
     pub rows: usize,
-    /// Whether a wish outside the range moves to its end. Otherwise it is drawn again.
-    pub keeps_near: bool,
+    /// Whether an order or a sum ties it to other rows.
+    pub is_tied: bool,
 }
 
 /// The first value of `range` from one end that `narrow` leaves, by halving it at most `effort` times.
@@ -81,38 +92,38 @@ impl Row<'_, '_> {
     fn allowed(&mut self, member: usize, range: Interval) -> Option<Interval> {
         let slot = self.column.members[member];
         if self.occurrence.constraints.is_exact {
-            let bounds = self.bounds.iter().filter(|bound| bound.0 == slot);
+            let bounds = self.bounds.must.iter().filter(|bound| bound.0 == slot);
             let range = bounds.fold(range.intersect(self.own_ranges[member]), |all, bound| {
                 all.intersect(bound.1)
             });
             return Some(range).filter(|range| !range.is_empty());
         }
-        self.bounds.push((slot, range));
-        let result = self.drawer.narrow(&self.occurrence.constraints, self.bounds);
-        self.bounds.pop();
+        self.bounds.must.push((slot, range));
+        let result = self.drawer.narrow(&self.occurrence.constraints, &self.bounds.must);
+        self.bounds.must.pop();
         result.ok().map(|()| self.drawer.ranges.slots[slot])
     }
 
-    /// Calls `action` with what has been seen of each collection, and its part of `tuple`.
+    /// Calls `action` with what has been gathered of each collection, and its part of `tuple`.
     fn all_collections(
         &mut self,
         tuple: &[Int],
         action: fn(&mut Gathered, Property, &[Int]) -> bool,
     ) -> bool {
-        let (Self { column, drawer, row, seen, .. }, mut part) = (self, Vec::new());
-        let mut collections = column.collections.iter().zip(&mut **seen);
-        collections.all(|(collection, seen)| {
+        let (Self { column, drawer, index, gathered, .. }, mut part) = (self, Vec::new());
+        let mut collections = column.collections.iter().zip(&mut **gathered);
+        collections.all(|(collection, gathered)| {
             let is_all = collection.members == column.members;
             if !is_all {
                 part.clear();
                 part.extend(collection.members.iter().map(|&slot| {
                     match column.members.iter().position(|&it| it == slot) {
                         Some(member) => tuple[member],
-                        None => drawer.tape.columns[slot][*row],
+                        None => drawer.tape.columns[slot][*index],
                     }
                 }));
             }
-            action(seen, collection.property, if is_all { tuple } else { &part }) || {
+            action(gathered, collection.property, if is_all { tuple } else { &part }) || {
                 drawer.blamed = collection.limit;
                 false
             }
@@ -125,12 +136,12 @@ impl Row<'_, '_> {
     }
 
     /// Whether the row may be `tuple`.
-    pub fn fits(&mut self, tuple: &[Int]) -> bool {
-        let (last, start) = (tuple.len() - 1, self.bounds.len());
+    fn fits(&mut self, tuple: &[Int]) -> bool {
+        let (last, start) = (tuple.len() - 1, self.bounds.must.len());
         let is_legal = if self.occurrence.constraints.is_exact {
             (0..=last).all(|member| self.allowed(member, Interval::only(tuple[member])).is_some())
         } else {
-            self.bounds.extend(
+            self.bounds.must.extend(
                 self.column
                     .members
                     .iter()
@@ -139,70 +150,79 @@ impl Row<'_, '_> {
             );
             self.allowed(last, Interval::only(tuple[last])).is_some()
         };
-        self.bounds.truncate(start);
+        self.bounds.must.truncate(start);
         is_legal && self.is_new(tuple)
     }
 
-    /// As [`fits`](Self::fits), for an edge turned round.
-    pub fn fits_reversed(&mut self, tuple: &mut [Int]) -> bool {
-        tuple.swap(0, 1);
-        self.fits(tuple)
-    }
-
-    /// Replaces a wish that is taken by a random one.
-    pub fn wish_afresh(&mut self, tuple: &mut [Int]) {
-        for (value, &range) in
-            tuple.iter_mut().zip(self.own_ranges).filter(|(_, range)| range.is_bounded())
-        {
-            *value = shapes::uniform(
-                &mut self.drawer.random,
-                range.intersect(Interval::new(-Int::MAX / 4, Int::MAX / 4)),
-            );
-        }
-    }
-
-    /// Makes `tuple` legal, within its `fair` share of each sum if it can. Returns whether it is.
-    pub fn settle(&mut self, tuple: &mut [Int], fair: &[(Slot, Interval)]) -> bool {
-        let start = self.bounds.len();
-        self.bounds.extend(fair);
-        let is_fair = self.fits(tuple) || self.search(0, tuple, &mut { QUICK });
-        self.bounds.truncate(start);
-        if is_fair {
-            return true;
-        }
-        // With sparse legal values, such as divisors, small ones and the ends are the likeliest.
-        let wish = tuple.to_vec();
-        for profile in [Profile::Log; 16]
-            .into_iter()
-            .chain([Profile::Greatest, Profile::Least])
-            .filter(|_| fair.is_empty())
-        {
-            for (member, value) in tuple.iter_mut().enumerate() {
-                let Some(range) = self.allowed(member, Interval::ALL).filter(|it| it.is_bounded())
-                else {
-                    continue;
-                };
-                *value = profile.draw(&mut self.drawer.random, range, false);
+    /// Sets `tuple` to an unused wish that fits, or else to a random one that may not.
+    ///
+    /// If all rows `are_alike`, a wish that does not fit this one is dropped.
+    pub fn take_any(&mut self, wishes: &mut Wishes, are_alike: bool, tuple: &mut Vec<Int>) -> bool {
+        let is_graph = self.column.collections.iter().any(|it| it.property.is_graph());
+        for _ in 0..if are_alike { wishes.unused.len() } else { wishes.unused.len().min(SPARES) } {
+            let Some(index) = wishes.unused.pop_front() else { break };
+            wishes.load(index, tuple);
+            for _ in 0..=usize::from(is_graph) {
+                if self.fits(tuple) {
+                    return true;
+                }
+                // An edge may fit the other way round.
+                tuple.reverse();
             }
-            if self.fits(tuple) {
+            wishes.unused.extend((!are_alike).then_some(index));
+        }
+        for (member, value) in tuple.iter_mut().enumerate() {
+            if let Ok(range) =
+                self.drawer.bounded(self.column.members[member], self.own_ranges[member])
+            {
+                *value = shapes::uniform(&mut self.drawer.random, range);
+            }
+        }
+        false
+    }
+
+    /// Makes `tuple` legal, within its fair share of each sum if it can. Returns whether it is.
+    pub fn settle(&mut self, tuple: &mut [Int]) -> bool {
+        let start = self.bounds.must.len();
+        self.bounds.must.extend(&self.bounds.fair);
+        let is_fair = self.fits(tuple) || self.search(0, tuple, &mut { QUICK });
+        self.bounds.must.truncate(start);
+        let mut effort = THOROUGH + 4 * self.rows as u64;
+        is_fair
+            || (!self.is_tied && self.guess(tuple))
+            || (!self.drawer.is_overworked(self.rows) && self.search(0, tuple, &mut effort))
+    }
+
+    /// Where legal values are sparse, as divisors are, small ones and the ends are the likeliest.
+    fn guess(&mut self, tuple: &mut [Int]) -> bool {
+        let mut guess = tuple.to_vec();
+        for profile in [Profile::Log; 16].into_iter().chain([Profile::Greatest, Profile::Least]) {
+            for (member, value) in guess.iter_mut().enumerate() {
+                *value = self
+                    .range(member)
+                    .map_or(*value, |it| profile.draw(&mut self.drawer.random, it, false));
+            }
+            if self.fits(&guess) {
+                tuple.copy_from_slice(&guess);
                 return true;
             }
         }
-        tuple.copy_from_slice(&wish);
-        let mut effort = THOROUGH + 4 * self.rows as u64;
-        self.drawer.work += 16;
-        !self.drawer.is_overworked(self.rows) && self.search(0, tuple, &mut effort)
+        false
+    }
+
+    /// What a member may be, if it can be drawn.
+    fn range(&mut self, member: usize) -> Option<Interval> {
+        let range = self.allowed(member, Interval::ALL)?;
+        self.drawer.bounded(self.column.members[member], range).ok()
     }
 
     /// Gives each member from this one on the nearest value that leaves the others one.
     fn search(&mut self, member: usize, tuple: &mut [Int], effort: &mut u64) -> bool {
         let Some(&slot) = self.column.members.get(member) else { return self.is_new(tuple) };
-        let range = self
-            .allowed(member, Interval::ALL)
-            .and_then(|range| self.drawer.bounded(slot, range).ok());
-        let Some(range) = range else { return false };
+        let Some(range) = self.range(member) else { return false };
+        let keeps_near = self.is_tied || self.drawer.profile == Profile::Greatest;
         let wish = match tuple[member] {
-            wish if self.keeps_near || range.contains(wish) => range.clamp(wish),
+            wish if keeps_near || range.contains(wish) => range.clamp(wish),
             _ => self.drawer.profile_for(slot).draw(
                 &mut self.drawer.random,
                 range,
@@ -218,9 +238,9 @@ impl Row<'_, '_> {
         {
             while let Some(value) = first_left(part, upward, own, |it| self.allowed(member, it)) {
                 tuple[member] = value;
-                self.bounds.push((slot, Interval::only(value)));
+                self.bounds.must.push((slot, Interval::only(value)));
                 let is_found = self.search(member + 1, tuple, own);
-                self.bounds.pop();
+                self.bounds.must.pop();
                 if is_found {
                     return true;
                 }

@@ -1,11 +1,10 @@
 //! The characters of strings whose lengths and counts are drawn.
 
-use super::draw::{DrawError, Drawer, Survey};
+use super::draw::{DrawError, Drawer};
 use super::plan::Column;
 use super::shapes::{self, Profile};
-use crate::grammar::{
-    Collection, FieldId, Gathered, Int, Interval, Scope, Text, ValueKind, fingerprint,
-};
+use super::survey::{Stretch, Survey};
+use crate::grammar::{FieldId, Gathered, Int, Interval, Text, ValueKind, fingerprint};
 
 impl<'a> Drawer<'a> {
     /// Whether a length is left for one more string, if the column is the lengths of distinct ones.
@@ -28,94 +27,76 @@ impl<'a> Drawer<'a> {
         field: FieldId,
         survey: &Survey,
     ) -> Result<(), DrawError> {
-        let field_slot = self.plan.grammar.fields[field].slot;
-        let ValueKind::Text(text) = &self.plan.grammar.fields[field].kind else { return Ok(()) };
-        self.spend_bytes(
-            self.tape.columns[field_slot].iter().fold(0, |all: Int, &len| all.saturating_add(len)),
-        )?;
-        let (letters, mut seen) =
-            (text.class.members(), vec![Gathered::default(); column.collections.len()]);
-        let (mut all, mut row, mut line) = (std::mem::take(&mut self.tape.strings[field]), 0, 0);
-        let rows = self.tape.columns[field_slot].len();
-        for stretch in &survey.stretches {
-            let occurrence = &column.occurrences[stretch.occurrence];
-            self.recall(occurrence, survey, stretch);
-            if std::mem::replace(&mut line, stretch.line) != stretch.line {
-                seen.iter_mut()
-                    .zip(&column.collections)
-                    .filter(|it| it.1.scope == Scope::Line)
-                    .for_each(|it| it.0.clear());
-            }
-            for _ in 0..stretch.len {
-                let start = all.len();
-                let copy = text
-                    .fingerprint
-                    .and_then(|_| self.copies.get(&survey.ranges[stretch.ranges].single()?))
-                    .cloned();
-                let is_found = (0..64 + 16 * rows).any(|tries| {
-                    all.truncate(start);
+        let declared = &self.plan.grammar.fields[field];
+        let ValueKind::Text(text) = &declared.kind else { return Ok(()) };
+        let lengths = self.tape.columns[declared.slot].iter();
+        self.spend_bytes(lengths.fold(0, |all: Int, &len| all.saturating_add(len)))?;
+        let (letters, mut all) =
+            (text.class.members(), std::mem::take(&mut self.tape.strings[field]));
+        let mut gathered = vec![Gathered::default(); column.collections.len()];
+        for line in survey.groups(true) {
+            column.start_line(&mut gathered);
+            for (stretch, row) in
+                line.iter().flat_map(|it| it.rows.clone().map(move |row| (it, row)))
+            {
+                self.recall(column, survey, stretch);
+                let only = text.fingerprint.and_then(|_| survey.ranges(stretch)[0].single());
+                let (start, copy) = (all.len(), only.and_then(|it| self.copies.get(&it)).cloned());
+                for tries in 0.. {
                     match &copy {
                         Some(copy) => all.extend(copy),
                         None => {
                             self.draw_string(text, &letters, (field, row), tries == 0, &mut all)
                         }
                     }
-                    self.work += 1 + (all.len() - start) as u64 / 64;
-                    self.is_overworked(rows)
-                        || self.keep_if_new(
-                            column,
-                            text,
-                            stretch.occurrence,
-                            row,
-                            &all[start..],
-                            &mut seen,
-                        )
-                });
-                if !is_found || self.is_overworked(rows) {
-                    return Err(DrawError::Limit(self.blamed));
+                    if self.keep_if_legal(column, stretch, row, &all[start..], &mut gathered) {
+                        break;
+                    }
+                    self.work += 1 + (all.len() - start) as u64 / 16;
+                    all.truncate(start);
+                    if tries > 64 + 16 * survey.rows() || self.is_overworked(survey.rows()) {
+                        return Err(DrawError::Limit(self.blamed));
+                    }
                 }
-                row += 1;
             }
         }
         self.tape.strings[field] = all;
         Ok(())
     }
 
-    /// Records a string's fingerprint, unless a limit on it is broken.
-    fn keep_if_new(
+    /// Records a string's fingerprint, if it has one, unless a limit on that is broken.
+    fn keep_if_legal(
         &mut self,
         column: &Column<'_>,
-        text: &Text,
-        occurrence: usize,
+        stretch: &Stretch,
         row: usize,
         string: &[u8],
-        seen: &mut [Gathered],
+        gathered: &mut [Gathered],
     ) -> bool {
-        let Some(slot) = text.fingerprint else { return true };
+        let &[slot] = &column.members[..] else { return true };
         let print = fingerprint(string);
-        let tuple = |it: &Collection| -> Vec<Int> {
-            it.members
-                .iter()
-                .map(|&member| if member == slot { print } else { self.tape.columns[member][row] })
-                .collect()
-        };
-        let tuples: Vec<Vec<Int>> = column.collections.iter().map(|it| tuple(it)).collect();
-        let mut each = column.collections.iter().zip(&tuples).zip(&mut *seen);
-        if let Some(broken) =
-            each.find_map(|((it, tuple), seen)| (!seen.admits(it.property, tuple)).then_some(it))
+        let value =
+            |&member: &usize| if member == slot { print } else { self.tape.columns[member][row] };
+        let tuples: Vec<Vec<Int>> =
+            column.collections.iter().map(|it| it.members.iter().map(value).collect()).collect();
+        for ((collection, tuple), gathered) in
+            column.collections.iter().zip(&tuples).zip(&mut *gathered)
         {
-            self.blamed = broken.limit;
-            return false;
+            if !gathered.admits(collection.property, tuple) {
+                self.blamed = collection.limit;
+                return false;
+            }
         }
-        let constraints = &column.occurrences[occurrence].constraints;
+        let constraints = &column.occurrences[stretch.occurrence].constraints;
         if self.narrow(constraints, &[(slot, Interval::only(print))]).is_err() {
             return false;
         }
-        for ((collection, tuple), seen) in column.collections.iter().zip(&tuples).zip(seen) {
-            seen.insert(collection.property, tuple);
+        for ((collection, tuple), gathered) in column.collections.iter().zip(&tuples).zip(gathered)
+        {
+            gathered.insert(collection.property, tuple);
         }
         // Only a comparison with a later string leaves another slot free.
-        if constraints.free.len() > 1 || self.plan.header.iter().any(|it| it.members == [slot]) {
+        if constraints.free.len() > 1 {
             self.copies.insert(print, string.to_vec());
         }
         self.tape.columns[slot].push(print);

@@ -20,6 +20,18 @@ pub enum Detail {
     Length,
 }
 
+/// Why a tape gives no text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unwritten {
+    /// It has run out of a value, or a length is below 0.
+    TooShort,
+    TooLarge,
+}
+
+/// Rows of only words or empty lines take no room on a tape, so writing has limits of its own.
+const MAX_STEPS: u64 = 1 << 29;
+const MAX_TEXT: usize = 3 << 30;
+
 impl Tape {
     pub fn new(grammar: &Grammar) -> Self {
         Self {
@@ -34,8 +46,6 @@ impl Tape {
     }
 
     /// Appends the text of the steps from the cursor's up to `end`, and moves the cursor there.
-    ///
-    /// Gives `None` if the tape runs out of a value, or a length is below 0.
     pub fn write(
         &self,
         grammar: &Grammar,
@@ -43,7 +53,7 @@ impl Tape {
         end: usize,
         detail: Detail,
         out: &mut Buffer<u8>,
-    ) -> Option<()> {
+    ) -> Result<(), Unwritten> {
         let columns = self.columns.iter().map(Vec::as_slice).collect();
         let mut writer = Writer {
             grammar,
@@ -52,10 +62,15 @@ impl Tape {
             detail,
             out,
         };
-        while cursor.step != end {
-            writer.step(cursor)?;
+        for _ in 0..MAX_STEPS {
+            if cursor.step == end {
+                return Ok(());
+            } else if writer.out.len() > MAX_TEXT {
+                break;
+            }
+            writer.step(cursor).ok_or(Unwritten::TooShort)?;
         }
-        Some(())
+        Err(Unwritten::TooLarge)
     }
 }
 

@@ -87,6 +87,7 @@ fn tight_limits_are_met_by_construction_at_the_largest_size() {
             "n; repeat n:; >s",
             "s in [.#S]; len(s) == n; count(s, [S]) == 1; count(s, [#]) == 2 per line",
         ),
+        ("n; repeat n-1:; >u v", "tree(1..n, u, v); distinct(v)"),
         ("n; repeat n:; >k a[k]", "1 <= k; sum(k) == 2*n; permutation(a)"),
         ("n; repeat n:; >p[4]", "0 <= p; decimals(p) == 3; sum(p) == 1 per line"),
     ] {
@@ -96,6 +97,21 @@ fn tight_limits_are_met_by_construction_at_the_largest_size() {
             assert_eq!(text.lines().next(), Some("300"), "{limits}, seed {seed}");
             assert!(validate(&task, false, &text).is_ok(), "{limits}");
         }
+    }
+}
+
+#[test]
+fn max_finds_how_many_distinct_values_there_can_be() {
+    for (input, limits, least) in [
+        ("n; repeat n:; >u v", "1 <= u < v <= 30; distinct(u, v)", 435),
+        ("n; repeat n:; >u v", "1 <= u, v <= 30; u != v; distinct(u, v)", 870),
+        ("n; repeat n:; >s", "s in [a-c]; len(s) <= 4; distinct(s)", 120),
+        ("n; a[n]", "1 <= a; distinct(a); sum(a) <= 10^5", 446),
+        // Nothing foresees this one, so the size comes down until it works.
+        ("n; repeat n:; >u v", "1 <= u <= 10 < v; simple(1..40, u, v)", 100),
+    ] {
+        let text = legal(&compact_task(input, &format!("1 <= n <= 1000; {limits}"), ""), "max", 1);
+        assert!(numbers(text.lines().next().unwrap())[0] >= least, "{limits}: {}", &text[..4]);
     }
 }
 

@@ -1,176 +1,211 @@
 //! The values to try first for a column: a profile's shapes, already distinct, sorted or a graph.
 
-use super::draw::{DrawError, Drawer, Stretch, Survey};
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::draw::{DrawError, Drawer};
 use super::graphs::{self, Needs};
 use super::plan::Column;
 use super::shapes::{self, Profile};
-use crate::grammar::{Collection, Int, Interval, Property, Slot};
+use super::survey::{Stretch, Survey, rows_of};
+use crate::grammar::{Collection, Int, Interval, Property, Slot, Step};
 
-/// The values of one member that can be drawn: a range, or positions in a list.
-#[derive(Clone, Copy, Debug)]
-pub struct Choices<'a> {
-    pub range: Interval,
+#[derive(Debug)]
+pub struct Wishes {
+    /// For each member, a value for each row and then any spare ones.
+    pub columns: Vec<Vec<Int>>,
+    /// The rows of each group that was wished for together, and its spare wishes.
+    groups: VecDeque<[Range<usize>; 2]>,
+    /// The wishes of the current group that no row has taken.
+    pub unused: VecDeque<usize>,
+}
+
+impl Wishes {
+    pub fn start_line(&mut self, line: Range<usize>) {
+        if self.groups.front().is_some_and(|[rows, _]| rows.start == line.start) {
+            self.unused = self.groups.pop_front().into_iter().flatten().flatten().collect();
+        }
+    }
+
+    pub fn load(&self, index: usize, tuple: &mut Vec<Int>) {
+        tuple.clear();
+        tuple.extend(self.columns.iter().map(|values| values[index]));
+    }
+}
+
+/// The wishes for one member in one group of rows.
+struct Wished<'a> {
+    /// Values in `range` or, if a limit lists the member's values, positions in that list.
+    drawn: Vec<Int>,
+    range: Interval,
     list: Option<&'a [Int]>,
 }
 
-impl Choices<'_> {
-    pub fn value(&self, drawn: Int) -> Int {
-        self.list.map_or(drawn, |list| list[drawn as usize])
-    }
-}
-
 impl<'a> Drawer<'a> {
-    pub fn choices(&self, slot: Slot, range: Interval) -> Result<Choices<'a>, DrawError> {
-        let range = self.bounded(slot, range)?;
-        let within = |list: &'a [Int]| {
-            &list[list.partition_point(|&it| it < range.min)
-                ..list.partition_point(|&it| it <= range.max)]
-        };
-        Ok(match self.plan.listed(slot).map(within).filter(|list| !list.is_empty()) {
-            Some(list) => {
-                Choices { range: Interval::new(0, list.len() as Int - 1), list: Some(list) }
+    pub fn wishes(&mut self, column: &Column<'_>, survey: &Survey) -> Result<Wishes, DrawError> {
+        // Each line of an array may have a shape of its own.
+        let is_array = survey.stretches[0].rows.len() > 1;
+        let is_by_line = column.is_per_line()
+            || (column.collections.is_empty() && is_array && self.random.one_in(2));
+        let [mut columns, mut spares] = [(); 2].map(|()| vec![Vec::new(); column.members.len()]);
+        let mut groups = VecDeque::new();
+        for stretches in survey.groups(is_by_line) {
+            let (rows, first_spare) = (rows_of(stretches), survey.rows() + spares[0].len());
+            for (member, mut more) in
+                self.wish_group(column, survey, stretches)?.into_iter().enumerate()
+            {
+                spares[member].extend(more.drain(rows.len()..));
+                if rows.start == 0 { columns[member] = more } else { columns[member].extend(more) }
             }
-            None => Choices { range, list: None },
-        })
+            groups.push_back([rows, first_spare..survey.rows() + spares[0].len()]);
+        }
+        columns.iter_mut().zip(spares).for_each(|(all, spares)| all.extend(spares));
+        Ok(Wishes { columns, groups, unused: VecDeque::new() })
     }
 
     /// For each member, at least a value for each row of `stretches`. Any more are spare.
-    pub fn wishes(
+    fn wish_group(
         &mut self,
         column: &Column<'_>,
         survey: &Survey,
         stretches: &[Stretch],
     ) -> Result<Vec<Vec<Int>>, DrawError> {
-        let count: usize = stretches.iter().map(|stretch| stretch.len).sum();
-        let (mut wishes, mut choices) = (Vec::new(), Vec::new());
-        for (index, &slot) in column.members.iter().enumerate() {
-            let mut range = stretches.iter().fold(Interval::EMPTY, |all, stretch| {
-                all.hull(survey.ranges[stretch.ranges + index])
-            });
-            if column
-                .collections
-                .iter()
-                .any(|it| it.property == Property::Permutation && it.members == [slot])
-            {
-                range = range.intersect(Interval::new(1, count as Int));
-            }
-            let (of_member, mut values) =
-                (self.choices(slot, range)?, std::mem::take(&mut self.spare));
-            values.clear();
-            let is_size = self.plan.is_size[slot];
-            let is_traded = is_size
-                && count == 1
-                && self.profile == Profile::Large
-                && self.is_traded(column, survey, &stretches[0], slot, range);
-            let profile = if is_traded { Profile::Edges } else { self.profile_for(slot) };
-            profile.fill(&mut self.random, of_member.range, is_size, count, &mut values);
-            wishes.push(values);
-            choices.push(of_member);
-        }
+        let count = rows_of(stretches).len();
+        let members =
+            (0..column.members.len()).map(|it| self.wish_member(column, it, survey, stretches));
+        let mut wished = members.collect::<Result<Vec<_>, _>>()?;
 
-        let occurrences = |it: &Collection| {
-            it.members
-                .iter()
-                .map(|slot| column.members.iter().position(|it| it == slot))
-                .collect::<Option<Vec<_>>>()
+        // Of the collections that allow no repeats, the most demanding gives the shape.
+        let own = || {
+            column.collections.iter().filter_map(|&it| Some((it, column.positions(&it.members)?)))
         };
-        let mut own: Vec<(&Collection, Vec<usize>)> =
-            column.collections.iter().filter_map(|&it| Some((it, occurrences(it)?))).collect();
-        own.sort_by_key(|(collection, members)| (!collection.property.is_graph(), members.len()));
-        match own.iter().find(|(collection, _)| collection.property.rise().is_none()) {
-            Some((graph, members)) if graph.property.is_graph() => {
-                let has = |property| own.iter().any(|(other, _)| other.property == property);
-                let needs = Needs {
-                    is_connected: has(Property::Tree) || has(Property::Connected),
-                    is_simple: has(Property::Tree)
-                        || has(Property::Simple)
-                        || has(Property::Distinct),
-                };
-                let ends = graph.vertices.iter().flatten().map(|end| end.value(&self.values));
-                let [Some(first), Some(last)] = ends.collect::<Vec<_>>()[..] else {
-                    return Err(DrawError::Limit(graph.limit));
-                };
-                let vertices = u64::try_from(last.saturating_sub(first) + 1)
-                    .map_err(|_| DrawError::Limit(graph.limit))?;
-                let edges = graphs::edges(&mut self.random, self.profile, needs, vertices, count);
-                for (end, &member) in members.iter().enumerate() {
-                    choices[member].list = None;
-                    wishes[member]
+        let unique = own().filter(|(it, _)| it.property.rise().is_none());
+        match unique.min_by_key(|(it, members)| (!it.property.is_graph(), members.len())) {
+            Some((graph, ends)) if graph.property.is_graph() => {
+                let edges = self.wish_graph(column, graph, count)?;
+                for (end, member) in ends.into_iter().enumerate() {
+                    wished[member].list = None;
+                    wished[member]
+                        .drawn
                         .iter_mut()
                         .zip(&edges)
-                        .for_each(|(wish, edge)| *wish = first + Int::from(edge[end]));
+                        .for_each(|(to, edge)| *to = edge[end]);
                 }
             }
-            Some((_, members)) => self.list_if_dense(&mut wishes, &choices, members, count),
+            Some((_, members)) => self.list_if_dense(&mut wished, &members, count),
             None => {}
         }
-        let len = wishes.iter().map(Vec::len).max().unwrap_or(0);
-        for (values, choices) in wishes.iter_mut().zip(&choices) {
-            (values.len()..len).for_each(|at| values.push(values[at - count]));
-            if choices.list.is_some() {
-                values.iter_mut().for_each(|value| *value = choices.value(*value));
+        for (_, members) in own().filter(|(it, _)| it.property.rise().is_some()) {
+            wished[members[0]].drawn[..count].sort_unstable();
+        }
+        let len = wished.iter().map(|it| it.drawn.len()).max().unwrap_or(0);
+        let values = |Wished { mut drawn, list, .. }: Wished<'_>| {
+            (drawn.len()..len).for_each(|at| drawn.push(drawn[at - count]));
+            if let Some(list) = list {
+                drawn.iter_mut().for_each(|value| *value = list[*value as usize]);
             }
-        }
-        for (_, members) in
-            own.iter().filter(|(collection, _)| collection.property.rise().is_some())
-        {
-            wishes[members[0]][..count].sort_unstable();
-        }
-        Ok(wishes)
+            drawn
+        };
+        Ok(wished.into_iter().map(values).collect())
     }
 
-    /// Whether a size at its greatest leaves less for another, as with `n*m <= 10^6`.
+    fn wish_member(
+        &mut self,
+        column: &Column<'_>,
+        member: usize,
+        survey: &Survey,
+        stretches: &[Stretch],
+    ) -> Result<Wished<'a>, DrawError> {
+        let (slot, count) = (column.members[member], rows_of(stretches).len());
+        let mut range =
+            stretches.iter().fold(Interval::EMPTY, |all, it| all.hull(survey.ranges(it)[member]));
+        if column
+            .collections
+            .iter()
+            .any(|it| it.property == Property::Permutation && it.members == [slot])
+        {
+            range = range.intersect(Interval::new(1, count as Int));
+        }
+        range = self.range_to_draw(slot, range)?;
+        let (is_size, mut profile) = (self.plan.is_size[slot], self.profile_for(slot));
+        if is_size && count == 1 && profile == Profile::Large {
+            self.recall(column, survey, &stretches[0]);
+            if self.is_traded(column, &stretches[0], slot, range) {
+                profile = Profile::Edges;
+            }
+        }
+        let within = |list: &'a [Int]| {
+            let below = |end: Int| list.partition_point(|&value| value < end);
+            Some(&list[below(range.min)..below(range.max + 1)]).filter(|it| !it.is_empty())
+        };
+        let (list, mut drawn) =
+            (self.plan.listed(slot).and_then(within), std::mem::take(&mut self.spare));
+        let range = list.map_or(range, |list| Interval::new(0, list.len() as Int - 1));
+        drawn.clear();
+        profile.fill(&mut self.random, range, is_size, count, &mut drawn);
+        Ok(Wished { drawn, range, list })
+    }
+
+    /// Whether a size at its greatest leaves much less for another, as with `n*m <= 10^6`.
     fn is_traded(
         &mut self,
         column: &Column<'_>,
-        survey: &Survey,
         stretch: &Stretch,
         slot: Slot,
         range: Interval,
     ) -> bool {
-        let occurrence = &column.occurrences[stretch.occurrence];
-        let others = occurrence
-            .constraints
-            .free
-            .iter()
-            .filter(|&&other| other != slot && self.plan.is_size[other]);
-        let others: Vec<Slot> = others.copied().collect();
-        self.recall(occurrence, survey, stretch);
+        let (constraints, is_size) =
+            (&column.occurrences[stretch.occurrence].constraints, &self.plan.is_size);
         let [free, fixed] = [range, Interval::only(range.max)].map(|range| {
-            let is_met = self.narrow(&occurrence.constraints, &[(slot, range)]).is_ok();
-            others
-                .iter()
-                .filter(|_| is_met)
-                .map(|&other| self.ranges.slots[other].max)
-                .collect::<Vec<_>>()
+            let is_met = self.narrow(constraints, &[(slot, range)]).is_ok();
+            let others = constraints.free.iter().filter(|&&it| is_met && it != slot && is_size[it]);
+            others.map(|&other| self.ranges.slots[other].max).collect::<Vec<_>>()
         });
         free.iter().zip(fixed).any(|(&free, fixed)| fixed < free / 2)
     }
 
-    /// The profile for a slot. Choosing a line or a word has no largest, so `max` mixes them.
+    /// The profile for a slot. The lines of a `one of` have no size, so all get their turn.
     pub fn profile_for(&self, slot: Slot) -> Profile {
-        let is_line = self
-            .plan
-            .grammar
-            .blocks
-            .iter()
-            .any(|block| block.kind.slots() == [slot] && !self.plan.grammar.is_index(slot));
+        let grammar = self.plan.grammar;
+        let is_choice = || {
+            grammar
+                .steps
+                .iter()
+                .any(|step| matches!(*step, Step::OneOf { choice, .. } if choice == slot))
+        };
         match self.profile {
-            Profile::Greatest | Profile::Large | Profile::Log if is_line => Profile::Uniform,
+            Profile::Greatest | Profile::Large | Profile::Log if is_choice() => Profile::Uniform,
             profile => profile,
         }
     }
 
-    /// If few more tuples exist than are wanted, wishes for all of them in a random order.
-    fn list_if_dense(
+    fn wish_graph(
         &mut self,
-        wishes: &mut [Vec<Int>],
-        choices: &[Choices<'_>],
-        members: &[usize],
+        column: &Column<'_>,
+        graph: &Collection,
         count: usize,
-    ) {
-        let size = |member: usize| choices[member].range.span().saturating_add(1);
-        let all = members.iter().fold(1, |all: Int, &member| all.saturating_mul(size(member)));
+    ) -> Result<Vec<[Int; 2]>, DrawError> {
+        let has = |property| column.collections.iter().any(|it| it.property == property);
+        let is_distinct = |end: &Slot| column.collections.iter().any(|it| it.members == [*end]);
+        let needs = Needs {
+            is_connected: has(Property::Tree) || has(Property::Connected),
+            is_simple: has(Property::Tree) || has(Property::Simple) || has(Property::Distinct),
+            child_end: graph.members.iter().position(is_distinct),
+            is_in_order: column.occurrences.iter().any(|it| !it.is_steady) && self.random.one_in(2),
+        };
+        let vertices = graph.vertices.as_ref().and_then(|[first, last]| {
+            let first = first.value(&self.values)?;
+            Some((first, u64::try_from(last.value(&self.values)?.checked_sub(first)? + 1).ok()?))
+        });
+        let (first, vertices) = vertices.ok_or(DrawError::Limit(graph.limit))?;
+        let edges = graphs::edges(&mut self.random, self.profile, needs, vertices, count);
+        Ok(edges.into_iter().map(|edge| edge.map(|vertex| first + Int::from(vertex))).collect())
+    }
+
+    /// If few more tuples exist than are wanted, wishes for all of them in a random order.
+    fn list_if_dense(&mut self, wished: &mut [Wished<'_>], members: &[usize], count: usize) {
+        let size = |wished: &Wished<'_>| wished.range.span().saturating_add(1);
+        let all = members.iter().fold(1, |all: Int, &it| all.saturating_mul(size(&wished[it])));
         if all > 4 * count as Int + 16 || all < count as Int {
             return;
         }
@@ -181,12 +216,10 @@ impl<'a> Drawer<'a> {
         }
         let mut weight = all as u32;
         for &member in members {
-            let size = size(member) as u32;
+            let (size, least) = (size(&wished[member]) as u32, wished[member].range.min);
             weight /= size;
-            wishes[member] = numbers
-                .iter()
-                .map(|number| choices[member].range.min + Int::from(number / weight % size))
-                .collect();
+            wished[member].drawn =
+                numbers.iter().map(|it| least + Int::from(it / weight % size)).collect();
         }
     }
 }

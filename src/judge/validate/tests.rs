@@ -163,6 +163,8 @@ const VERDICTS: &[Verdicts<'_>] = &[
         ("1\nENDS\n\nEND\n", ""), ("1\nA\nEND\n", "3:1: case 1: found \"END\"; expected an empty line"), ("1\nEE\n\nEND\n", "2:1: case 1: count(s, [E]) = 2 is above k = 1"),
     ]),
     ("cases until end:; >n", "", &[("5\n6\n", ""), ("", "the file is empty"), ("5\n\n", "2:1: case 2: blank line"), ("5\n6", "2:2: case 2: no final newline")]),
+    ("n m; repeat n:; >repeat m:; >>x", "", &[("1000000000000000000 0\n", ""), ("2 1\n5\n", "2:1: case 1: the file ends inside")]),
+    ("m; cases until end:; >repeat m:; >>x", "", &[("1\n5\n6\n", ""), ("0\n5\n", "1:1: case 1048")]),
     ("n m; repeat n:; >a[m]", "", &[("2 0\n\n\n", ""), ("1000000000000000000 0\n\n", "3:1: case 1: the file ends; expected an empty line")]),
 ];
 

@@ -1,0 +1,172 @@
+//! Finds where a column's values go, and what each may be, from the columns before it.
+
+use std::ops::Range;
+
+use super::draw::{DrawError, Drawer, MAX_BYTES};
+use super::order::Content;
+use super::plan::Column;
+use crate::grammar::{BlockId, BlockKind, Int, Interval, Repeat};
+
+/// Consecutive values of a column that have the same range.
+#[derive(Clone, Debug)]
+pub struct Stretch {
+    pub rows: Range<usize>,
+    /// An index into the column's occurrences.
+    pub occurrence: usize,
+    /// Stretches on one line of the file have the same number.
+    line: u64,
+    /// Where its part of each of the survey's lists starts.
+    known: usize,
+    ranges: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Survey {
+    pub stretches: Vec<Stretch>,
+    known: Vec<Int>,
+    ranges: Vec<Interval>,
+}
+
+impl Survey {
+    pub fn rows(&self) -> usize {
+        rows_of(&self.stretches).end
+    }
+
+    /// The stretches of each line, or else all of them together.
+    pub fn groups(&self, is_by_line: bool) -> impl Iterator<Item = &[Stretch]> {
+        self.stretches.chunk_by(move |a, b| !is_by_line || a.line == b.line)
+    }
+
+    /// The range of each member, and then of each sum's term.
+    pub fn ranges(&self, stretch: &Stretch) -> &[Interval] {
+        &self.ranges[stretch.ranges..]
+    }
+}
+
+pub fn rows_of(stretches: &[Stretch]) -> Range<usize> {
+    stretches
+        .first()
+        .zip(stretches.last())
+        .map_or(0..0, |(first, last)| first.rows.start..last.rows.end)
+}
+
+/// Hears of so many rows of a block, and of their line.
+type Visit<'v, 'a> = dyn FnMut(&mut Drawer<'a>, BlockId, usize, u64) -> Result<(), DrawError> + 'v;
+
+/// Goes through the rows of some blocks, with the values drawn so far in reach.
+struct Tour<'t, 'a> {
+    drawer: &'t mut Drawer<'a>,
+    column: &'t Column<'t>,
+    visit: &'t mut Visit<'t, 'a>,
+    /// How many of each slot's values are passed.
+    taken: Vec<usize>,
+    line: u64,
+}
+
+impl<'a> Drawer<'a> {
+    pub fn survey(&mut self, root: BlockId, column: &Column<'_>) -> Result<Survey, DrawError> {
+        let mut survey = Survey::default();
+        self.tour(root, column, &mut |drawer, block, len, line| {
+            let Some(index) = column.occurrence_in(block) else { return Ok(()) };
+            let (occurrence, start) = (&column.occurrences[index], survey.rows());
+            let (known, ranges) = (survey.known.len(), survey.ranges.len());
+            survey.stretches.push(Stretch {
+                rows: start..start + len,
+                occurrence: index,
+                line,
+                known,
+                ranges,
+            });
+            drawer.narrow_here(&occurrence.constraints)?;
+            let watched =
+                column.members.iter().chain(occurrence.sum_parts.iter().map(|it| &it.term));
+            survey.ranges.extend(watched.map(|&slot| drawer.ranges.slots[slot]));
+            survey.known.extend(occurrence.known.iter().map(|&slot| drawer.values[slot]));
+            drawer.spend_bytes((size_of::<Int>() * column.members.len()) as Int * len as Int)
+        })?;
+        Ok(survey)
+    }
+
+    /// Puts the values that were in reach at a stretch back in `ranges`.
+    pub fn recall(&mut self, column: &Column<'_>, survey: &Survey, stretch: &Stretch) {
+        let known = &column.occurrences[stretch.occurrence].known;
+        for (&slot, &value) in known.iter().zip(&survey.known[stretch.known..]) {
+            self.ranges.slots[slot] = Interval::only(value);
+        }
+    }
+
+    /// Fills the column of the sum with this index.
+    pub fn add_up(
+        &mut self,
+        root: BlockId,
+        column: &Column<'_>,
+        sum: usize,
+    ) -> Result<(), DrawError> {
+        let (sum, mut totals) = (&self.plan.grammar.sums[sum], Vec::<Int>::new());
+        self.tour(root, column, &mut |drawer, block, _, _| {
+            totals.extend(column.occurrence_in(block).map(|_| 0));
+            let Some(total) = totals.last_mut() else { return Ok(()) };
+            for (_, term) in sum.terms.iter().filter(|(within, _)| *within == block) {
+                let more = term.value(&drawer.values).and_then(|it| it.checked_add(*total));
+                *total = more.ok_or(DrawError::Limit(sum.limit))?;
+            }
+            Ok(())
+        })?;
+        self.tape.columns[sum.slot] = totals;
+        Ok(())
+    }
+
+    fn tour(
+        &mut self,
+        root: BlockId,
+        column: &Column<'_>,
+        visit: &mut Visit<'_, 'a>,
+    ) -> Result<(), DrawError> {
+        let taken = vec![0; self.values.len()];
+        Tour { drawer: self, column, visit, taken, line: 0 }.enter(root, 1)
+    }
+}
+
+impl Tour<'_, '_> {
+    fn enter(&mut self, block: BlockId, rows: usize) -> Result<(), DrawError> {
+        let (drawer, column) = (&mut *self.drawer, self.column);
+        let grammar = drawer.plan.grammar;
+        for &slot in drawer.plan.reads[block].iter().filter(|&&slot| column.is_drawn[slot]) {
+            let value = drawer.tape.columns[slot].get(self.taken[slot]);
+            drawer.values[slot] = *value.ok_or(DrawError::Limit(drawer.blamed))?;
+            self.taken[slot] += rows;
+        }
+        self.line += u64::from(grammar.as_repeat(block).is_none_or(|repeat| !repeat.is_array));
+        (self.visit)(drawer, block, rows, self.line)?;
+        grammar.children(block).filter(|&child| column.entered[child]).try_for_each(|child| {
+            match &grammar.blocks[child].kind {
+                BlockKind::Line { choice, number } if self.drawer.values[*choice] == *number => {
+                    self.enter(child, 1)
+                }
+                BlockKind::Repeat(repeat) => self.repeat(child, repeat),
+                _ => Ok(()),
+            }
+        })
+    }
+
+    fn repeat(&mut self, block: BlockId, repeat: &Repeat) -> Result<(), DrawError> {
+        let (grammar, column) = (self.drawer.plan.grammar, self.column);
+        let count = match repeat.count.value(&self.drawer.values) {
+            Some(count) if count > (MAX_BYTES / 16).into() => return Err(DrawError::TooLarge),
+            Some(count @ 0..) => count as usize,
+            _ => return Err(DrawError::Limit(self.drawer.blamed)),
+        };
+        let is_one_stretch = !matches!(column.content, Content::Sum(_))
+            && column.occurrence_in(block).is_some_and(|it| column.occurrences[it].is_steady)
+            && (repeat.is_array || !column.is_per_line())
+            && !grammar.children(block).any(|inner| column.entered[inner]);
+        if is_one_stretch && count > 0 {
+            return self.enter(block, count);
+        }
+        (1..=count).try_for_each(|row| {
+            self.drawer.values[repeat.index] = row as Int;
+            self.drawer.spend_bytes(16)?;
+            self.enter(block, 1)
+        })
+    }
+}
