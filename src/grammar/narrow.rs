@@ -13,12 +13,14 @@ const ROUNDS: usize = 24;
 #[derive(Clone, Debug, Default)]
 pub struct Ranges {
     pub slots: Vec<Interval>,
+    /// A measure of the time taken.
+    pub rules_applied: u64,
     has_changed: bool,
 }
 
 impl Ranges {
     pub fn new(slots: Vec<Interval>) -> Self {
-        Self { slots, has_changed: false }
+        Self { slots, rules_applied: 0, has_changed: false }
     }
 
     /// The values that `expr` may take.
@@ -100,6 +102,7 @@ impl Ranges {
 
     /// Narrows by one rule. Returns whether it can still hold.
     pub fn apply(&mut self, test: &Test) -> bool {
+        self.rules_applied += 1;
         match test {
             Test::Compare(Comparison { left, relation, right }) => {
                 self.relate(left, *relation, right) && self.relate(right, relation.flipped(), left)

@@ -107,13 +107,13 @@ impl Account {
             if self.is_direct { wished > self.left.max } else { all.max > self.left.max };
         let fair = if leans_down && all.min > Interval::ALL.min {
             Interval::up_to(share.term.min.saturating_add(part(
-                self.left.max - all.min,
+                self.left.max.saturating_sub(all.min),
                 share.above,
                 self.above,
             )))
         } else if wished < self.left.min && all.max < Interval::ALL.max {
             Interval::from(share.term.max.saturating_sub(part(
-                all.max - self.left.min,
+                all.max.saturating_sub(self.left.min),
                 share.below,
                 self.below,
             )))
@@ -127,5 +127,21 @@ impl Account {
     /// Takes off a row's term, which later columns may still narrow.
     pub fn pay(&mut self, term: Interval) {
         self.left = self.left.minus(term);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sum_whose_limit_is_far_from_its_terms_does_not_overflow() {
+        let (far, term) = (Int::MAX - 5, Interval::new(-100, 100));
+        for left in [Interval::from(far), Interval::up_to(-far), Interval::from(-far)] {
+            let share = Share::new(term, term, 0);
+            let mut account = Account { left, ..Account::new([share; 3].into_iter(), true) };
+            let [needed, _] = account.next(share, &mut Random::new(1, 1));
+            assert_eq!(needed.intersect(term) == term, left.contains(0));
+        }
     }
 }

@@ -161,7 +161,7 @@ impl<'a> Drawer<'a> {
 
     /// Whether a try has had all the time that it may take, with a column of so many rows under way.
     pub fn is_overworked(&self, rows: usize) -> bool {
-        self.work > MAX_WORK + 64 * rows as u64 + self.bytes
+        self.work > MAX_WORK + 256 * rows as u64 + self.bytes
     }
 
     /// Counts bytes toward [`MAX_BYTES`].
@@ -176,13 +176,14 @@ impl<'a> Drawer<'a> {
         constraints: &Constraints<'_>,
         bounds: &[(Slot, Interval)],
     ) -> Result<(), DrawError> {
-        self.work += 1;
         constraints.free.iter().for_each(|&slot| self.ranges.slots[slot] = self.start[slot]);
         for &(slot, bound) in bounds {
             self.ranges.slots[slot] = self.ranges.slots[slot].intersect(bound);
         }
         if constraints.free.iter().all(|&slot| !self.ranges.slots[slot].is_empty()) {
-            match constraints.system.narrow(&mut self.ranges) {
+            let result = constraints.system.narrow(&mut self.ranges);
+            self.work += 1 + std::mem::take(&mut self.ranges.rules_applied) / 2;
+            match result {
                 Ok(()) => return Ok(()),
                 Err(limit) => self.blamed = limit,
             }

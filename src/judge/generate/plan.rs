@@ -1,11 +1,11 @@
 //! All that can be worked out about drawing a grammar's values before any is drawn.
 
-use super::constraints::Constraints;
+use super::constraints::{Constraints, mentions_ends};
 use super::order::{Content, Entry, entries};
 use crate::grammar::{
     BlockId, Collection, Expr, FILE, Grammar, Int, Interval, Relation, Rule, ValueKind,
 };
-use crate::grammar::{Gathered, Scope, Slot, Sum, Test, Text};
+use crate::grammar::{Comparison, Gathered, Scope, Slot, Sum, Test, Text};
 
 #[derive(Debug)]
 pub struct Plan<'a> {
@@ -226,13 +226,21 @@ fn sizes(grammar: &Grammar) -> Vec<bool> {
         .filter(|sum| sum.scope == Scope::File)
         .filter_map(|sum| sum.part(grammar.cases));
     counts.chain(lengths).chain(vertices).chain(totals).for_each(|slot| is_size[slot] = true);
-    // So is the `m` of `len(row) == m`.
-    for rule in &grammar.rules {
-        if let Test::Compare(comparison) = &rule.test
-            && comparison.relation == Relation::Equal
-            && comparison.slots().iter().any(|&slot| is_size[slot])
+    // So is the `m` of `len(row) == m`, and what leaves room for a size or for distinct values.
+    let is_member = |slot: &Slot| grammar.collections.iter().any(|it| it.members.contains(slot));
+    for rule in grammar.rules.iter().filter(|rule| !mentions_ends(rule, |_| true)) {
+        let Test::Compare(Comparison { left, relation, right }) = &rule.test else { continue };
+        for (relation, lesser, greater) in
+            [(*relation, left, right), (relation.flipped(), right, left)]
         {
-            comparison.slots().into_iter().for_each(|slot| is_size[slot] = true);
+            let is_bound = matches!(relation, Relation::Below | Relation::AtMost | Relation::Equal);
+            if is_bound && lesser.slots().iter().any(|slot| is_size[*slot] || is_member(slot)) {
+                greater
+                    .slots()
+                    .into_iter()
+                    .filter(|it| !is_member(it))
+                    .for_each(|slot| is_size[slot] = true);
+            }
         }
     }
     is_size

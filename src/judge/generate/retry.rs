@@ -76,8 +76,9 @@ pub fn retry<'a, T>(
             Err(Setback::Checking(fault)) => fault.limit,
         };
         causes.push(cause);
-        work += drawer.work + 16;
-        allowed = allowed.max(MAX_WORK + 3 * drawer.work.min(MAX_WORK));
+        let cost = drawer.work.min(MAX_WORK);
+        work += cost + 16;
+        allowed = allowed.max(MAX_WORK + 3 * cost);
         if work > allowed {
             break;
         } else if drawer.profile == Profile::Greatest {
@@ -87,7 +88,7 @@ pub fn retry<'a, T>(
             (drawer.profile, drawer.cuts) = (OTHERS[tries as usize % OTHERS.len()], 0);
         } else if tries + 1 >= FULL_TRIES || work > MAX_WORK / 4 {
             // A costly try must not be repeated at nearly the same size.
-            drawer.cuts += if drawer.work > MAX_WORK / 16 { 4 } else { 1 };
+            drawer.cuts += 1 + (32 * cost / MAX_WORK).min(11) as u32;
         }
     }
     causes.sort();
@@ -96,7 +97,9 @@ pub fn retry<'a, T>(
         Some(limit) => {
             format!("cannot meet the limit {} together with the others", visible(limit.as_bytes()))
         }
-        None => "cannot draw a case that differs from the end of the file".to_owned(),
+        None => {
+            "cannot draw a case that a reader would not take for the end of the file".to_owned()
+        }
     }))
 }
 

@@ -187,10 +187,12 @@ impl Row<'_, '_> {
         self.bounds.must.extend(&self.bounds.fair);
         let is_fair = self.fits(tuple) || self.search(0, tuple, &mut { QUICK });
         self.bounds.must.truncate(start);
-        let mut effort = THOROUGH + 4 * self.rows as u64;
+        // A guess is cheap enough for many rows, and may end far from the wish.
+        let (may_guess, mut effort) = (!self.is_tied, THOROUGH + 4 * self.rows as u64);
         is_fair
-            || (!self.is_tied && self.guess(tuple))
+            || (may_guess && self.rows > 1 && self.guess(tuple))
             || (!self.drawer.is_overworked(self.rows) && self.search(0, tuple, &mut effort))
+            || (may_guess && self.rows == 1 && self.guess(tuple))
     }
 
     /// Where legal values are sparse, as divisors are, small ones and the ends are the likeliest.

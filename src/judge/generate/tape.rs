@@ -29,6 +29,7 @@ pub enum Unwritten {
 }
 
 /// Rows of only words or empty lines take no room on a tape, so writing has limits of its own.
+const MAX_ROWS: u64 = 1 << 26;
 const MAX_STEPS: u64 = 1 << 29;
 const MAX_TEXT: usize = 3 << 30;
 
@@ -65,7 +66,13 @@ impl Tape {
         for _ in 0..MAX_STEPS {
             if cursor.step == end {
                 return Ok(());
-            } else if writer.out.len() > MAX_TEXT {
+            }
+            let rows = if let Step::Row(block) = grammar.steps[cursor.step] {
+                cursor.rows_left(grammar, block)
+            } else {
+                0
+            };
+            if rows > MAX_ROWS || writer.out.len() > MAX_TEXT {
                 break;
             }
             writer.step(cursor).ok_or(Unwritten::TooShort)?;

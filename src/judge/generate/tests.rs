@@ -107,12 +107,24 @@ fn max_finds_how_many_distinct_values_there_can_be() {
         ("n; repeat n:; >u v", "1 <= u, v <= 30; u != v; distinct(u, v)", 870),
         ("n; repeat n:; >s", "s in [a-c]; len(s) <= 4; distinct(s)", 120),
         ("n; a[n]", "1 <= a; distinct(a); sum(a) <= 10^5", 446),
+        ("n; a[n]", "1 <= a; increasing(a); sum(a) <= 10^4", 140),
         // Nothing foresees this one, so the size comes down until it works.
         ("n; repeat n:; >u v", "1 <= u <= 10 < v; simple(1..40, u, v)", 100),
     ] {
         let text = legal(&compact_task(input, &format!("1 <= n <= 1000; {limits}"), ""), "max", 1);
         assert!(numbers(text.lines().next().unwrap())[0] >= least, "{limits}: {}", &text[..4]);
     }
+}
+
+#[test]
+fn max_splits_a_product_evenly_and_unevenly() {
+    let task = compact_task("n m; repeat n:; >a[m]", "1 <= n, m; n*m <= 400; a == 0", "");
+    let first = |seed| legal(&task, "max", seed).lines().next().map(String::from);
+    let sizes: Vec<String> = (1..16).filter_map(first).collect();
+    assert!(
+        ["400 1", "20 20", "1 400"].iter().all(|it| sizes.contains(&it.to_string())),
+        "{sizes:?}"
+    );
 }
 
 #[test]
@@ -212,6 +224,7 @@ fn what_cannot_be_drawn_is_named() {
     for (input, limits, message) in [
         ("n; a[n]", "1 <= n <= 5", "a has no range"),
         ("n", "10^19 <= n <= 10^20", "decimals(n) == 0"),
+        ("n; repeat n:; >blank", "n == 10^15", "over 67 million"),
         ("n", "1 <= n", "n has no upper limit"),
         ("s", "s in [a-z]", "len(s) has no upper limit"),
         ("a b", "2 <= a, b <= 10^9; a*b == 10^9 + 7", "cannot meet the limit a*b == 10^9 + 7"),

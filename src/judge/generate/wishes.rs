@@ -127,11 +127,16 @@ impl<'a> Drawer<'a> {
             range = range.intersect(Interval::new(1, count as Int));
         }
         range = self.range_to_draw(slot, range)?;
-        let (is_size, mut profile) = (self.plan.is_size[slot], self.profile_for(slot));
+        let (is_size, profile) = (self.plan.is_size[slot], self.profile_for(slot));
         if is_size && count == 1 && profile == Profile::Large {
             self.recall(column, survey, &stretches[0]);
             if self.is_traded(column, &stretches[0], slot, range) {
-                profile = Profile::Edges;
+                // Two equal sizes are the likeliest, and then the lopsided and any other pair.
+                let (even, any) = (
+                    range.clamp(range.max.max(0).isqrt()),
+                    shapes::log_uniform(&mut self.random, range),
+                );
+                range = Interval::only(*self.random.pick(&[even, even, range.min, any]));
             }
         }
         let within = |list: &'a [Int]| {
