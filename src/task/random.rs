@@ -63,12 +63,13 @@ impl Random {
     }
 
     /// The whole part of a number whose logarithm is uniform. From 0, it is one less than from 1.
+    #[inline(always)]
     pub fn log_uniform(&mut self, bounds: Bounds) -> u64 {
-        if bounds.min == 0 {
-            return self.log_uniform(Bounds::new(1, bounds.max.saturating_add(1))) - 1;
-        } else if bounds.max / 2 < bounds.min {
+        let shift = u64::from(bounds.min == 0);
+        let bounds = Bounds::new(bounds.min + shift, bounds.max.saturating_add(shift));
+        if bounds.max / 2 < bounds.min {
             // Within an octave the density is nearly flat, and nearly every candidate could miss.
-            return self.uniform(bounds);
+            return self.uniform(bounds) - shift;
         }
         let fraction_bits = u64::from(bounds.max.leading_zeros()).min(16);
         let octaves = Bounds::new(bounds.min.ilog2().into(), bounds.max.ilog2().into());
@@ -76,8 +77,8 @@ impl Random {
             let low = 1 << (self.uniform(octaves) + fraction_bits);
             let candidate = low + self.below(low);
             // Keeping it with a chance of low / candidate bends a flat density into 1 / x.
-            if self.below(candidate) < low && bounds.contains(candidate >> fraction_bits) {
-                return candidate >> fraction_bits;
+            if (self.below(candidate) < low) & bounds.contains(candidate >> fraction_bits) {
+                return (candidate >> fraction_bits) - shift;
             }
         }
     }

@@ -70,15 +70,16 @@ impl Frozen {
 
 fn write_cases(cases: Cases<'_>, out: &mut Buffer<u8>) {
     let numbers = cases.numbers();
-    let mut separators = vec![b' '; numbers.len()];
-    match cases.width() {
-        Some(width) => separators.chunks_exact_mut(width).for_each(|line| line[width - 1] = b'\n'),
+    let separators = match cases.width() {
+        Some(width) => (" ".repeat(width - 1) + "\n").repeat(numbers.len() / width).into_bytes(),
         None => {
+            let mut separators = vec![b' '; numbers.len()];
             cases.fold(0, |at, case| {
                 (separators[at], separators[at + case.len()]) = (b'\n', b'\n');
                 at + 1 + case.len()
             });
+            separators
         }
-    }
+    };
     digits::append_all(Cpu::detect(), numbers, &separators, out);
 }
