@@ -189,8 +189,7 @@ impl<'a> Described<'a> {
         detail: Detail,
         out: &mut Buffer<u8>,
     ) -> bool {
-        (drawer.random, drawer.profile, drawer.cuts) =
-            (Random::new(self.seed, case), self.profile, 0);
+        drawer.restart(Random::new(self.seed, case), self.profile);
         self.draw_case(header, case, true, &header.sums, drawer)
             .and_then(|()| self.write_case(drawer, detail, out))
             .is_ok()

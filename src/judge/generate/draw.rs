@@ -129,6 +129,11 @@ impl<'a> Drawer<'a> {
         ))
     }
 
+    /// Sets up a first try, at full size.
+    pub fn restart(&mut self, random: Random, profile: Profile) {
+        (self.random, self.profile, self.cuts) = (random, profile, 0);
+    }
+
     /// Appends the tape's text, as [`Tape::write`] does.
     pub fn write(
         &self,

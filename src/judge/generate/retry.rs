@@ -54,7 +54,7 @@ pub fn retry<'a, T>(
     const OTHERS: [Profile; 4] = [Profile::Edges, Profile::Log, Profile::Edges, Profile::Uniform];
     let (grammar, mut causes) = (drawer.plan.grammar, Vec::<Option<String>>::new());
     let (mut work, mut allowed) = (0, MAX_WORK);
-    (drawer.random, drawer.profile, drawer.cuts) = (random, profile, 0);
+    drawer.restart(random, profile);
     for tries in 0..MAX_TRIES {
         let cause = match attempt(drawer, tries) {
             Ok(done) if drawer.cuts == 0 && drawer.profile.is_max() == profile.is_max() => {

@@ -42,7 +42,8 @@ impl Skim for Validator<'_> {
 pub struct Ordered<'a> {
     validator: &'a Validator<'a>,
     history: &'a mut History,
-    skippable: usize,
+    /// Whether no rule looks inside a case.
+    is_idle: bool,
     tuple: Vec<Int>,
 }
 
@@ -50,12 +51,7 @@ impl<'a> Ordered<'a> {
     pub fn new(validator: &'a Validator<'a>, history: &'a mut History) -> Self {
         let grammar = validator.grammar;
         let is_idle = validator.ordered[grammar.case_steps()].iter().all(Vec::is_empty);
-        Self {
-            validator,
-            history,
-            skippable: if is_idle { usize::MAX } else { 0 },
-            tuple: Vec::new(),
-        }
+        Self { validator, history, is_idle, tuple: Vec::new() }
     }
 
     #[inline(never)]
@@ -202,7 +198,7 @@ impl Visitor for Ordered<'_> {
     }
 
     fn skippable(&mut self, _: &Walk<'_>) -> usize {
-        self.skippable
+        if self.is_idle { usize::MAX } else { 0 }
     }
 
     fn expected(&self, slot: Slot) -> Interval {
