@@ -1,5 +1,6 @@
 //! The choice of vector instructions, made once at run time.
 
+use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 
 const VARIABLE: &str = "STONEMILL_CPU";
@@ -117,24 +118,63 @@ proof!(Avx512, is_x86_feature_detected: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt
 #[cfg(target_arch = "aarch64")]
 proof!(Neon, is_aarch64_feature_detected: "neon");
 
-/// Starts loading `slice[index]` into the cache. An index out of range is harmless.
+/// A value that starts a cache line, so that none of its vectors straddles two.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+pub struct Aligned<T>(pub T);
+
+impl<T> Deref for Aligned<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for Aligned<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}
+
+/// The cache that a prefetch fills.
+#[derive(Clone, Copy, Debug)]
+pub enum Cache {
+    First,
+    /// For what is far away: Intel cores keep more fetches in flight to this one.
+    Second,
+}
+
+/// Starts loading `slice[index]` into a cache. An index out of range is harmless.
 #[inline(always)]
-#[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), allow(unused_variables))]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 #[allow(unsafe_code)]
-pub fn prefetch<T>(slice: &[T], index: usize) {
+pub fn prefetch<T>(cache: Cache, slice: &[T], index: usize) {
     let address = slice.as_ptr().wrapping_add(index);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: SSE is part of x86-64, and a prefetch never faults, whatever the address.
     unsafe {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        // Intel cores keep more fetches in flight to the second cache than to the first.
-        _mm_prefetch::<_MM_HINT_T1>(address.cast());
+        use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
+        match cache {
+            Cache::First => _mm_prefetch::<_MM_HINT_T0>(address.cast()),
+            Cache::Second => _mm_prefetch::<_MM_HINT_T1>(address.cast()),
+        }
     }
     #[cfg(target_arch = "aarch64")]
     // SAFETY: a prefetch never faults, whatever the address, and changes nothing.
     unsafe {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
+}
+
+/// Starts loading the part of `out` that a writer of short lines will reach a little later.
+///
+/// Another core has read it since it was last written, and stores alone would wait for each line.
+#[inline(always)]
+pub fn prefetch_output(out: &[u8]) {
+    (0..3).for_each(|line| prefetch(Cache::First, out, 2048 + 64 * line));
 }
 
 /// For each 8-bit mask, the positions of its set bits, one a byte: the shuffle that packs the

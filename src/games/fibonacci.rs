@@ -1,45 +1,24 @@
 //! Fibonacci nim: the first player loses exactly on the Fibonacci numbers.
 
-const SLOT_BITS: u32 = 10;
-
-/// A hash table in which no two Fibonacci numbers collide.
-struct Table {
-    multiplier: u64,
-    /// The filler 1 matches only in its own slot.
-    terms: [u64; 1 << SLOT_BITS],
-}
-
-impl Table {
-    const fn slot(&self, n: u64) -> usize {
-        (n.wrapping_mul(self.multiplier) >> (u64::BITS - SLOT_BITS)) as usize
-    }
-
-    /// Tries the powers of `base` as multipliers. About one in sixty has no collision.
-    const fn search(base: u64) -> Self {
-        let mut multiplier = 1u64;
-        'tries: loop {
-            multiplier = multiplier.wrapping_mul(base);
-            let mut table = Self { multiplier, terms: [1; _] };
-            let (mut before, mut term) = (1u64, 1u64);
-            while let Some(next) = before.checked_add(term) {
-                (before, term) = (term, next);
-                let slot = table.slot(term);
-                if table.terms[slot] != 1 || slot == table.slot(1) {
-                    continue 'tries;
-                }
-                table.terms[slot] = term;
-            }
-            return table;
-        }
-    }
-}
-
-static TABLE: Table = Table::search(0x5851_f42d_4c95_7f2d);
+/// 2^64 over the golden ratio.
+const INVERSE_RATIO: u64 = 0x9e37_79b9_7f4a_7c16;
 
 /// Whether `n` is one of 1, 2, 3, 5, 8, ...
-#[inline(always)]
+///
+/// Only neighbouring Fibonacci numbers `m <= n` make `n(n - m)` and `m^2` differ by one, and
+/// then `m` is `n` over the golden ratio, rounded.
 pub fn is_fibonacci(n: u64) -> bool {
-    TABLE.terms[TABLE.slot(n)] == n
+    let n = u128::from(n);
+    let m = (n * u128::from(INVERSE_RATIO) + (1 << 63)) >> 64;
+    (n * (n - m)).abs_diff(m * m) == 1
+}
+
+/// As [`is_fibonacci`], with the products that vector lanes have.
+#[inline(always)]
+pub fn is_small_fibonacci(n: u32) -> bool {
+    let n = u64::from(n);
+    let m = (n * (INVERSE_RATIO >> 32) + (1 << 31)) >> 32;
+    (n * u64::from((n - m) as u32) + 1).wrapping_sub(m * m) & !2 == 0
 }
 
 /// 1, 2, 3, 5, 8, ... for as long as they fit.
@@ -52,8 +31,11 @@ pub fn numbers() -> impl Iterator<Item = u64> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
     use crate::games::search;
+    use crate::testing::{any_size, seeded};
 
     #[test]
     fn agrees_with_game_tree_search() {
@@ -63,12 +45,25 @@ mod tests {
     }
 
     #[test]
-    fn table_agrees_with_the_sequence_around_terms_and_powers_of_two() {
+    fn agrees_with_the_sequence_around_terms_and_powers_of_two() {
         let terms: Vec<u64> = numbers().collect();
         for centre in numbers().chain((0..64).map(|bits| 1 << bits)) {
             for n in centre.saturating_sub(2)..=centre + 2 {
                 assert_eq!(is_fibonacci(n), terms.contains(&n), "n = {n}");
+                assert!(
+                    u32::try_from(n).is_err() || is_small_fibonacci(n as u32) == terms.contains(&n),
+                    "n = {n}"
+                );
             }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(5_000))]
+
+        #[test]
+        fn small_numbers_agree_with_the_sequence(n in any_size(32)) {
+            prop_assert_eq!(is_small_fibonacci(n as u32), numbers().any(|term| term == n));
         }
     }
 }

@@ -3,7 +3,7 @@
 //! A line is a few overlapping stores of fixed size: the label, which changes only in its last
 //! three digits for a thousand cases, and then the answer, spelled beforehand in vector lanes.
 
-use crate::cpu::Cpu;
+use crate::cpu::{Cache, Cpu, prefetch, prefetch_output};
 use crate::grammar::output::{Blank, Output};
 use crate::text::Buffer;
 use crate::text::digits::{self, Spellings};
@@ -14,9 +14,10 @@ const GROUP: usize = 1000;
 const STORE: usize = 16;
 /// A label shorter than this is written by stores of fixed size.
 const LABEL: usize = 64;
-/// The most bytes that writing one line touches.
-const LINE: usize = LABEL + STORE;
-const SPAN: usize = (GROUP * LINE).next_power_of_two();
+/// The lines that are written in one turn, with one bounds check.
+const BUNCH: usize = 8;
+/// More bytes than writing a bunch touches.
+const BUNCH_ROOM: usize = (BUNCH + 1) * (LABEL + 2 * STORE);
 
 /// How answers are written.
 #[derive(Debug)]
@@ -51,10 +52,9 @@ impl Style {
             let answers;
             (answers, rest) = rest.split_at(rest.len().min(GROUP - (case % GROUP as u64) as usize));
             let group = Group { cpu, style: self, first_case: case, answers };
-            if !group.render(&mut spellings, out) {
-                for (&number, case) in answers.iter().zip(case..) {
-                    self.write_line(case, out, |out| self.write_number(number, out));
-                }
+            let done = group.render(&mut spellings, out).unwrap_or(0);
+            for (&number, case) in answers[done..].iter().zip(case + done as u64..) {
+                self.write_line(case, out, |out| self.write_number(number, out));
             }
             case += answers.len() as u64;
         }
@@ -110,25 +110,36 @@ struct Label {
     end_at: Option<usize>,
 }
 
+impl Label {
+    /// The text from one answer to the next.
+    fn after(&self, line_end: &[u8]) -> [u8; LABEL] {
+        let mut gap = [0; LABEL];
+        let (end, label) = gap.split_at_mut(line_end.len());
+        end.copy_from_slice(line_end);
+        label.copy_from_slice(&self.bytes[..label.len()]);
+        gap
+    }
+}
+
 impl Group<'_> {
-    /// Renders the answers if the label is short, and they are all short words or short numbers.
-    fn render(&self, spellings: &mut Option<Spellings>, out: &mut Buffer<u8>) -> bool {
-        let is_worth_it = self.first_case >= GROUP as u64 && self.answers.len() > 1;
-        let Some(label) = is_worth_it.then(|| self.label(out)).flatten() else { return false };
-        let mut numbers = |zero, out| {
-            self.render_numbers(
-                &label,
-                zero,
-                spellings.get_or_insert_with(|| Spellings::EMPTY),
-                out,
-            )
-        };
-        match &self.style.words[..] {
-            [] => numbers("0", out),
-            [word] => numbers(word, out),
-            [no, yes] => self.render_words(&label, [no, yes], out),
-            _ => false,
+    /// Renders the whole bunches, if the label is short and the answers are all short words or
+    /// short numbers. Returns how many lines that makes.
+    fn render(&self, spellings: &mut Option<Spellings>, out: &mut Buffer<u8>) -> Option<usize> {
+        let answers = self.answers.as_chunks::<BUNCH>().0.as_flattened();
+        if self.first_case < GROUP as u64 || answers.is_empty() {
+            return None;
         }
+        let (group, label) = (Self { answers, ..*self }, self.label(out)?);
+        let room = out.room(answers.len() * (LABEL + STORE) + BUNCH_ROOM);
+        room[..LABEL].copy_from_slice(&label.bytes);
+        let len = match &self.style.words[..] {
+            [] => group.write_numbers(&label, "0", spellings, room),
+            [word] => group.write_numbers(&label, word, spellings, room),
+            [no, yes] => group.write_words(&label, [no, yes], room),
+            _ => None,
+        }?;
+        out.advance(len);
+        Some(answers.len())
     }
 
     /// `scratch` is left as it was.
@@ -143,137 +154,160 @@ impl Group<'_> {
             [_, after] => Some(len - after.len() - 3),
             _ => return None,
         };
-        (len < LABEL).then_some(Label { bytes, len, end_at })
+        (len + self.style.line_end().len() < LABEL).then_some(Label { bytes, len, end_at })
     }
 
-    fn render_numbers(
+    /// Like the other writers, it finds the first label in `room`, and returns the length of the lines.
+    fn write_numbers(
         &self,
         label: &Label,
         zero: &str,
-        spellings: &mut Spellings,
-        out: &mut Buffer<u8>,
-    ) -> bool {
-        let all_short = spellings.spell(self.cpu, self.answers, zero);
-        let (Spellings { texts, lens }, end) = (&*spellings, self.style.line_end().len());
-        if all_short {
-            let done = self.write_eights(label, texts, out);
-            let rest = Self {
-                first_case: self.first_case + done as u64,
-                answers: &self.answers[done..],
-                ..*self
-            };
-            rest.write_lines(
-                label,
-                texts[done..].iter().zip(&lens[done..]),
-                out,
-                |(text, &len), room| {
-                    let len = usize::from(len) % STORE;
-                    room[..8].copy_from_slice(&text.to_le_bytes());
-                    room[len..len + 2].copy_from_slice(b"\n\n");
-                    len + end
-                },
-            );
-        }
-        all_short
-    }
-
-    /// Writes numbered lines eight at a time, if there is a kernel for that. Returns how many.
-    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
-    fn write_eights(&self, label: &Label, texts: &[u64; GROUP], out: &mut Buffer<u8>) -> usize {
+        spellings: &mut Option<Spellings>,
+        room: &mut [u8],
+    ) -> Option<usize> {
+        let (zero, end) = (digits::word(zero)?, self.style.line_end());
         #[cfg(target_arch = "x86_64")]
-        if let (Cpu::Avx512(avx512), Some(start), end) =
-            (self.cpu, label.end_at, self.style.line_end())
+        if let (Cpu::Avx512(avx512), Some(start)) = (self.cpu, label.end_at)
             && end.len() + start <= STORE
             && label.len - start <= 8
         {
+            use crate::text::kernels::{Rows, write_rows};
             // A row runs from the end of one label to the start of the next.
-            let room = out.room(SPAN);
-            room[..LABEL].copy_from_slice(&label.bytes);
-            let mut tail = [0; STORE];
-            tail[..end.len()].copy_from_slice(end);
-            tail[end.len()..][..start].copy_from_slice(&label.bytes[..start]);
-            let ends = self.label_ends().as_chunks().0;
-            let len = crate::text::kernels::join_rows(
-                avx512,
-                ends,
-                texts.as_chunks().0,
-                tail,
-                &mut room[start..],
-            );
-            out.advance(len);
-            return ends.as_flattened().len();
+            let mut tail = label.after(end);
+            tail[end.len() + start..].fill(0);
+            let (heads, numbers) = (self.label_ends(), self.answers.as_chunks().0);
+            let rows = Rows { heads, numbers, zero: zero[0], tail: *tail.first_chunk()? };
+            return write_rows(avx512, &rows, &mut room[start..]);
         }
-        0
+        let spellings = spellings.get_or_insert_with(|| Spellings::EMPTY);
+        spellings.spell(self.cpu, self.answers, zero).then(|| {
+            let bunches = spellings
+                .texts
+                .as_chunks::<BUNCH>()
+                .0
+                .iter()
+                .zip(spellings.lens.as_chunks::<BUNCH>().0);
+            self.write_lines(label, end, bunches, room, |(texts, lens), index, room| {
+                room[..8].copy_from_slice(&texts[index].to_le_bytes());
+                lens[index] as usize
+            })
+        })
     }
 
-    fn label_ends(&self) -> &[[u8; 8]] {
-        &self.style.label_ends[(self.first_case % GROUP as u64) as usize..][..self.answers.len()]
-    }
-
-    fn render_words(&self, label: &Label, words: [&String; 2], out: &mut Buffer<u8>) -> bool {
+    fn write_words(&self, label: &Label, words: [&String; 2], room: &mut [u8]) -> Option<usize> {
+        let lens = words.map(|word| word.len() + self.style.line_end().len());
         let bits = self.cpu.vectorize(
             #[inline(always)]
             || self.answers.iter().fold(0, |bits, answer| bits | answer),
         );
-        let lens = words.map(|word| word.len() + self.style.line_end().len());
-        if bits > 1 || lens.iter().any(|&len| len > STORE) {
-            return false;
+        if bits > 1 || lens.iter().any(|&len| len >= STORE) {
+            return None;
         }
         let lines = words.map(|word| {
             let mut line = [b'\n'; STORE];
             line[..word.len()].copy_from_slice(word.as_bytes());
             line
         });
-        self.write_lines(label, self.answers.iter(), out, |&answer, room| {
-            room[..STORE].copy_from_slice(&lines[answer as usize % 2]);
-            lens[answer as usize % 2]
-        });
-        true
+        if label.len == 0 {
+            return Some(self.cpu.vectorize(
+                #[inline(always)]
+                || write_bare_words(self.answers, lines, lens, room),
+            ));
+        }
+        let bunches = self.answers.as_chunks::<BUNCH>().0.iter();
+        Some(self.write_lines(label, b"", bunches, room, |answers, index, room| {
+            let answer = answers[index] as usize % 2;
+            *room = lines[answer];
+            lens[answer]
+        }))
     }
 
-    /// `write` stores an answer and its line end, and returns their length.
-    fn write_lines<T>(
+    fn label_ends(&self) -> &[[[u8; 8]; BUNCH]] {
+        let first = (self.first_case % GROUP as u64) as usize;
+        self.style.label_ends[first..][..self.answers.len()].as_chunks().0
+    }
+
+    /// `write` stores an answer of a bunch and returns its length, below a [`STORE`]. `end` follows it.
+    fn write_lines<T: Copy>(
         &self,
         label: &Label,
-        answers: impl Iterator<Item = T>,
-        out: &mut Buffer<u8>,
-        write: impl Fn(T, &mut [u8; 2 * STORE]) -> usize,
-    ) {
+        end: &[u8],
+        bunches: impl Iterator<Item = T>,
+        room: &mut [u8],
+        write: impl Fn(T, usize, &mut [u8; STORE]) -> usize,
+    ) -> usize {
+        let gap = end.len() + label.len;
         match label.end_at {
-            None if label.len == 0 => self.store_lines::<0, false, T>(label, answers, out, write),
-            None => self.store_lines::<LABEL, false, T>(label, answers, out, write),
-            Some(at @ ..=STORE) if label.len <= STORE.max(at + 8) => {
-                self.store_lines::<STORE, true, T>(label, answers, out, write);
+            None if gap == 0 => self.store_lines::<0, false, T>(label, end, bunches, room, write),
+            None if gap <= STORE => {
+                self.store_lines::<STORE, false, T>(label, end, bunches, room, write)
             }
-            Some(_) => self.store_lines::<LABEL, true, T>(label, answers, out, write),
+            None => self.store_lines::<LABEL, false, T>(label, end, bunches, room, write),
+            Some(at) if gap <= STORE || end.len() + at <= STORE && label.len <= at + 8 => {
+                self.store_lines::<STORE, true, T>(label, end, bunches, room, write)
+            }
+            Some(_) => self.store_lines::<LABEL, true, T>(label, end, bunches, room, write),
         }
     }
 
-    /// Stores the first `START` bytes of the label, and if `IS_NUMBERED`, its end over them.
+    /// After each answer, stores `GAP` bytes of line end and label. If `IS_NUMBERED`, the label's own
+    /// end then goes over them.
     #[inline(never)]
-    fn store_lines<const START: usize, const IS_NUMBERED: bool, T>(
+    fn store_lines<const GAP: usize, const IS_NUMBERED: bool, T: Copy>(
         &self,
         label: &Label,
-        answers: impl Iterator<Item = T>,
-        out: &mut Buffer<u8>,
-        write: impl Fn(T, &mut [u8; 2 * STORE]) -> usize,
-    ) {
-        let (bytes, len, end_at) =
-            (label.bytes, label.len % LABEL, label.end_at.unwrap_or(0) % LABEL);
-        // Offsets below SPAN need no bounds check, and a group never reaches it.
-        let room: &mut [u8; SPAN + LINE + STORE] =
-            out.room(SPAN + LINE + STORE).try_into().expect("it is that long");
-        let mut at = 0;
-        for (answer, end) in answers.zip(self.label_ends()) {
-            let line = &mut room[at % SPAN..][..LINE + STORE];
-            line[..START].copy_from_slice(&bytes[..START]);
-            if IS_NUMBERED {
-                line[end_at..end_at + end.len()].copy_from_slice(end);
+        end: &[u8],
+        bunches: impl Iterator<Item = T>,
+        room: &mut [u8],
+        write: impl Fn(T, usize, &mut [u8; STORE]) -> usize,
+    ) -> usize {
+        let gap = label.after(end);
+        // The remainders change nothing, but they show the compiler that a bunch stays in its room.
+        let (gap_len, end_at) =
+            ((end.len() + label.len) % LABEL, label.end_at.unwrap_or(0) % LABEL);
+        let (gap_len, label_len) = if GAP == 0 { (0, 0) } else { (gap_len, label.len % LABEL) };
+        let mut written = 0;
+        for (bunch, label_ends) in bunches.zip(self.label_ends()) {
+            let room: &mut [u8; BUNCH_ROOM] =
+                room[written..].first_chunk_mut().expect("there is room");
+            prefetch_output(room);
+            let mut at = 0;
+            for (index, label_end) in label_ends.iter().enumerate() {
+                if IS_NUMBERED {
+                    room[end_at..][at..][..label_end.len()].copy_from_slice(label_end);
+                }
+                let answer = &mut room[label_len..][at..];
+                let len = write(bunch, index, answer.first_chunk_mut().expect("it fits")) % STORE;
+                answer[len..][..GAP].copy_from_slice(&gap[..GAP]);
+                at += len + gap_len;
             }
-            at += len + write(answer, line[len..].first_chunk_mut().expect("it fits"));
+            written += at;
         }
-        out.advance(at);
+        written
     }
+}
+
+/// Writes one of two `lines` for each answer, four at a time. Returns their length.
+#[inline(always)]
+fn write_bare_words(
+    answers: &[u64],
+    lines: [[u8; STORE]; 2],
+    lens: [usize; 2],
+    room: &mut [u8],
+) -> usize {
+    let mut fours = [([0; 4 * STORE], 0); 16];
+    for (bits, (text, len)) in fours.iter_mut().enumerate() {
+        for answer in [0, 1, 2, 3].map(|place| bits >> place & 1) {
+            text[*len..][..STORE].copy_from_slice(&lines[answer]);
+            *len += lens[answer];
+        }
+    }
+    answers.as_chunks().0.iter().fold(0, |at, [a, b, c, d]| {
+        let (text, len) = &fours[(a + 2 * (b + 2 * (c + 2 * d))) as usize % 16];
+        prefetch(Cache::First, room, at + 2048);
+        room[at..][..text.len()].copy_from_slice(text);
+        at + len
+    })
 }
 
 #[cfg(test)]
@@ -283,19 +317,21 @@ mod tests {
     use super::*;
     use crate::testing::{any_size, seeded};
 
-    const WORDS: [&[&str]; 8] = [
+    const WORDS: [&[&str]; 10] = [
         &[],
         &["lose"],
         &["0 ways"],
         &["impossible"],
         &[""],
         &["No", "Yes"],
+        &["thirteen char", "fourteen chars"],
+        &["8 digits"],
         &["fifteen letters", "sixteen letters!"],
         &["a", "b", "c"],
     ];
 
     proptest! {
-        #![proptest_config(seeded(1_000))]
+        #![proptest_config(seeded(2_000))]
 
         #[test]
         fn every_path_agrees_with_format(
@@ -307,7 +343,7 @@ mod tests {
             ]),
             blank in prop::sample::select(vec![Blank::Nowhere, Blank::Between, Blank::After]),
             first_case in prop_oneof![any_size(63), (3..19u32).prop_map(|digits| 10u64.pow(digits) - 9)],
-            answers in prop::sample::select(vec![1, 2, 10, 26, 27, 33, 64]).prop_flat_map(|bits| {
+            answers in prop::sample::select(vec![1, 1, 2, 10, 26, 27, 33, 64]).prop_flat_map(|bits| {
                 prop::collection::vec(prop_oneof![Just(0), any_size(bits)], 0..1_200)
             }),
         ) {

@@ -3,10 +3,9 @@
 use bytemuck::{cast, cast_slice_mut};
 
 use super::Buffer;
-use crate::cpu::Cpu;
+use super::kernels::{self, SPELLABLE};
+use crate::cpu::{Aligned, Cpu};
 
-/// The numbers below this fit one word.
-const SPELLABLE: u64 = 100_000_000;
 /// The room that [`write`] needs.
 pub const ROOM: usize = 24;
 
@@ -19,32 +18,34 @@ pub const COLUMN: usize = 1_000;
 #[derive(Debug)]
 pub struct Spellings {
     /// Up to eight bytes from the lowest byte up, and NUL bytes after them.
-    pub texts: [u64; COLUMN],
-    pub lens: [u8; COLUMN],
+    pub texts: Aligned<[u64; COLUMN]>,
+    pub lens: Aligned<[u64; COLUMN]>,
 }
 
 impl Spellings {
-    pub const EMPTY: Self = Self { texts: [0; COLUMN], lens: [0; COLUMN] };
+    pub const EMPTY: Self = Self { texts: Aligned([0; COLUMN]), lens: Aligned([0; COLUMN]) };
 
-    /// Spells up to a [`COLUMN`] of numbers, with `zero` for 0. Returns whether all have fitted.
-    pub fn spell(&mut self, cpu: Cpu, numbers: &[u64], zero: &str) -> bool {
-        let mut bytes = [0; 8];
-        if zero.len() > bytes.len() || zero.contains('\0') {
-            return false;
-        }
-        bytes[..zero.len()].copy_from_slice(zero.as_bytes());
-        // What turns the spelling of 0 into that of `zero`.
-        let change = (u64::from_le_bytes(bytes) ^ u64::from(b'0'), zero.len() as u8 ^ 1);
-        cpu.vectorize(
-            #[inline(always)]
-            || spell_column(numbers, change, &mut self.texts, &mut self.lens),
-        )
+    /// Spells up to a [`COLUMN`] of numbers, with the [`word`] `zero` for 0. Returns whether all have fitted.
+    pub fn spell(&mut self, cpu: Cpu, numbers: &[u64], zero: [u64; 2]) -> bool {
+        let Self { texts: Aligned(texts), lens: Aligned(lens) } = self;
+        kernels::spell(cpu, numbers, zero, texts, lens).is_some_and(|done| {
+            let rest = &numbers[done..];
+            rest.is_empty() || spell_column(rest, zero, &mut texts[done..], &mut lens[done..])
+        })
     }
 }
 
+/// `text` as [`Spellings`] would hold it, with its length, if it fits.
+pub fn word(text: &str) -> Option<[u64; 2]> {
+    let mut bytes = [0; 8];
+    bytes.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+    (!text.contains('\0')).then_some([u64::from_le_bytes(bytes), text.len() as u64])
+}
+
 /// Each loop is kept free of branches and simple, so that the compiler makes it a vector loop.
-#[inline(always)]
-fn spell_column(numbers: &[u64], change: (u64, u8), texts: &mut [u64], lens: &mut [u8]) -> bool {
+fn spell_column(numbers: &[u64], zero: [u64; 2], texts: &mut [u64], lens: &mut [u64]) -> bool {
+    // What turns the spelling of 0 into that of `zero`.
+    let change = (zero[0] ^ u64::from(b'0'), zero[1] ^ 1);
     let overflow =
         numbers.iter().fold(0, |all, &number| all | (SPELLABLE - 1).wrapping_sub(number) | number);
     let texts = &mut texts[..numbers.len()];
@@ -58,7 +59,7 @@ fn spell_column(numbers: &[u64], change: (u64, u8), texts: &mut [u64], lens: &mu
         padding = (padding + (padding >> 8)) & 7;
         let if_zero = u64::from(digits == 0).wrapping_neg();
         *text = (digits ^ ZEROS) >> (8 * padding) ^ (change.0 & if_zero);
-        *len = ((8 - padding) ^ (u64::from(change.1) & if_zero)) as u8;
+        *len = (8 - padding) ^ (change.1 & if_zero);
     }
     overflow >> 63 == 0
 }
@@ -134,7 +135,7 @@ pub fn append_all(cpu: Cpu, numbers: &[u64], separators: &[u8], out: &mut Buffer
         let quick = (numbers.len() >= FEW).then(|| {
             cpu.vectorize(
                 #[inline(always)]
-                || write_columns(numbers, separators, room),
+                || write_columns(cpu, numbers, separators, room),
             )
         });
         let len = quick.flatten().unwrap_or_else(|| write_each(numbers, separators, room));
@@ -155,14 +156,16 @@ fn write_each(numbers: &[u64], separators: &[u8], room: &mut [u8]) -> usize {
 
 /// Writes numbers of up to 16 digits without a branch on their lengths, or gives `None`.
 #[inline(always)]
-fn write_columns(numbers: &[u64], separators: &[u8], room: &mut [u8]) -> Option<usize> {
+fn write_columns(cpu: Cpu, numbers: &[u64], separators: &[u8], room: &mut [u8]) -> Option<usize> {
     let magnitudes = || numbers.iter().map(|number| number.cast_signed().unsigned_abs());
     let (mut at, len) = (0, numbers.len());
     if numbers.iter().fold(true, |all, &number| all & (number < SPELLABLE)) {
-        let Spellings { mut texts, mut lens } = Spellings::EMPTY;
-        spell_column(numbers, (0, 0), &mut texts, &mut lens);
-        for ((text, &len), &separator) in texts.iter().zip(&lens).zip(separators) {
-            let (slot, len) = (&mut room[at..at + 16], usize::from(len) % 16);
+        let mut spellings = Spellings::EMPTY;
+        spellings.spell(cpu, numbers, word("0")?);
+        for ((text, &len), &separator) in
+            spellings.texts.iter().zip(&*spellings.lens).zip(separators)
+        {
+            let (slot, len) = (&mut room[at..at + 16], len as usize % 16);
             slot[..8].copy_from_slice(&text.to_le_bytes());
             slot[len] = separator;
             at += len + 1;

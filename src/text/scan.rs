@@ -176,6 +176,22 @@ mod tests {
     }
 
     #[test]
+    fn any_byte_just_before_a_window_stays_out_of_its_first_number() {
+        for (byte, number) in (0..=255).flat_map(|byte| [(byte, "5"), (byte, "123456789")]) {
+            let first = [&b"x".repeat(WINDOW - 1)[..], &[byte, b' '], number.as_bytes()].concat();
+            assert_matches_naive(&[first, b" 7".repeat(WINDOW)].concat());
+        }
+    }
+
+    #[test]
+    fn rows_of_numbers_of_every_two_widths() {
+        for (first, second) in (1..=17).flat_map(|first| (1..=first).map(move |it| (first, it))) {
+            let [first, second] = [first, second].map(|width| &"98765432123456789"[..width]);
+            assert!(assert_matches_naive(format!("{first} {second}\n").repeat(300).as_bytes()));
+        }
+    }
+
+    #[test]
     fn windows_that_are_all_tokens_or_all_one_token() {
         assert_matches_naive(&b"7 ".repeat(2 * WINDOW));
         assert_matches_naive(&b" 7".repeat(2 * WINDOW));

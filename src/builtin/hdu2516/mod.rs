@@ -12,11 +12,15 @@ pub use data::EXTRAS;
 
 use std::sync::atomic::AtomicBool;
 
-use crate::games::fibonacci::is_fibonacci;
+use crate::cpu::Cpu;
+use crate::games::fibonacci::{is_fibonacci, is_small_fibonacci};
 use crate::games::fibonacci_nim;
 use crate::pipeline::{Cases, Format, Problem, Refusal};
 
 const FORMAT: Format = Format::fields(&["n"]).until_zero().words(&["Second win", "First win"]);
+
+/// The cases that stay in the first-level cache from one pass to the next.
+const BATCH: usize = 512;
 
 /// HDU 2516: [`fibonacci_nim`] for each `n`, up to a closing 0.
 ///
@@ -41,7 +45,20 @@ impl Problem for Hdu2516 {
         _: &AtomicBool,
     ) -> Result<(), Refusal> {
         // The pipeline has checked the range.
-        answers.extend(cases.numbers().iter().map(|&n| u64::from(!is_fibonacci(n))));
+        Cpu::detect().vectorize(
+            #[inline(always)]
+            || {
+                for piles in cases.numbers().chunks(BATCH) {
+                    if u32::try_from(piles.iter().fold(0, |bits, n| bits | n)).is_ok() {
+                        answers.extend(
+                            piles.iter().map(|&n| u64::from(!is_small_fibonacci(n as u32))),
+                        );
+                    } else {
+                        answers.extend(piles.iter().map(|&n| u64::from(!is_fibonacci(n))));
+                    }
+                }
+            },
+        );
         Ok(())
     }
 }

@@ -8,6 +8,7 @@
 //! the largest term is taken from `n`? [`runs`] answers it with no table, [`tables`] in O(1), and
 //! [`Solver`] for whole columns of cases. [`textbook`] is the plain version that they are all tested against.
 
+mod lookup;
 mod queue;
 pub mod runs;
 mod solver;

@@ -1,35 +1,29 @@
 //! Columns of unfinished cases, and their splitting without branches.
 
-use crate::cpu::Cpu;
+use crate::cpu::{Aligned, Cpu};
 
 /// The most cases in a queue: few enough that all columns stay in the first-level cache.
 pub const CAPACITY: usize = 1 << SLOT_BITS;
 const SLOT_BITS: u32 = 10;
-/// Vector stores write up to this many lanes at a time, so each column has that many to spare.
-pub const LANES: usize = 16;
+/// The most cases that are worked on as one group. Each column has that many places to spare.
+const LARGEST_GROUP: usize = 64;
 
 /// One number for each case of a queue.
-pub type Column = [u32; CAPACITY + LANES];
-pub const EMPTY_COLUMN: Column = [0; CAPACITY + LANES];
+pub type Column = Aligned<[u32; CAPACITY + LARGEST_GROUP]>;
 
-/// The places that [`for_each_unrolled`] visits at a time.
-const UNROLL: usize = 8;
+impl Column {
+    pub const EMPTY: Self = Self([0; _]);
 
-/// Visits the first `len` places of a column and a few spare ones, with no bounds checks and few
-/// loop tests. That halves the instructions of a loop that cannot be a vector loop.
-#[inline(always)]
-pub fn for_each_unrolled(len: usize, mut visit: impl FnMut(usize)) {
-    for group in 0..len.min(CAPACITY).div_ceil(UNROLL) {
-        for place in 0..UNROLL {
-            visit(group * UNROLL % CAPACITY + place);
-        }
+    #[inline(always)]
+    pub fn group<const LANES: usize>(&mut self, index: usize) -> &mut [u32; LANES] {
+        &mut self.as_chunks_mut().0[index]
     }
 }
 
 /// A case's `k` and the place of its answer, packed so that they move as one lane.
 #[inline(always)]
-pub fn tag(k: u32, slot: usize) -> u32 {
-    k << SLOT_BITS | slot as u32
+pub fn tag(k: u32, slot: u32) -> u32 {
+    k << SLOT_BITS | slot
 }
 
 #[inline(always)]
@@ -51,7 +45,16 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub const EMPTY: Self = Self { stones: EMPTY_COLUMN, tags: EMPTY_COLUMN, len: 0 };
+    pub const EMPTY: Self = Self { stones: Column::EMPTY, tags: Column::EMPTY, len: 0 };
+
+    /// Repeats the last case in the spare lanes after it.
+    #[inline(always)]
+    pub fn fill_last_group<const LANES: usize>(&mut self) {
+        for column in [&mut self.stones, &mut self.tags] {
+            let last = column[self.len.saturating_sub(1)];
+            column[self.len..][..LANES].fill(last);
+        }
+    }
 
     /// Appends the cases of `from` whose entry in `routes` is `wanted`.
     #[allow(unsafe_code)]

@@ -52,7 +52,8 @@ fn assert_tables_match_textbook(cpu: Cpu, scale: Scale, ks: &[u64], samples: u64
             let demand = |_| match scale.route(n, k) {
                 Route::Ladder => tables.demand::<Ladder>(cpu, n, k),
                 Route::Offsets => tables.demand::<Offsets>(cpu, n, k),
-                _ => tables.demand::<Checkpoints>(cpu, n, k),
+                Route::Checkpoints => tables.demand::<Checkpoints>(cpu, n, k),
+                route => (route == Route::LowestBit).then_some(0),
             };
             assert!((0..1_000_000).find_map(demand).is_some(), "no table for n = {n}, k = {k}");
         }

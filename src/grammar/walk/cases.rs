@@ -1,7 +1,7 @@
 //! From one case to the next: counts, closing lines, and passing many cases at once.
 
 use super::{Fault, Stop, Visitor, Walk};
-use crate::cpu::prefetch;
+use crate::cpu::{Cache, prefetch};
 use crate::grammar::{Ending, Literal, Stride};
 use crate::text::NO_NUMBER;
 
@@ -121,7 +121,7 @@ fn hop(numbers: &[u64], mut at: usize, stride: Stride, wanted: u64) -> (usize, u
     {
         // Each hop waits for the one before, so fetch the lines that later ones land on.
         for line in 0..4 {
-            prefetch(numbers, at + 256 + 8 * line);
+            prefetch(Cache::First, numbers, at + 256 + 8 * line);
         }
         at += size as usize;
         cases += 1;

@@ -4,6 +4,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
+use super::SPELLABLE;
 use super::gather::{self, Masks};
 use crate::cpu::SET_BITS;
 use crate::text::window::{BLOCK, Contents, Found, Frame, REACH};
@@ -17,26 +18,36 @@ pub fn scan(frame: &Frame, found: &mut Found<'_>) -> Option<Contents> {
 #[inline]
 #[target_feature(enable = "avx2")]
 fn classify(frame: &Frame, digits: &mut Masks) -> Option<Contents> {
+    const LINE_FEED: u8 = 1;
+    const RETURN: u8 = 2;
     let zero = _mm256_setzero_si256();
-    let (mut known, mut line_feeds, mut returns) = (_mm256_set1_epi8(-1), zero, zero);
-    // A shuffle takes a byte modulo 16, so each entry is the one space that may look it up.
-    let spaces = cast([*b" \0\0\0\0\0\0\0\0\t\n\x0b\x0c\r\0\0"; 2]);
+    let (mut largest, mut seen, mut line_feeds) = (zero, zero, zero);
+    // Xor with its entry gives a byte's class. A shuffle takes a byte modulo 16, so each entry
+    // serves one space, and other bytes keep some higher bit.
+    let mut to_class = [0x80; 16];
+    for (space, class) in
+        [(b' ', 0), (b'\t', 0), (b'\n', LINE_FEED), (11, 0), (12, 0), (b'\r', RETURN)]
+    {
+        to_class[usize::from(space % 16)] = space ^ class;
+    }
     for (digits, &block) in digits.iter_mut().zip(frame[REACH..].as_chunks::<BLOCK>().0) {
         let mut halves = [0; 2];
         for (half, bytes) in halves.iter_mut().zip(cast::<_, [__m256i; 2]>(block)) {
-            let is_digit = within(bytes, b'0', b'9');
-            let is_space = _mm256_cmpeq_epi8(_mm256_shuffle_epi8(spaces, bytes), bytes);
-            known = _mm256_and_si256(known, _mm256_or_si256(is_digit, is_space));
-            // A window has 128 vectors, so a byte lane cannot overflow.
-            line_feeds = _mm256_sub_epi8(line_feeds, equals(bytes, b'\n'));
-            returns = _mm256_or_si256(returns, equals(bytes, b'\r'));
+            let is_digit = _mm256_cmpgt_epi8(bytes, _mm256_set1_epi8(b'0' as i8 - 1));
+            let entries = _mm256_shuffle_epi8(cast([to_class; 2]), bytes);
+            let classes = _mm256_andnot_si256(is_digit, _mm256_xor_si256(entries, bytes));
+            (largest, seen) = (_mm256_max_epu8(largest, bytes), _mm256_or_si256(seen, classes));
+            // The sum counts only if there are no other classes. A window has 128 vectors, so it fits.
+            line_feeds = _mm256_add_epi8(line_feeds, classes);
             *half = _mm256_movemask_epi8(is_digit);
         }
         *digits = cast(halves);
     }
+    let all_up_to = |bytes, last| _mm256_movemask_epi8(within(bytes, 0, last)) == -1;
     let line_feeds = cast::<_, [u64; 4]>(_mm256_sad_epu8(line_feeds, zero)).iter().sum();
-    let line_ends = (_mm256_movemask_epi8(returns) == 0).then_some(line_feeds);
-    (_mm256_movemask_epi8(known) == -1).then_some(Contents { line_ends, is_positive: true })
+    let line_ends = all_up_to(seen, LINE_FEED).then_some(line_feeds);
+    (all_up_to(seen, LINE_FEED | RETURN) && all_up_to(largest, b'9'))
+        .then_some(Contents { line_ends, is_positive: true })
 }
 
 #[inline]
@@ -118,6 +129,51 @@ pub fn squeeze(text: &[u8], after_space: &mut bool, out: &mut [u8]) -> (usize, u
     }
     *after_space = carry == 1;
     (vectors.len() * 32, written)
+}
+
+#[target_feature(enable = "avx2")]
+pub fn spell(
+    numbers: &[u64],
+    zero: [u64; 2],
+    texts: &mut [u64],
+    lens: &mut [u64],
+) -> Option<usize> {
+    let (vectors, none) = (numbers.as_chunks::<4>().0, _mm256_setzero_si256());
+    let (texts, lens) = (texts.as_chunks_mut::<4>().0, lens.as_chunks_mut::<4>().0);
+    let ([zero_text, zero_len], mut largest) = (zero.map(|it| cast([it; 4])), none);
+    // Two short loops overlap their turns better than one long one.
+    for (&numbers, digits) in vectors.iter().zip(&mut *texts) {
+        let numbers = cast(numbers);
+        largest = _mm256_max_epu32(largest, numbers);
+        let high =
+            _mm256_srli_epi64::<40>(_mm256_mul_epu32(numbers, _mm256_set1_epi64x(109_951_163)));
+        let low = _mm256_sub_epi32(numbers, _mm256_madd_epi16(high, _mm256_set1_epi64x(10_000)));
+        *digits = cast(_mm256_or_si256(high, _mm256_slli_epi64::<32>(low)));
+    }
+    for (text, len) in texts[..vectors.len()].iter_mut().zip(lens) {
+        let fours = cast(*text);
+        let high = _mm256_srli_epi16::<3>(_mm256_mulhi_epu16(fours, _mm256_set1_epi16(5_243)));
+        let low = _mm256_sub_epi16(fours, _mm256_mullo_epi16(high, _mm256_set1_epi16(100)));
+        let twos = _mm256_or_si256(high, _mm256_slli_epi32::<16>(low));
+        let tens = _mm256_mulhi_epu16(twos, _mm256_set1_epi16(6_554));
+        let digits = _mm256_sub_epi16(
+            _mm256_slli_epi16::<8>(twos),
+            _mm256_mullo_epi16(tens, _mm256_set1_epi16((10 << 8) - 1)),
+        );
+        // Negating flips every bit above the lowest that is set, which lies in the first digit.
+        let from_first = _mm256_or_si256(digits, _mm256_sub_epi64(none, digits));
+        let bits = _mm256_srli_epi64::<1>(_mm256_sad_epu8(
+            _mm256_andnot_si256(from_first, _mm256_set1_epi8(0x10)),
+            none,
+        ));
+        let spelled =
+            _mm256_srlv_epi64(_mm256_or_si256(digits, _mm256_set1_epi8(b'0' as i8)), bits);
+        let is_zero = _mm256_cmpeq_epi64(fours, none);
+        let spelled_len = _mm256_sub_epi64(_mm256_set1_epi64x(8), _mm256_srli_epi64::<3>(bits));
+        *text = cast(_mm256_or_si256(spelled, _mm256_and_si256(is_zero, zero_text)));
+        *len = cast(_mm256_or_si256(spelled_len, _mm256_and_si256(is_zero, zero_len)));
+    }
+    cast::<_, [u64; 4]>(largest).iter().all(|&it| it < SPELLABLE).then_some(4 * vectors.len())
 }
 
 #[inline]

@@ -52,16 +52,41 @@ pub fn squeeze(cpu: Cpu, text: &[u8], after_space: &mut bool, out: &mut [u8]) ->
     }
 }
 
-/// Writes each of `firsts`, the same of `seconds` and `tail`, all without their NUL bytes.
-/// Returns the length. `out` has 32 bytes for each row, and 64 more.
+/// The numbers below this have at most eight digits, and so their text fits one word.
+pub const SPELLABLE: u64 = 100_000_000;
+
+/// Spells the whole vectors of `numbers`, as [`Spellings`](super::digits::Spellings) holds them.
+/// Returns how many, or `None` if one is not [`SPELLABLE`].
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub fn spell(
+    cpu: Cpu,
+    numbers: &[u64],
+    zero: [u64; 2],
+    texts: &mut [u64],
+    lens: &mut [u64],
+) -> Option<usize> {
+    match cpu {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: the value in either variant proves that the CPU has the kernel's features.
+        Cpu::Avx2(_) | Cpu::Avx512(_) => unsafe { avx2::spell(numbers, zero, texts, lens) },
+        _ => Some(0),
+    }
+}
+
+/// Rows in eights, each a head, a number and the tail. NUL bytes are no part of their text.
 #[cfg(target_arch = "x86_64")]
-pub fn join_rows(
-    _: crate::cpu::Avx512,
-    firsts: &[[[u8; 8]; 8]],
-    seconds: &[[u64; 8]],
-    tail: [u8; 16],
-    out: &mut [u8],
-) -> usize {
+pub struct Rows<'a> {
+    pub heads: &'a [[[u8; 8]; 8]],
+    pub numbers: &'a [[u64; 8]],
+    /// The text of the number 0, from the lowest byte up.
+    pub zero: u64,
+    pub tail: [u8; 16],
+}
+
+/// Writes `rows` and returns their length, or `None` if a number is not [`SPELLABLE`].
+/// `out` has 32 bytes for each row, and 64 more.
+#[cfg(target_arch = "x86_64")]
+pub fn write_rows(_: crate::cpu::Avx512, rows: &Rows<'_>, out: &mut [u8]) -> Option<usize> {
     // SAFETY: the `Avx512` value proves that the CPU has the kernel's features.
-    unsafe { avx512::join_rows(firsts, seconds, tail, out) }
+    unsafe { avx512::write_rows(rows, out) }
 }

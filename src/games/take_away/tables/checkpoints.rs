@@ -86,7 +86,7 @@ impl Kind for Checkpoints {
     const GROUP: u32 = GROUP as u32;
 
     fn words(scale: Scale, first_k: u32) -> usize {
-        Self::cell(scale, scale.max_n, first_k) as usize + ROW_WORDS
+        Self::cell(scale, scale.max_n, first_k).0 as usize + ROW_WORDS
     }
 
     #[inline(always)]
@@ -120,30 +120,38 @@ impl Kind for Checkpoints {
     }
 
     #[inline(always)]
-    fn cell(scale: Scale, n: u32, k: u32) -> u32 {
+    fn cell(scale: Scale, n: u32, k: u32) -> (u32, u32) {
         let (bits, first_bucket) = buckets_of(scale, k);
-        (bucket(n, bits) - first_bucket) * ROW_WORDS as u32 + (k - 1) % Self::GROUP * 2
+        ((bucket(n, bits) - first_bucket) * ROW_WORDS as u32 + (k - 1) % Self::GROUP * 2, 0)
     }
 
     #[inline(always)]
-    fn approach(_: Scale, _: u32, n: u32, k: u32, [term, step]: [u32; 2]) -> [u32; 2] {
-        let mut walk = Walk::new(k, term, step);
-        for _ in 0..TERMS_IN_PASS {
-            walk.advance(k);
+    fn take_terms<const LANES: usize>(
+        scale: Scale,
+        n: &mut [u32; LANES],
+        k: &[u32; LANES],
+        [mut terms, mut steps]: [[u32; LANES]; 2],
+    ) {
+        for _ in 1..Self::passes(scale) {
+            for i in 0..LANES {
+                let mut walk = Walk::new(k[i], terms[i], steps[i]);
+                for _ in 0..TERMS_IN_PASS {
+                    walk.advance(k[i]);
+                }
+                let is_within = walk.term <= n[i];
+                terms[i] = if is_within { walk.term } else { terms[i] };
+                steps[i] = if is_within { walk.step } else { steps[i] };
+            }
         }
-        let is_within = walk.term <= n;
-        [if is_within { walk.term } else { term }, if is_within { walk.step } else { step }]
-    }
-
-    #[inline(always)]
-    fn remainder(_: Scale, n: u32, k: u32, [term, step]: [u32; 2]) -> u32 {
-        let mut walk = Walk::new(k, term, step);
-        let mut remainder = n.wrapping_sub(term);
-        for _ in 0..TERMS_IN_PASS {
-            walk.advance(k);
-            // A term above `n` wraps to a large difference.
-            remainder = remainder.min(n.wrapping_sub(walk.term));
+        for i in 0..LANES {
+            let mut walk = Walk::new(k[i], terms[i], steps[i]);
+            let mut remainder = n[i].wrapping_sub(terms[i]);
+            for _ in 0..TERMS_IN_PASS {
+                walk.advance(k[i]);
+                // A term above `n` wraps to a large difference.
+                remainder = remainder.min(n[i].wrapping_sub(walk.term));
+            }
+            n[i] = remainder;
         }
-        remainder
     }
 }

@@ -11,7 +11,6 @@ use super::arena::{Arena, LINE_BYTES, LINE_WORDS};
 use super::budget::{Budget, MissCost};
 use super::{Kind, Offsets, Route, Scale};
 use crate::cpu::Cpu;
-use crate::games::take_away::queue::{Column, for_each_unrolled};
 use crate::games::take_away::runs::estimate_runs;
 
 /// Walking one run takes about as long as building this many words at the finest spacing.
@@ -47,8 +46,7 @@ struct Plan {
 
 impl TableIndex {
     pub fn new(scale: Scale, budget: Arc<Budget>) -> Self {
-        // A power of two, so that a mask takes the place of a bounds check.
-        let len = scale.max_k.div_ceil(Offsets::GROUP).max(scale.max_ladder_k).next_power_of_two();
+        let len = scale.max_k.div_ceil(Offsets::GROUP).max(scale.max_ladder_k);
         let groups = || Groups {
             bases: (0..len).map(|_| AtomicU32::new(0)).collect(),
             plans: (0..len).map(|_| Plan::default()).collect(),
@@ -70,22 +68,21 @@ impl TableIndex {
             Route::Ladder => &self.kinds[0],
             Route::Offsets => &self.kinds[1],
             Route::Checkpoints => &self.kinds[2],
-            Route::Finished => unreachable!("no kind serves finished cases"),
+            _ => unreachable!("no table serves the other routes"),
         }
     }
 
     /// The words behind every address located so far.
+    #[inline(always)]
     pub fn arena(&self) -> &[AtomicU32] {
         static NO_TABLES: [AtomicU32; 2] = [const { AtomicU32::new(0) }; 2];
         self.arena.get().and_then(Option::as_ref).map_or(&NO_TABLES, Arena::words)
     }
 
-    /// Replaces each of `len` groups with the address of its table, or 0.
-    #[inline(never)]
-    pub fn locate<K: Kind>(&self, len: usize, groups: &mut Column) {
-        let known = &*self.of::<K>().bases;
-        let mask = known.len().checked_sub(1).expect("there is a group");
-        for_each_unrolled(len, |i| groups[i] = known[groups[i] as usize & mask].load(Acquire));
+    /// The address of each table of a kind, or 0.
+    #[inline(always)]
+    pub fn bases<K: Kind>(&self) -> &[AtomicU32] {
+        &self.of::<K>().bases
     }
 
     /// The address of the table for a case that found none, if it is there by now or pays to build.

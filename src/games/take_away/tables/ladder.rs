@@ -17,7 +17,7 @@ impl Kind for Ladder {
     const GROUP: u32 = 1;
 
     fn words(scale: Scale, k: u32) -> usize {
-        Self::cell(scale, scale.max_n, k) as usize + 2
+        Self::cell(scale, scale.max_n, k).0 as usize + 2
     }
 
     fn build(_: Scale, k: u32, table: &[AtomicU32]) {
@@ -33,9 +33,9 @@ impl Kind for Ladder {
     }
 
     #[inline(always)]
-    fn cell(_: Scale, n: u32, k: u32) -> u32 {
+    fn cell(_: Scale, n: u32, k: u32) -> (u32, u32) {
         let bits = bits_for_one_term(k);
-        bucket(n, bits) - bucket(k, bits)
+        (bucket(n, bits) - bucket(k, bits), 0)
     }
 
     #[inline(always)]
@@ -43,13 +43,16 @@ impl Kind for Ladder {
         1
     }
 
-    fn approach(_: Scale, _: u32, _: u32, _: u32, rungs: [u32; 2]) -> [u32; 2] {
-        rungs
-    }
-
     #[inline(always)]
-    fn remainder(_: Scale, n: u32, _: u32, [rung, next_rung]: [u32; 2]) -> u32 {
-        // A rung above `n` wraps to a large difference.
-        n.wrapping_sub(rung).min(n.wrapping_sub(next_rung))
+    fn take_terms<const LANES: usize>(
+        _: Scale,
+        n: &mut [u32; LANES],
+        _: &[u32; LANES],
+        [rungs, next_rungs]: [[u32; LANES]; 2],
+    ) {
+        for i in 0..LANES {
+            // A rung above `n` wraps to a large difference.
+            n[i] = n[i].wrapping_sub(rungs[i]).min(n[i].wrapping_sub(next_rungs[i]));
+        }
     }
 }

@@ -33,7 +33,7 @@ pub use offsets::Offsets;
 pub use scale::{MAX_K, MAX_N, Scale};
 pub use wide::WideTables;
 
-/// The kind of table that a case needs next. Each is a bit, so that a set of them is one number.
+/// What a case needs next. Each is a bit, so that a set of them is one number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]
 pub enum Route {
@@ -42,6 +42,10 @@ pub enum Route {
     Ladder = 1,
     Offsets = 2,
     Checkpoints = 4,
+    /// The terms of k = 1 are the powers of two, which would take a ladder the most rounds.
+    LowestBit = 8,
+    /// The scale does not hold the case.
+    Beyond = 16,
 }
 
 /// A layout of 32-bit words that answers the cases of one [`Route`].
@@ -58,17 +62,14 @@ pub trait Kind {
     /// Writes the table whose group starts at `first_k`.
     fn build(scale: Scale, first_k: u32, table: &[AtomicU32]);
 
-    /// Where in its table a case's words are.
-    fn cell(scale: Scale, n: u32, k: u32) -> u32;
+    /// Where in its table a case's words are, and its high word if [`load`](Self::load) gives none.
+    fn cell(scale: Scale, n: u32, k: u32) -> (u32, u32);
 
     /// How many entries of the finest spacing each of its own stands for.
     #[inline(always)]
     fn passes(scale: Scale) -> u32 {
         1 << scale.spacing
     }
-
-    /// Moves a case's words toward it, in each pass but the last.
-    fn approach(scale: Scale, pass: u32, n: u32, k: u32, words: [u32; 2]) -> [u32; 2];
 
     /// Loads the words at `address` that this kind needs.
     #[inline(always)]
@@ -77,9 +78,14 @@ pub trait Kind {
         *low = arena[address as usize].load(Relaxed);
     }
 
-    /// What is left of `n` after taking the largest term. Other words than the case's own give a
-    /// meaningless result, but no panic.
-    fn remainder(scale: Scale, n: u32, k: u32, words: [u32; 2]) -> u32;
+    /// Replaces each of `n` with what its largest term leaves. Other words than a case's own give
+    /// a meaningless result, but no panic.
+    fn take_terms<const LANES: usize>(
+        scale: Scale,
+        n: &mut [u32; LANES],
+        k: &[u32; LANES],
+        words: [[u32; LANES]; 2],
+    );
 }
 
 /// `value`, which is below 2^31, as the nearest float. Vector units convert only signed lanes.

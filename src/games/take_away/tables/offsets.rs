@@ -13,8 +13,6 @@ use super::{Kind, Route, Scale, to_float, to_integer};
 
 /// Runs from one stored offset to the next, at the finest spacing.
 const STRIDE: u32 = 8;
-/// The most runs that one pass of a lookup steps over.
-const MOVES: u32 = STRIDE / 2;
 /// The values of `k` in a row, which makes it one cache line.
 pub const GROUP: usize = 32;
 const ROW_WORDS: usize = GROUP / 2;
@@ -65,43 +63,22 @@ static LANE_RESIDUES: [[u16; GROUP]; GROUP + 1] = {
     residues
 };
 
-/// How many whole blocks lie below `n`, and the offset of `n` in its own.
+/// How many whole blocks lie below `n`.
 #[inline(always)]
-fn locate(n: u32, k: u32) -> (u32, u32) {
+fn blocks_below(n: u32, k: u32) -> u32 {
     // The nearest quotient is the wanted one or one more.
     let blocks = to_integer(to_float(n) / to_float(k));
-    let offset = (n - 1).wrapping_sub(blocks * k);
-    if (offset as i32) < 0 { (blocks - 1, offset.wrapping_add(k)) } else { (blocks, offset) }
+    blocks - ((n - 1).wrapping_sub(blocks * k) >> 31)
 }
 
 #[inline(always)]
 fn nearest_row(scale: Scale, blocks: u32) -> u32 {
-    (blocks + (MOVES << scale.spacing)) >> (STRIDE.ilog2() + scale.spacing)
+    (blocks + ((STRIDE / 2) << scale.spacing)) >> (STRIDE.ilog2() + scale.spacing)
 }
 
 #[inline(always)]
 fn run_of_row(scale: Scale, row: u32) -> u32 {
     (row << (STRIDE.ilog2() + scale.spacing)) + 1
-}
-
-/// The offset in `pair` after one more pass toward the run after so many `blocks`.
-///
-/// Every float here is a whole number below 2^24, so the arithmetic is exact.
-#[inline(always)]
-fn moved_offset(scale: Scale, pass: u32, blocks: u32, k: u32, pair: u32) -> f32 {
-    let mut offset = to_float((pair >> ((k - 1) % 2 * 16)) & 0xffff);
-    let (stored_run, run) = (run_of_row(scale, nearest_row(scale, blocks)), blocks + 1);
-    let (stored_run, run, done) = (to_float(stored_run), to_float(run), to_float(pass * MOVES));
-    let (first_step, direction) =
-        if run < stored_run { (stored_run - (done + 1.0), -1.0) } else { (stored_run + done, 1.0) };
-    let (distance, shift) = ((run - stored_run).abs() - done, direction * to_float(k));
-    for moves in 0..MOVES {
-        // No division waits for the offset, so they all overlap.
-        let step = first_step + direction * to_float(moves);
-        offset -= modulo(if to_float(moves) < distance { shift } else { 0.0 }, step);
-        offset += if offset < 0.0 { step } else { 0.0 };
-    }
-    offset
 }
 
 impl Kind for Offsets {
@@ -125,9 +102,9 @@ impl Kind for Offsets {
     }
 
     #[inline(always)]
-    fn cell(scale: Scale, n: u32, k: u32) -> u32 {
-        let (blocks, _) = locate(n, k);
-        nearest_row(scale, blocks) * ROW_WORDS as u32 + (k - 1) % Self::GROUP / 2
+    fn cell(scale: Scale, n: u32, k: u32) -> (u32, u32) {
+        let blocks = blocks_below(n, k);
+        (nearest_row(scale, blocks) * ROW_WORDS as u32 + (k - 1) % Self::GROUP / 2, blocks)
     }
 
     #[inline(always)]
@@ -135,19 +112,40 @@ impl Kind for Offsets {
         *low = arena[address as usize].load(Relaxed);
     }
 
+    /// Every float here is a whole number below 2^24, so the arithmetic is exact.
     #[inline(always)]
-    fn approach(scale: Scale, pass: u32, n: u32, k: u32, [pair, spare]: [u32; 2]) -> [u32; 2] {
-        let offset = to_integer(moved_offset(scale, pass, locate(n, k).0, k, pair));
-        [offset | offset << 16, spare]
-    }
-
-    #[inline(always)]
-    fn remainder(scale: Scale, n: u32, k: u32, [pair, _]: [u32; 2]) -> u32 {
-        let (blocks, place) = locate(n, k);
-        let offset = moved_offset(scale, Self::passes(scale) - 1, blocks, k, pair);
-        // Before the run's first term, `n` belongs to the last term of the run before.
-        let (past_first, run) = (to_float(place) - offset, to_float(blocks + 1));
-        to_integer(if past_first < 0.0 { past_first + run - 1.0 } else { modulo(past_first, run) })
+    fn take_terms<const LANES: usize>(
+        scale: Scale,
+        n: &mut [u32; LANES],
+        k: &[u32; LANES],
+        [pairs, blocks]: [[u32; LANES]; 2],
+    ) {
+        let [mut offsets, mut steps, mut runs, mut shifts] = [[0.0; LANES]; 4];
+        for i in 0..LANES {
+            let stored_run = to_float(run_of_row(scale, nearest_row(scale, blocks[i])));
+            offsets[i] = to_float((pairs[i] >> ((k[i] - 1) % 2 * 16)) & 0xffff);
+            runs[i] = to_float(blocks[i] + 1);
+            steps[i] = if runs[i] < stored_run { stored_run - 1.0 } else { stored_run };
+            shifts[i] = to_float(k[i]).copysign(runs[i] - stored_run);
+        }
+        // Going back, this stops one run short. The lanes are the inner loop so that their
+        // divisions overlap.
+        for _ in 1..STRIDE / 2 * Self::passes(scale) {
+            for i in 0..LANES {
+                let (moved, goes_on) =
+                    (modulo(offsets[i] - shifts[i], steps[i]), steps[i] != runs[i]);
+                offsets[i] = if goes_on { moved } else { offsets[i] };
+                steps[i] += if goes_on { 1f32.copysign(shifts[i]) } else { 0.0 };
+            }
+        }
+        for i in 0..LANES {
+            let place = to_float(n[i] - 1 - blocks[i] * k[i]);
+            // The next run's first term lies a whole number of steps on, so it serves as well.
+            let past_term = place - offsets[i] + if shifts[i] < 0.0 { shifts[i] } else { 0.0 };
+            let remainder = modulo(past_term, runs[i]);
+            // Before the run's first term, `n` belongs to the last term of the run before.
+            n[i] = to_integer(if remainder > place { remainder - 1.0 } else { remainder });
+        }
     }
 }
 

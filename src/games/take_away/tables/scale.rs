@@ -64,11 +64,17 @@ impl Scale {
     pub fn route(self, n: u32, k: u32) -> Route {
         // From here on k(k + 1) is above every n; the cap keeps it within 32 bits.
         let capped = k.min(MAX_N.isqrt() as u32 + 1);
-        if n <= k + 1 {
+        // Vector units compare signed lanes, where what is past every scale is negative.
+        let (n, k) = (n as i32, k as i32);
+        if (n.min(k) < 1) | (n > self.max_n as i32) | (k > self.max_k as i32) {
+            Route::Beyond
+        } else if n - 1 <= k {
             Route::Finished
-        } else if k <= self.max_ladder_k {
+        } else if k == 1 {
+            Route::LowestBit
+        } else if k <= self.max_ladder_k as i32 {
             Route::Ladder
-        } else if n <= capped * (capped + 1) {
+        } else if n as u32 <= capped * (capped + 1) {
             Route::Offsets
         } else {
             Route::Checkpoints
