@@ -6,7 +6,7 @@ use std::io::{self, IoSlice, Write};
 use super::stdio::Blocking;
 
 /// Writes that start and end on this boundary fill the page cache in large pieces.
-const BLOCK: usize = 256 << 10;
+const BLOCK: usize = 64 << 10;
 /// Space is reserved ahead by as much as is written so far, within these bounds.
 const LEAST_AHEAD: u64 = 4 << 20;
 const MOST_AHEAD: u64 = 64 << 20;

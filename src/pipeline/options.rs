@@ -3,7 +3,6 @@
 use std::num::NonZeroUsize;
 
 use crate::cpu::Cpu;
-use crate::grammar::Grammar;
 
 /// More threads than this only wait for the one writer.
 const MOST_THREADS: usize = 64;
@@ -62,10 +61,9 @@ impl Options {
         Self { trailing: if ignore { Trailing::Skip } else { Trailing::Refuse }, ..self }
     }
 
-    /// A chunk and its output should stay in the cache, and lists have little output. Chunks shrink
-    /// as threads grow, which keeps the memory in flight about the same.
-    pub(crate) fn chunk_size(&self, grammar: &Grammar) -> usize {
-        let most = if grammar.repeat(grammar.cases).flat.is_some() { 256 << 10 } else { 512 << 10 };
-        self.fixed_chunk_size.unwrap_or(((4 << 20) / self.threads).min(most))
+    /// Each chunk costs a few thread switches, but it should stay in the cache with its output.
+    /// Chunks shrink as threads grow, which keeps the memory in flight about the same.
+    pub(crate) fn chunk_size(&self) -> usize {
+        self.fixed_chunk_size.unwrap_or(((4 << 20) / self.threads).min(512 << 10))
     }
 }

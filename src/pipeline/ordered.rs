@@ -160,6 +160,11 @@ fn start_workers<'scope, J: Send + 'scope, R: Send + 'scope, S: Default>(
                 // Fails only once the sink has stopped.
                 let _ = reply.send(result);
             }
+            // With a worker on each core, the sink may not get to run until the jobs run out, and
+            // then cores stand idle while it catches up.
+            if queue.len() * 2 <= queue.capacity().unwrap_or(0) {
+                thread::yield_now();
+            }
         }
     };
     count > 0 && Builder::new().name("worker".into()).spawn_scoped(scope, serve).is_ok()

@@ -122,7 +122,7 @@ pub fn stream<K: Skim, T: Send + 'static, S: Default>(
     };
 
     // Until there is a whole chunk of input, threads would cost more than they save.
-    let (mut scratch, mut room) = (Default::default(), options.chunk_size(grammar) * 15 / 16);
+    let (mut scratch, mut room) = (Default::default(), options.chunk_size() * 15 / 16);
     let work_here_if_small = |job: Job<K::State>| {
         room = match &job.text {
             Text::Read(chunk) => room.saturating_sub(chunk.as_ref().map_or(0, |it| it.text.len())),
@@ -181,12 +181,12 @@ struct Worker<'a, K> {
 
 impl<K: Skim> Worker<'_, K> {
     fn chunks<'r>(&self, reader: Box<dyn Read + Send + 'r>) -> Texts<'r> {
-        let (size, unit) = (self.options.chunk_size(self.grammar), self.grammar.unit());
+        let (size, unit) = (self.options.chunk_size(), self.grammar.unit());
         Box::new(Chunks::new(reader, size, unit, self.options.is_strict).map(Text::Read))
     }
 
     fn parts(&self, file: Arc<dyn ReadAt>) -> Texts<'static> {
-        let (size, unit) = (self.options.chunk_size(self.grammar), self.grammar.unit());
+        let (size, unit) = (self.options.chunk_size(), self.grammar.unit());
         match Parts::new(&file, size, unit, self.options.is_strict).map(Arc::new) {
             Some(parts) => {
                 Box::new((0..parts.count()).map(move |it| Text::Unread(Arc::clone(&parts), it)))
