@@ -73,7 +73,7 @@ pub fn stored(bytes: &[u8]) -> Source<'static> {
         }
 
         fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-            self.0[offset as usize..].take(999).read(buffer)
+            self.0.get(offset as usize..).unwrap_or_default().take(999).read(buffer)
         }
     }
     Source::File(Arc::new(Stored(bytes.into())))

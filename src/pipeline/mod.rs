@@ -21,12 +21,13 @@ mod solve;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod turn;
 
 pub use cases::Cases;
 pub use error::{Error, InputError};
 pub use format::Format;
 pub use options::{Options, Trailing};
-pub use parts::ReadAt;
+pub use parts::{ReadAt, ReadFrom};
 pub use pool::{Pool, Pooled};
 pub use problem::{Problem, Refusal};
 pub use reader::{Source, decode};
@@ -35,3 +36,4 @@ pub use reference::{Answered, Answers, Reference};
 pub use render::Style;
 pub use solve::{solve, solve_source};
 pub use stream::{Batch, Skim, Summary, stream};
+pub use turn::Turn;

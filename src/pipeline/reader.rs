@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytes::{Buf, Bytes};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{Pool, ReadAt};
+use super::{Pool, ReadAt, ReadFrom};
 use crate::text::edge::{self, SETTLED, Unit};
 
 /// Where the input comes from.
@@ -22,6 +22,15 @@ pub enum Source<'a> {
 impl<'a> Source<'a> {
     pub fn borrowed(reader: impl Read + Send + 'a) -> Self {
         Self::Borrowed(Box::new(reader))
+    }
+
+    /// Its bytes in order, and the file that they come from if many threads can read that.
+    pub fn into_reader(self) -> (Box<dyn Read + Send + 'a>, Option<Arc<dyn ReadAt>>) {
+        match self {
+            Self::Borrowed(reader) => (reader, None),
+            Self::Owned(reader) => (reader, None),
+            Self::File(file) => (Box::new(ReadFrom(Arc::clone(&file), 0)), Some(file)),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::records::{Picker, Records};
-use super::{Batch, Cases, Error, Options, Problem, Source, Style, Summary, stream};
+use super::{Batch, Cases, Error, Options, Problem, Source, Style, Summary, Turn, stream};
 use crate::cpu::Cpu;
 use crate::grammar::output::{Answer, Output, Shown};
 use crate::grammar::{Fault, Grammar, Step, Visitor, Walk};
@@ -100,6 +100,10 @@ impl<'a> Answers<'a> {
     /// The number of the first case, from 1.
     pub fn first_case(&self) -> u64 {
         self.batch.cursor.cases_done(self.batch.grammar) + 1
+    }
+
+    pub fn turn(&self) -> &'a Turn {
+        &self.batch.turn
     }
 
     /// The cases, in segments.

@@ -9,7 +9,7 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 use super::ordered::{self, Backlog, Feeder, Halt};
 use super::parts::{Parts, ReadFrom};
 use super::reader::{Chunk, Chunks};
-use super::{Error, InputError, Options, ReadAt, Source, Trailing};
+use super::{Error, InputError, Options, ReadAt, Source, Trailing, Turn};
 use crate::cpu::Cpu;
 use crate::grammar::{Cursor, Ending, Fault, Grammar, Stop, Tokens, Walk, wording};
 use crate::text::{Contents, NO_NUMBER, Position, TokenColumn, lexer, scan};
@@ -36,12 +36,12 @@ pub trait Skim: Sync {
 }
 
 /// One chunk, and the place in the grammar where it starts.
-#[derive(Debug)]
 pub struct Batch<'a> {
     pub grammar: &'a Grammar,
     pub tokens: Tokens<'a>,
     pub cursor: Cursor,
     pub halt: &'a Halt,
+    pub turn: Turn,
 }
 
 impl<'a> Batch<'a> {
@@ -76,6 +76,7 @@ struct Job<K> {
     text: Text,
     carry_in: Receiver<Carry<K>>,
     carry_out: Sender<Carry<K>>,
+    turn: Turn,
 }
 
 enum Text {
@@ -207,9 +208,9 @@ impl<K: Skim> Worker<'_, K> {
             last_token: None,
             opening: Vec::new(),
         });
-        Box::new(texts.map(move |text| {
+        Box::new(texts.zip(Turn::all()).map(move |(text, turn)| {
             let (carry_out, next) = bounded(1);
-            Job { text, carry_in: std::mem::replace(&mut latest, next), carry_out }
+            Job { text, carry_in: std::mem::replace(&mut latest, next), carry_out, turn }
         }))
     }
 
@@ -237,7 +238,7 @@ impl<K: Skim> Worker<'_, K> {
     fn work<T>(
         &self,
         column: &mut TokenColumn,
-        Job { text, carry_in, carry_out }: Job<K::State>,
+        Job { text, carry_in, carry_out, turn }: Job<K::State>,
         halt: &Halt,
         stage: impl FnOnce(&Batch<'_>, K::Found) -> (T, Option<Box<Fault>>),
     ) -> Option<Reply<T>> {
@@ -258,7 +259,8 @@ impl<K: Skim> Worker<'_, K> {
         let (is_strict, start, earlier_token) =
             (self.options.is_strict, carry.position, carry.last_token);
         let tokens = Tokens { is_strict, is_last, ..Tokens::new(&text, column, scanned.contents) };
-        let batch = Batch { grammar: self.grammar, tokens, cursor: carry.cursor.clone(), halt };
+        let batch =
+            Batch { grammar: self.grammar, tokens, cursor: carry.cursor.clone(), halt, turn };
         let mut walk = batch.walk();
         let (found, stop) = self.skim.skim(&mut carry.state, &mut walk);
 

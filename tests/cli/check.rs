@@ -156,3 +156,16 @@ fn wrong_cases_are_counted_across_chunks() {
         .feed("check hdu4388 in - --all", wrong)
         .ends(1, "20 of 20,000 cases wrong\n  case 1000 (input ");
 }
+
+#[test]
+fn a_large_file_is_marked_to_its_last_byte() {
+    let folder = Folder::new();
+    folder.run("gen hdu2516 --cases 300000 -o in").ok();
+    let answer = folder.run("solve hdu2516 in").ok();
+    let check = |output: &str| {
+        folder.write("ans", &answer).write("out", output).run("check hdu2516 in out ans")
+    };
+    check(&answer).ends(0, "300,000 cases");
+    check(&answer[..answer.len() - 2]).ends(1, "case 300000 ");
+    check(&format!("{answer}win\n")).ends(1, "300001");
+}

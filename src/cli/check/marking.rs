@@ -78,11 +78,15 @@ impl Marking<'_> {
     }
 
     fn output(&self) -> io::Result<Checker<'static>> {
-        Checker::new(reader(self.call.output)?, self.rules, &self.task.output, self.args.all)
+        let (reader, file) = Input::open(self.call.output)?.source()?.into_reader();
+        Ok(Checker::new(reader, self.rules, &self.task.output, self.args.all)?.with_file(file))
     }
 
     fn answer(&self) -> Option<io::Result<Checker<'static>>> {
-        self.call.answer.map(|path| answer_checker(reader(path)?, self.rules, &self.task.output))
+        self.call.answer.map(|path| {
+            let (reader, file) = Input::open(path)?.source()?.into_reader();
+            Ok(answer_checker(reader, self.rules, &self.task.output)?.with_file(file))
+        })
     }
 
     fn by_game(&self) -> anyhow::Result<Marks> {

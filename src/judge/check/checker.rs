@@ -1,6 +1,7 @@
 //! One stream of answers marked against the right ones: which cases are wrong, and how.
 
 use std::io::{self, Read};
+use std::sync::Arc;
 
 use memchr::{memchr, memrchr};
 
@@ -11,6 +12,7 @@ use super::window::State;
 use crate::cpu::Cpu;
 use crate::grammar::output::{Blank, Output};
 use crate::judge::label::Label;
+use crate::pipeline::{ReadAt, ReadFrom};
 use crate::text::Position;
 use crate::text::lexer::BOM;
 
@@ -100,6 +102,8 @@ impl Place {
 
 pub struct Checker<'a> {
     comparer: Comparer<'a>,
+    /// The stream's file, for as long as it has been the expected text byte for byte.
+    identical_file: Option<Arc<dyn ReadAt>>,
     counts_all: bool,
     place: Place,
     /// Whether the expected text is being passed over, up to its next label.
@@ -120,6 +124,7 @@ impl<'a> Checker<'a> {
         let (label, blank) = (Label::numbered(layout), layout.blank);
         Ok(Self {
             comparer: Comparer::new(Cpu::detect(), reader, rules)?,
+            identical_file: None,
             counts_all,
             place: Place { label, blank, position: Position::default(), last_label: 0 },
             seeks_label: false,
@@ -127,6 +132,16 @@ impl<'a> Checker<'a> {
             has_stopped: false,
             marks: Marks::default(),
         })
+    }
+
+    /// Lets other threads compare the `file` that its stream comes from.
+    pub fn with_file(self, file: Option<Arc<dyn ReadAt>>) -> Self {
+        // With a tolerance even identical text may be wrong, as no NaN equals another.
+        Self { identical_file: file.filter(|_| self.rules().tolerance.is_none()), ..self }
+    }
+
+    pub fn file(&self) -> Option<Arc<dyn ReadAt>> {
+        self.identical_file.clone()
     }
 
     pub fn rules(&self) -> Rules {
@@ -167,6 +182,21 @@ impl<'a> Checker<'a> {
         }
         self.place.pass(&expected[passed..]);
         Ok(&mut self.marks.mismatches[earlier..])
+    }
+
+    /// Passes the next `lines` unread if the file was found to have them just before `end`, and all
+    /// the earlier ones too. Says whether it did.
+    pub fn pass_identical(&mut self, lines: &[u8], distance: Position, end: Option<u64>) -> bool {
+        let Some((file, end)) = self.file().zip(end) else {
+            self.identical_file = None;
+            return false;
+        };
+        // Before its first line, the stream may yet turn out to need decoding.
+        if !lines.is_empty() {
+            self.comparer.found.jump_over(lines, distance, ReadFrom(file, end));
+            self.place.pass_across(lines, distance);
+        }
+        true
     }
 
     /// Where to compare on, from `from`, which starts a line unless it starts the block.

@@ -3,6 +3,7 @@
 mod checker;
 mod compare;
 mod expected;
+mod identical;
 mod mismatch;
 mod rules;
 mod window;
@@ -15,6 +16,7 @@ pub use expected::{Expected, ExpectedMaker};
 pub use mismatch::Mismatch;
 pub use rules::{Rules, Tolerance};
 
+use self::identical::IdenticalStarts;
 use crate::grammar::output::Output;
 use crate::pipeline::{Answers, Error, Options, Reference, Source, decode};
 use crate::text::Buffer;
@@ -57,18 +59,30 @@ pub fn answer_checker<'a>(
 ///
 /// The input and the answer file are read to the end whatever the output holds, because their
 /// faults come first.
-pub fn check(
+pub fn check<'a>(
     reference: &Reference<'_>,
     input: Source<'_>,
     options: &Options,
-    mut output: io::Result<Checker<'_>>,
-    mut answer: Option<io::Result<Checker<'_>>>,
+    mut output: io::Result<Checker<'a>>,
+    mut answer: Option<io::Result<Checker<'a>>>,
 ) -> Result<(u64, Marks), CheckError> {
-    let maker = ExpectedMaker::default();
-    let stage = |answers: &mut Answers<'_>| maker.make(reference, answers);
-    let summary = reference.stream(input, options, stage, |right| {
-        answer.iter_mut().for_each(|answer| mark_or_fail(answer, &right));
-        mark_or_fail(&mut output, &right);
+    let mut checkers = [answer.as_mut(), Some(&mut output)];
+    let files = checkers.each_ref().map(|checker| checker.as_ref()?.as_ref().ok()?.file());
+    let (maker, starts) = (ExpectedMaker::default(), IdenticalStarts::new(files));
+    let stage = |answers: &mut Answers<'_>| {
+        let right = maker.make(reference, answers);
+        (starts.compare(&right.text, answers.turn()), right)
+    };
+    let summary = reference.stream(input, options, stage, |(ends, right)| {
+        for (checker, end) in checkers.iter_mut().zip(ends) {
+            if let Some(checker) = checker
+                && !checker
+                    .as_mut()
+                    .is_ok_and(|it| it.pass_identical(&right.text, right.distance, end))
+            {
+                mark_or_fail(checker, &right);
+            }
+        }
         Continue(())
     });
     let cases = summary.map_err(CheckError::Input)?.map_or(0, |summary| summary.cases);

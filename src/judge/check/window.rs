@@ -79,6 +79,17 @@ impl<'a> Window<'a> {
         self.at += len;
     }
 
+    /// Passes whole lines that are known to come next, and reads what follows them from `rest`.
+    pub fn jump_over(&mut self, lines: &[u8], distance: Position, rest: impl Read + 'a) {
+        let line = self.line() + distance.line() - 1;
+        let history = [self.behind(), &lines[lines.len().saturating_sub(HISTORY)..]].concat();
+        self.offset += (self.at - self.start + lines.len() - history.len()) as u64;
+        self.buffer.clear();
+        self.buffer.extend(&history);
+        (self.start, self.at, self.known) = (0, history.len(), (history.len(), line));
+        (self.reader, self.state) = (Box::new(rest), State::Open);
+    }
+
     /// Passes bytes that [`ahead`](Self::ahead) has shown.
     #[inline(always)]
     pub fn advance(&mut self, len: usize) {
