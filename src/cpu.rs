@@ -169,12 +169,12 @@ pub fn prefetch<T>(cache: Cache, slice: &[T], index: usize) {
     }
 }
 
-/// Starts loading the part of `out` that a writer of short lines will reach a little later.
+/// Starts loading the part of `out` that a run of small stores will reach a little later.
 ///
-/// Another core has read it since it was last written, and stores alone would wait for each line.
+/// Another core has read it since it was last written, and stores alone would wait for each cache line.
 #[inline(always)]
-pub fn prefetch_output(out: &[u8]) {
-    (0..3).for_each(|line| prefetch(Cache::First, out, 2048 + 64 * line));
+pub fn prefetch_output(out: &[u8], cache_lines: usize) {
+    (0..cache_lines).for_each(|line| prefetch(Cache::First, out, 2048 + 64 * line));
 }
 
 /// For each 8-bit mask, the positions of its set bits, one a byte: the shuffle that packs the

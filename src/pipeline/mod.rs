@@ -11,6 +11,7 @@ mod format;
 mod options;
 pub mod ordered;
 mod parts;
+mod place;
 mod pool;
 mod problem;
 mod reader;
@@ -21,13 +22,13 @@ mod solve;
 mod stream;
 #[cfg(test)]
 mod tests;
-mod turn;
 
 pub use cases::Cases;
 pub use error::{Error, InputError};
 pub use format::Format;
 pub use options::{Options, Trailing};
 pub use parts::{ReadAt, ReadFrom};
+pub use place::OutputPlace;
 pub use pool::{Pool, Pooled};
 pub use problem::{Problem, Refusal};
 pub use reader::{Source, decode};
@@ -36,4 +37,3 @@ pub use reference::{Answered, Answers, Reference};
 pub use render::Style;
 pub use solve::{solve, solve_source};
 pub use stream::{Batch, Skim, Summary, stream};
-pub use turn::Turn;

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::records::{Picker, Records};
-use super::{Batch, Cases, Error, Options, Problem, Source, Style, Summary, Turn, stream};
+use super::{Batch, Cases, Error, Options, OutputPlace, Problem, Source, Style, Summary, stream};
 use crate::cpu::Cpu;
 use crate::grammar::output::{Answer, Output, Shown};
 use crate::grammar::{Fault, Grammar, Step, Visitor, Walk};
@@ -102,8 +102,8 @@ impl<'a> Answers<'a> {
         self.batch.cursor.cases_done(self.batch.grammar) + 1
     }
 
-    pub fn turn(&self) -> &'a Turn {
-        &self.batch.turn
+    pub fn output_place(&self) -> &'a OutputPlace {
+        &self.batch.output_place
     }
 
     /// The cases, in segments.

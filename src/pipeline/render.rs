@@ -3,16 +3,17 @@
 //! A line is a few overlapping stores of fixed size: the label, which changes only in its last
 //! three digits for a thousand cases, and then the answer, spelled beforehand in vector lanes.
 
-use crate::cpu::{Cache, Cpu, prefetch, prefetch_output};
+use crate::cpu::{Cpu, prefetch_output};
 use crate::grammar::output::{Blank, Output};
 use crate::text::Buffer;
 use crate::text::digits::{self, Spellings};
+use crate::text::kernels::Word;
 
 /// The cases that share all but the last three digits of their label.
 const GROUP: usize = 1000;
 /// The bytes of one store.
 const STORE: usize = 16;
-/// A label shorter than this is written by stores of fixed size.
+/// A label that is shorter than this, with a line end, is written by stores of fixed size.
 const LABEL: usize = 64;
 /// The lines that are written in one turn, with one bounds check.
 const BUNCH: usize = 8;
@@ -165,7 +166,7 @@ impl Group<'_> {
         spellings: &mut Option<Spellings>,
         room: &mut [u8],
     ) -> Option<usize> {
-        let (zero, end) = (digits::word(zero)?, self.style.line_end());
+        let (zero, end) = (Word::new(zero)?, self.style.line_end());
         #[cfg(target_arch = "x86_64")]
         if let (Cpu::Avx512(avx512), Some(start)) = (self.cpu, label.end_at)
             && end.len() + start <= STORE
@@ -176,7 +177,7 @@ impl Group<'_> {
             let mut tail = label.after(end);
             tail[end.len() + start..].fill(0);
             let (heads, numbers) = (self.label_ends(), self.answers.as_chunks().0);
-            let rows = Rows { heads, numbers, zero: zero[0], tail: *tail.first_chunk()? };
+            let rows = Rows { heads, numbers, zero: zero.text, tail: *tail.first_chunk()? };
             return write_rows(avx512, &rows, &mut room[start..]);
         }
         let spellings = spellings.get_or_insert_with(|| Spellings::EMPTY);
@@ -238,7 +239,6 @@ impl Group<'_> {
     ) -> usize {
         let gap = end.len() + label.len;
         match label.end_at {
-            None if gap == 0 => self.store_lines::<0, false, T>(label, end, bunches, room, write),
             None if gap <= STORE => {
                 self.store_lines::<STORE, false, T>(label, end, bunches, room, write)
             }
@@ -265,12 +265,11 @@ impl Group<'_> {
         // The remainders change nothing, but they show the compiler that a bunch stays in its room.
         let (gap_len, end_at) =
             ((end.len() + label.len) % LABEL, label.end_at.unwrap_or(0) % LABEL);
-        let (gap_len, label_len) = if GAP == 0 { (0, 0) } else { (gap_len, label.len % LABEL) };
-        let mut written = 0;
+        let (label_len, mut written) = (label.len % LABEL, 0);
         for (bunch, label_ends) in bunches.zip(self.label_ends()) {
             let room: &mut [u8; BUNCH_ROOM] =
                 room[written..].first_chunk_mut().expect("there is room");
-            prefetch_output(room);
+            prefetch_output(room, 3);
             let mut at = 0;
             for (index, label_end) in label_ends.iter().enumerate() {
                 if IS_NUMBERED {
@@ -304,7 +303,7 @@ fn write_bare_words(
     }
     answers.as_chunks().0.iter().fold(0, |at, [a, b, c, d]| {
         let (text, len) = &fours[(a + 2 * (b + 2 * (c + 2 * d))) as usize % 16];
-        prefetch(Cache::First, room, at + 2048);
+        prefetch_output(&room[at..], 1);
         room[at..][..text.len()].copy_from_slice(text);
         at + len
     })

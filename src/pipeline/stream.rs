@@ -9,7 +9,7 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 use super::ordered::{self, Backlog, Feeder, Halt};
 use super::parts::{Parts, ReadFrom};
 use super::reader::{Chunk, Chunks};
-use super::{Error, InputError, Options, ReadAt, Source, Trailing, Turn};
+use super::{Error, InputError, Options, OutputPlace, ReadAt, Source, Trailing};
 use crate::cpu::Cpu;
 use crate::grammar::{Cursor, Ending, Fault, Grammar, Stop, Tokens, Walk, wording};
 use crate::text::{Contents, NO_NUMBER, Position, TokenColumn, lexer, scan};
@@ -41,7 +41,7 @@ pub struct Batch<'a> {
     pub tokens: Tokens<'a>,
     pub cursor: Cursor,
     pub halt: &'a Halt,
-    pub turn: Turn,
+    pub output_place: OutputPlace,
 }
 
 impl<'a> Batch<'a> {
@@ -76,7 +76,7 @@ struct Job<K> {
     text: Text,
     carry_in: Receiver<Carry<K>>,
     carry_out: Sender<Carry<K>>,
-    turn: Turn,
+    output_place: OutputPlace,
 }
 
 enum Text {
@@ -208,9 +208,9 @@ impl<K: Skim> Worker<'_, K> {
             last_token: None,
             opening: Vec::new(),
         });
-        Box::new(texts.zip(Turn::all()).map(move |(text, turn)| {
+        Box::new(texts.zip(OutputPlace::all()).map(move |(text, output_place)| {
             let (carry_out, next) = bounded(1);
-            Job { text, carry_in: std::mem::replace(&mut latest, next), carry_out, turn }
+            Job { text, carry_in: std::mem::replace(&mut latest, next), carry_out, output_place }
         }))
     }
 
@@ -238,7 +238,7 @@ impl<K: Skim> Worker<'_, K> {
     fn work<T>(
         &self,
         column: &mut TokenColumn,
-        Job { text, carry_in, carry_out, turn }: Job<K::State>,
+        Job { text, carry_in, carry_out, output_place }: Job<K::State>,
         halt: &Halt,
         stage: impl FnOnce(&Batch<'_>, K::Found) -> (T, Option<Box<Fault>>),
     ) -> Option<Reply<T>> {
@@ -259,8 +259,13 @@ impl<K: Skim> Worker<'_, K> {
         let (is_strict, start, earlier_token) =
             (self.options.is_strict, carry.position, carry.last_token);
         let tokens = Tokens { is_strict, is_last, ..Tokens::new(&text, column, scanned.contents) };
-        let batch =
-            Batch { grammar: self.grammar, tokens, cursor: carry.cursor.clone(), halt, turn };
+        let batch = Batch {
+            grammar: self.grammar,
+            tokens,
+            cursor: carry.cursor.clone(),
+            halt,
+            output_place,
+        };
         let mut walk = batch.walk();
         let (found, stop) = self.skim.skim(&mut carry.state, &mut walk);
 

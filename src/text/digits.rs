@@ -3,7 +3,7 @@
 use bytemuck::{cast, cast_slice_mut};
 
 use super::Buffer;
-use super::kernels::{self, SPELLABLE};
+use super::kernels::{self, SPELLABLE, Word};
 use crate::cpu::{Aligned, Cpu};
 
 /// The room that [`write`] needs.
@@ -17,7 +17,7 @@ pub const COLUMN: usize = 1_000;
 /// A column of numbers as text, spelled in vector lanes.
 #[derive(Debug)]
 pub struct Spellings {
-    /// Up to eight bytes from the lowest byte up, and NUL bytes after them.
+    /// Each as in a [`Word`].
     pub texts: Aligned<[u64; COLUMN]>,
     pub lens: Aligned<[u64; COLUMN]>,
 }
@@ -25,8 +25,8 @@ pub struct Spellings {
 impl Spellings {
     pub const EMPTY: Self = Self { texts: Aligned([0; COLUMN]), lens: Aligned([0; COLUMN]) };
 
-    /// Spells up to a [`COLUMN`] of numbers, with the [`word`] `zero` for 0. Returns whether all have fitted.
-    pub fn spell(&mut self, cpu: Cpu, numbers: &[u64], zero: [u64; 2]) -> bool {
+    /// Spells up to a [`COLUMN`] of numbers, with `zero` for 0. Returns whether all have fitted.
+    pub fn spell(&mut self, cpu: Cpu, numbers: &[u64], zero: Word) -> bool {
         let Self { texts: Aligned(texts), lens: Aligned(lens) } = self;
         kernels::spell(cpu, numbers, zero, texts, lens).is_some_and(|done| {
             let rest = &numbers[done..];
@@ -35,17 +35,10 @@ impl Spellings {
     }
 }
 
-/// `text` as [`Spellings`] would hold it, with its length, if it fits.
-pub fn word(text: &str) -> Option<[u64; 2]> {
-    let mut bytes = [0; 8];
-    bytes.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
-    (!text.contains('\0')).then_some([u64::from_le_bytes(bytes), text.len() as u64])
-}
-
 /// Each loop is kept free of branches and simple, so that the compiler makes it a vector loop.
-fn spell_column(numbers: &[u64], zero: [u64; 2], texts: &mut [u64], lens: &mut [u64]) -> bool {
+fn spell_column(numbers: &[u64], zero: Word, texts: &mut [u64], lens: &mut [u64]) -> bool {
     // What turns the spelling of 0 into that of `zero`.
-    let change = (zero[0] ^ u64::from(b'0'), zero[1] ^ 1);
+    let change = (zero.text ^ u64::from(b'0'), zero.len ^ 1);
     let overflow =
         numbers.iter().fold(0, |all, &number| all | (SPELLABLE - 1).wrapping_sub(number) | number);
     let texts = &mut texts[..numbers.len()];
@@ -161,7 +154,7 @@ fn write_columns(cpu: Cpu, numbers: &[u64], separators: &[u8], room: &mut [u8]) 
     let (mut at, len) = (0, numbers.len());
     if numbers.iter().fold(true, |all, &number| all & (number < SPELLABLE)) {
         let mut spellings = Spellings::EMPTY;
-        spellings.spell(cpu, numbers, word("0")?);
+        spellings.spell(cpu, numbers, Word::new("0")?);
         for ((text, &len), &separator) in
             spellings.texts.iter().zip(&*spellings.lens).zip(separators)
         {

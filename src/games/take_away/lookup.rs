@@ -7,7 +7,7 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Acquire;
 
-use super::queue::{CAPACITY, Column, Queue, k_of, slot_of};
+use super::queue::{CAPACITY, Column, LARGEST_GROUP, Queue, k_of, slot_of};
 use super::runs::Runs;
 use super::tables::{Kind, Scale, TableIndex};
 use crate::cpu::{Aligned, Cache, Cpu, prefetch};
@@ -47,7 +47,13 @@ impl Lookup {
         tables: &TableIndex,
         queue: &mut Queue,
     ) {
-        const { assert!(FETCHED_AHEAD / LANES + 4 < UNDER_WAY) };
+        const {
+            assert!(
+                FETCHED_AHEAD / LANES + 4 < UNDER_WAY
+                    && LANES <= LARGEST_GROUP
+                    && LANES.is_multiple_of(4)
+            )
+        };
         if queue.len == 0 {
             return;
         }
@@ -141,6 +147,7 @@ struct Group<const LANES: usize> {
     places: [u32; LANES],
     /// The numbers of the tables, and then the first words from them.
     low: [u32; LANES],
+    /// The second words, from the tables or from [`Kind::cell`].
     high: [u32; LANES],
 }
 

@@ -6,7 +6,7 @@ use crate::cpu::{Aligned, Cpu};
 pub const CAPACITY: usize = 1 << SLOT_BITS;
 const SLOT_BITS: u32 = 10;
 /// The most cases that are worked on as one group. Each column has that many places to spare.
-const LARGEST_GROUP: usize = 64;
+pub const LARGEST_GROUP: usize = 64;
 
 /// One number for each case of a queue.
 pub type Column = Aligned<[u32; CAPACITY + LARGEST_GROUP]>;

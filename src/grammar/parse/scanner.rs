@@ -180,8 +180,8 @@ impl<'a> Scanner<'a> {
                         )));
                     }
                 },
-                _ if character.is_control() => {
-                    return Err(here.mistake("a control character; remove it"));
+                _ if character.is_control() || character == '\u{feff}' => {
+                    return Err(here.mistake("an invisible character; remove it"));
                 }
                 _ => found.push((character, false)),
             }

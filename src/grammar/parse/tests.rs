@@ -33,7 +33,7 @@ fn no_habit_is_read_as_something_else() {
         ("n <= 10^{18}", "write 10^18"), ("n <= 10**9", "with ^"), ("n <= 10⁹", "with ^"), ("n <= 200 000", "end of the limit"),
         ("0 <= m <= 1.0", "add decimals(m)"), ("m >= 1e-6", "add decimals(m)"), ("distinct(n, m)", "write n != m"),
         ("distinct(n) per line", "could never fail"), ("s in [^a]", "no negation"), ("s in [+-*]", "runs upward"), ("m in [1, 100]", "1 <= name <= 100"),
-        ("m in {1..5}", "list each word"), ("s in [a-z", "never closed"), ("5 <= n <= 3", "nothing satisfies"), ("5 <= a <= 3", "nothing satisfies"),
+        ("m in {1..5}", "list each word"), ("s in [a-z", "never closed"), ("s in [a\u{feff}]", "invisible"), ("5 <= n <= 3", "nothing satisfies"), ("5 <= a <= 3", "nothing satisfies"),
         ("n < 0", "nothing satisfies"), ("1 <= n <= 5; 9 <= m <= n", "nothing satisfies"), ("n >= 4; 1 <= a <= 3; distinct(a)", "nothing satisfies"),
         ("N <= 5", "did you mean n?"), ("distnct(a)", "did you mean distinct?"), ("time_limit = 2s", "did you mean time-limit?"),
         ("time-limit = 2", "with its unit"), ("memory-limit = 256", "with its unit"), ("a <= b", "a is not in reach when b is read"),

@@ -5,10 +5,10 @@
 
 use std::io::Read;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use crate::pipeline::{Pool, ReadAt, ReadFrom, Turn};
+use crate::pipeline::{OutputPlace, Pool, ReadAt, ReadFrom};
 
 /// The file is compared in blocks of this size, which stay in the cache.
 const BLOCK: usize = 64 << 10;
@@ -16,26 +16,22 @@ const BLOCK: usize = 64 << 10;
 /// Compares the chunks of a run with some files, each up to its first difference.
 pub struct IdenticalStarts<const FILES: usize> {
     files: [Option<(Arc<dyn ReadAt>, AtomicBool)>; FILES],
-    /// Where the text of the next chunk starts.
-    offset: AtomicU64,
     buffers: Pool<u8>,
 }
 
 impl<const FILES: usize> IdenticalStarts<FILES> {
     pub fn new(files: [Option<Arc<dyn ReadAt>>; FILES]) -> Self {
         let files = files.map(|file| file.map(|file| (file, AtomicBool::new(true))));
-        Self { files, offset: AtomicU64::new(0), buffers: Pool::default() }
+        Self { files, buffers: Pool::default() }
     }
 
     /// For each file that has a chunk's `text` in its place, the offset where it ends.
-    ///
-    /// After a chunk that gives `None` for a file, what later ones give for it means nothing.
-    pub fn compare(&self, text: &[u8], turn: &Turn) -> [Option<u64>; FILES] {
-        let mut offset = None;
+    pub fn compare(&self, text: &[u8], place: &OutputPlace) -> [Option<u64>; FILES] {
+        let mut start = None;
         self.files.each_ref().map(|file| {
             let (file, may_match) = file.as_ref().filter(|it| it.1.load(Relaxed))?;
-            let claim = || turn.take(|| self.offset.fetch_add(text.len() as u64, Relaxed));
-            let mut rest = ReadFrom(Arc::clone(file), *offset.get_or_insert_with(claim));
+            start = start.or_else(|| place.claim(text.len()));
+            let mut rest = ReadFrom(Arc::clone(file), start?);
             let is_same = self.starts_with(&mut rest, text);
             may_match.fetch_and(is_same, Relaxed);
             is_same.then_some(rest.1)

@@ -71,7 +71,7 @@ pub fn check<'a>(
     let (maker, starts) = (ExpectedMaker::default(), IdenticalStarts::new(files));
     let stage = |answers: &mut Answers<'_>| {
         let right = maker.make(reference, answers);
-        (starts.compare(&right.text, answers.turn()), right)
+        (starts.compare(&right.text, answers.output_place()), right)
     };
     let summary = reference.stream(input, options, stage, |(ends, right)| {
         for (checker, end) in checkers.iter_mut().zip(ends) {

@@ -4,8 +4,8 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::SPELLABLE;
 use super::gather::{self, Masks};
+use super::{SPELLABLE, Word};
 use crate::cpu::SET_BITS;
 use crate::text::window::{BLOCK, Contents, Found, Frame, REACH};
 
@@ -132,19 +132,16 @@ pub fn squeeze(text: &[u8], after_space: &mut bool, out: &mut [u8]) -> (usize, u
 }
 
 #[target_feature(enable = "avx2")]
-pub fn spell(
-    numbers: &[u64],
-    zero: [u64; 2],
-    texts: &mut [u64],
-    lens: &mut [u64],
-) -> Option<usize> {
+pub fn spell(numbers: &[u64], zero: Word, texts: &mut [u64], lens: &mut [u64]) -> Option<usize> {
     let (vectors, none) = (numbers.as_chunks::<4>().0, _mm256_setzero_si256());
     let (texts, lens) = (texts.as_chunks_mut::<4>().0, lens.as_chunks_mut::<4>().0);
-    let ([zero_text, zero_len], mut largest) = (zero.map(|it| cast([it; 4])), none);
+    let ([zero_text, zero_len], mut largest) =
+        ([zero.text, zero.len].map(|it| cast([it; 4])), none);
     // Two short loops overlap their turns better than one long one.
     for (&numbers, digits) in vectors.iter().zip(&mut *texts) {
         let numbers = cast(numbers);
         largest = _mm256_max_epu32(largest, numbers);
+        // Each round halves the digits in a lane. Its quotient is an exact product and shift.
         let high =
             _mm256_srli_epi64::<40>(_mm256_mul_epu32(numbers, _mm256_set1_epi64x(109_951_163)));
         let low = _mm256_sub_epi32(numbers, _mm256_madd_epi16(high, _mm256_set1_epi64x(10_000)));

@@ -1,4 +1,4 @@
-//! Eight numbers at a time, all picked by one shuffle from the 128 bytes before the last.
+//! The kernels for 512-bit vectors, where one shuffle picks eight numbers out of the text.
 
 use std::arch::x86_64::*;
 
@@ -247,7 +247,7 @@ pub fn write_rows(rows: &Rows<'_>, out: &mut [u8]) -> Option<usize> {
         // Spelling is a long chain, so it runs one turn ahead.
         let texts = std::mem::replace(&mut next, spell_next(numbers.next(), &mut largest));
         let room: &mut [u8; 5 * BLOCK] = out[written..].first_chunk_mut().expect("there is room");
-        prefetch_output(room);
+        prefetch_output(room, 3);
         let mut len = 0;
         for row in [0, 2, 4, 6] {
             let order = _mm512_setr_epi64(row, row + 8, 0, 0, row + 1, row + 9, 0, 0);
@@ -267,6 +267,7 @@ pub fn write_rows(rows: &Rows<'_>, out: &mut [u8]) -> Option<usize> {
 #[inline]
 #[target_feature(enable = "avx512bw")]
 fn spell(numbers: __m512i, zero: u64) -> __m512i {
+    // Each round halves the digits in a lane. Its quotient is an exact product and shift.
     let high = _mm512_srli_epi64::<40>(_mm512_mul_epu32(numbers, _mm512_set1_epi64(109_951_163)));
     let low = _mm512_sub_epi32(numbers, _mm512_madd_epi16(high, _mm512_set1_epi64(10_000)));
     let fours = _mm512_or_si512(high, _mm512_slli_epi64::<32>(low));

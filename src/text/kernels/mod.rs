@@ -55,13 +55,31 @@ pub fn squeeze(cpu: Cpu, text: &[u8], after_space: &mut bool, out: &mut [u8]) ->
 /// The numbers below this have at most eight digits, and so their text fits one word.
 pub const SPELLABLE: u64 = 100_000_000;
 
-/// Spells the whole vectors of `numbers`, as [`Spellings`](super::digits::Spellings) holds them.
+/// A short text.
+#[derive(Clone, Copy, Debug)]
+pub struct Word {
+    /// Up to eight bytes from the lowest byte up, and NUL bytes after them.
+    pub text: u64,
+    pub len: u64,
+}
+
+impl Word {
+    /// Gives `None` if `text` does not fit.
+    pub fn new(text: &str) -> Option<Self> {
+        let mut bytes = [0; 8];
+        bytes.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+        (!text.contains('\0'))
+            .then_some(Self { text: u64::from_le_bytes(bytes), len: text.len() as u64 })
+    }
+}
+
+/// Spells the whole vectors of `numbers`, each as a [`Word`], with `zero` for 0.
 /// Returns how many, or `None` if one is not [`SPELLABLE`].
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 pub fn spell(
     cpu: Cpu,
     numbers: &[u64],
-    zero: [u64; 2],
+    zero: Word,
     texts: &mut [u64],
     lens: &mut [u64],
 ) -> Option<usize> {
