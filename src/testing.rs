@@ -101,6 +101,7 @@ mod described {
     #[rustfmt::skip]
     const ODD: &[(&str, &str)] = &[
         ("n; a[n]; k (x y)[k] \"+\" 0", "n, k <= 4; 0 <= x < y <= 3; 10^17 <= abs(a) <= 2^63 - 1"),
+        ("n; repeat n:; >l r", "1 <= n <= 3; -2^64 <= l < r <= 10^30; r % 2 == 0; distinct(l)"),
         ("n; repeat n as i:; >p d[i]", "n <= 5; 0 <= p < i; 1 <= d <= 9; distinct(d) per line; sum(d) <= 40"),
         ("cases until 0 0:; >a b c", "0 <= a, b, c <= 1; cases <= 9"),
         ("cases until 0:; >k a[k]", "k <= 2; 0 <= a <= 1; cases <= 9"),

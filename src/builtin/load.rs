@@ -12,7 +12,7 @@ pub static ALL: &[&Extras] = &[&uva1567::EXTRAS, &hdu2516::EXTRAS, &hdu4388::EXT
 /// The task that `text` describes.
 pub fn described(name: &str, text: &str, additions: Additions<'_>) -> Result<Task, Mistake> {
     let source = crate::text::quote::visible(name.as_bytes());
-    let Description { grammar, output, game, time_limit, memory_limit } =
+    let Description { grammar, output, game, time_limit, memory_limit, guesses, doubts } =
         parse(&source, text, additions)?;
     let with_game =
         |(name, answer)| Some((ALL.iter().map(|it| &it.game).find(|it| it.name == name)?, answer));
@@ -22,6 +22,8 @@ pub fn described(name: &str, text: &str, additions: Additions<'_>) -> Result<Tas
         output,
         time_limit: time_limit.unwrap_or(Duration::from_secs(2)),
         memory_limit: memory_limit.unwrap_or(256 << 20),
+        guesses,
+        doubts: doubts.iter().map(Mistake::to_string).collect(),
         game: game.and_then(with_game),
         extras: None,
     })

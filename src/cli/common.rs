@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
@@ -12,6 +13,7 @@ use bytesize::ByteSize;
 use crate::builtin::likely_cause;
 use crate::builtin::uva1567::Uva1567;
 use crate::games::take_away::Budget;
+use crate::grammar::output::{TOLERANCES, is_tolerance};
 use crate::os::{Blocking, ClosedStdout, Input, memory};
 use crate::pipeline::{Error, Options, Trailing};
 use crate::task::{NeedsProgram, Solvable, Task};
@@ -36,8 +38,7 @@ pub fn positive_duration(text: &str) -> anyhow::Result<Duration> {
 }
 
 pub fn tolerance(text: &str) -> anyhow::Result<f64> {
-    let error = text.parse().ok().filter(|error: &f64| error.is_finite() && *error >= 0.0);
-    error.context("a tolerance is a number from 0 up, such as 1e-6")
+    text.parse().ok().filter(|&error| is_tolerance(error)).context(TOLERANCES)
 }
 
 #[derive(Debug, clap::Args)]
@@ -73,9 +74,8 @@ impl Tables {
     }
 }
 
-pub fn warn_of_tables() {
-    warn("there is too little memory for all tables, so some cases take far longer; see ulimit -v");
-}
+pub const FEW_TABLES: &str =
+    "there is too little memory for all tables, so some cases take far longer; see ulimit -v";
 
 /// How the lenient commands read an input.
 #[derive(Debug, clap::Args)]
@@ -154,6 +154,19 @@ pub fn tell(line: impl std::fmt::Display) {
 
 pub fn warn(message: impl std::fmt::Display) {
     tell(format_args!("stonemill: warning: {message}"));
+}
+
+static LAST_WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+/// Keeps a warning for the end of the run, because a judge takes its verdict from the start of stderr.
+pub fn warn_last(message: impl Into<String>) {
+    LAST_WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).push(message.into());
+}
+
+pub fn give_last_warnings() {
+    let mut warnings = LAST_WARNINGS.lock().unwrap_or_else(PoisonError::into_inner);
+    warnings.dedup();
+    warnings.drain(..).for_each(warn);
 }
 
 pub fn complain(error: &anyhow::Error) {

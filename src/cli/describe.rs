@@ -62,5 +62,6 @@ fn read_answer(sample: usize, path: &Path) -> anyhow::Result<Answer> {
     let reader = open(path)?.reader();
     let read = reader.and_then(|it| decode(it).take(ANSWER_START).read_to_end(&mut bytes));
     let is_whole = (read.with_context(|| cannot_read(path))? as u64) < ANSWER_START;
-    Ok(Answer { sample, text: String::from_utf8_lossy(&bytes).into_owned(), is_whole })
+    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
+    Ok(Answer { sample, text, is_whole })
 }

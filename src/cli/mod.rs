@@ -25,7 +25,7 @@ use crate::cpu::Cpu;
 use crate::os::memory;
 pub use crate::os::memory::Allocator;
 use crate::text::quote;
-use common::{JUDGE_FAILURE, TROUBLE, complain, warn};
+use common::{JUDGE_FAILURE, TROUBLE, complain, warn_last};
 
 /// A fast judge toolkit for any multi-case problem, with three stone games built in
 #[derive(Debug, Parser)]
@@ -107,11 +107,11 @@ pub fn main() -> ExitCode {
             screen::print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
         }
     };
-    // Last, because a judge takes its verdict from the start of stderr.
     if let Some(wanted) = Cpu::unavailable() {
         let (wanted, used) = (quote::visible(wanted.as_bytes()), Cpu::detect().name());
-        warn(format_args!("STONEMILL_CPU={wanted} is not available here, so {used} was used"));
+        warn_last(format!("STONEMILL_CPU={wanted} is not available here, so {used} was used"));
     }
+    common::give_last_warnings();
     match result {
         Ok(status) => status,
         Err(error) if common::is_closed_stdout(&error) => ExitCode::SUCCESS,

@@ -8,7 +8,7 @@ use anyhow::Context;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::error::{ContextKind, ContextValue};
 
-use super::common::cannot_read;
+use super::common::{cannot_read, warn_last};
 use crate::builtin::{ALL, built_in, described};
 use crate::grammar::parse::{Additions, MAX_SIZE};
 use crate::os::Input;
@@ -77,13 +77,15 @@ impl TypedValueParser for ProblemParser {
 
 impl ProblemName {
     pub fn load(&self, additions: Additions<'_>) -> anyhow::Result<Task> {
-        Ok(match self {
+        let task = match self {
             Self::BuiltIn(extras, name) => built_in(extras, name, additions)?,
             Self::Path(path) => {
                 let text = read_description(path).with_context(|| cannot_read(path))?;
                 described(&path.to_string_lossy(), &text, additions)?
             }
-        })
+        };
+        task.doubts.iter().for_each(warn_last);
+        Ok(task)
     }
 
     /// As a command line would give it.

@@ -9,8 +9,8 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, bail, ensure};
 
 use super::common::{
-    Reading, TROUBLE, cannot_read, cannot_write, complain, describe_error, name, open,
-    positive_duration, warn, warn_of_tables,
+    FEW_TABLES, Reading, TROUBLE, cannot_read, cannot_write, complain, describe_error, name, open,
+    positive_duration, warn,
 };
 use super::problem::{MoreLimits, ProblemArg};
 use super::programs::{self, Saving};
@@ -89,7 +89,7 @@ impl Args {
             [] => Solver::Game(
                 self.reading
                     .tables
-                    .solvable(&task, warn_of_tables)
+                    .solvable(&task, || warn(FEW_TABLES))
                     .map_err(|error| anyhow!("{error}; name one last, as in -- solution.cpp"))?,
             ),
             words => Solver::Program(programs::build(words, self.quiet)?),

@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
-use super::{Comparison, Expr, Int, Relation, Slot, Test};
+use super::{Comparison, Expr, INFINITY, Int, Relation, Slot, Test};
 use crate::text::lexer::{Flaw, MAX_STRING, MAX_TOKEN, parse_integer};
 
 /// An index into [`Grammar::fields`](super::Grammar::fields).
@@ -46,6 +46,8 @@ pub struct Field {
 #[derive(Debug)]
 pub enum ValueKind {
     Integer,
+    /// One whose limits reach past 64 bits, so that the scanner's numbers cannot hold it.
+    WideInteger,
     /// `decimals` holds how many digits follow the point.
     Real {
         scale: u32,
@@ -124,7 +126,7 @@ impl Field {
     pub fn slots(&self) -> Vec<Slot> {
         let mut slots = vec![self.slot];
         match &self.kind {
-            ValueKind::Integer => {}
+            ValueKind::Integer | ValueKind::WideInteger => {}
             ValueKind::Real { decimals, .. } => slots.push(*decimals),
             ValueKind::Text(text) => {
                 slots.extend(text.counts.iter().map(|it| it.1).chain(text.fingerprint))
@@ -141,6 +143,8 @@ impl Field {
         }
         slots[self.slot] = match &self.kind {
             ValueKind::Integer => parse_integer(text)?.into(),
+            ValueKind::WideInteger if text.contains(&b'.') => return Err(Flaw::NotDigits),
+            ValueKind::WideInteger => parse_real(text, 0)?.0,
             ValueKind::Real { scale, decimals } => {
                 let value;
                 (value, slots[*decimals]) = parse_real(text, *scale)?;
@@ -173,7 +177,7 @@ fn parse_real(text: &[u8], scale: u32) -> Result<(Int, Int), Flaw> {
     }
     let kept = fraction.iter().chain(std::iter::repeat(&b'0')).take(scale as usize);
     let append = |value: Int, digit: &u8| {
-        (value < Int::pow(10, 37)).then(|| value * 10 + Int::from(digit - b'0'))
+        value.checked_mul(10)?.checked_add((digit - b'0').into()).filter(|&it| it < INFINITY)
     };
     let magnitude = whole.iter().chain(kept).try_fold(0, append).ok_or(Flaw::TooLarge)?;
     Ok((sign * magnitude, fraction.len() as Int))

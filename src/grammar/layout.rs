@@ -232,6 +232,13 @@ impl Grammar {
             .any(|field| field.slot == slot && matches!(field.kind, ValueKind::Real { .. }))
     }
 
+    /// Whether a slot holds a value of the file that may need more than 64 bits.
+    pub fn is_wide(&self, slot: Slot) -> bool {
+        let is_wide =
+            |it: &ValueKind| matches!(it, ValueKind::WideInteger | ValueKind::Real { .. });
+        self.fields.iter().any(|field| field.slot == slot && is_wide(&field.kind))
+    }
+
     /// The slot for the number of cases.
     pub fn case_count(&self) -> Slot {
         if let Ending::Counted(slot) = self.ending { slot } else { self.repeat(self.cases).rows }

@@ -15,6 +15,14 @@ pub struct Output {
     pub ignores_letter_case: bool,
 }
 
+/// What to say of a number that fails [`is_tolerance`].
+pub const TOLERANCES: &str = "a tolerance is 0 or more and below 1, such as 1e-6";
+
+/// A relative error of 1 would make 0 a right answer to everything.
+pub fn is_tolerance(error: f64) -> bool {
+    (0.0..1.0).contains(&error)
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Blank {
     #[default]

@@ -123,19 +123,12 @@ pub fn bad_value(
         Some(ValueKind::Real { scale, .. }) => ("a plain decimal number", *scale),
         _ => ("a whole number", 0),
     };
-    if flaw == Some(Flaw::TooLarge)
-        && field.is_some_and(|field| field.kind.is_integer())
-        && expected.is_bounded()
-        && expected.intersect(Interval::I64) != expected
-    {
-        let advice =
-            format!("for a larger integer add decimals({}) == 0", name_at(grammar, cursor.step));
-        return format!("found {found} for {subject}, which does not fit in 64 bits; {advice}");
-    }
     let is_capped = grammar.uses_prose || expected.max == MAX_NUMBER.into();
     let cause = match flaw {
         None if token.iter().all(|byte| b"+0".contains(byte)) => "but it must be at least 1",
-        Some(Flaw::TooLarge) if scale > 0 => "which has more than 38 digits",
+        Some(Flaw::TooLarge) if field.is_some_and(|it| !it.kind.is_integer()) => {
+            "which has more than 38 digits"
+        }
         Some(Flaw::TooLarge) if !is_capped => "which does not fit in 64 bits",
         flaw => describe_flaw(token, flaw.unwrap_or(Flaw::TooLarge)),
     };

@@ -28,6 +28,10 @@ pub struct Task {
     pub output: Output,
     pub time_limit: Duration,
     pub memory_limit: u64,
+    /// How many of its limits are still `describe`'s guesses.
+    pub guesses: u64,
+    /// Warnings about limits that may not mean what they say.
+    pub doubts: Vec<String>,
     /// The game that answers it, and how.
     pub game: Option<(&'static Game, Answer)>,
     /// Only for a built-in problem under its own limits.

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
-use super::common::{FOUND_FAULT, Jobs, Tables, cannot_read, warn_of_tables};
+use super::common::{FEW_TABLES, FOUND_FAULT, Jobs, Tables, cannot_read, warn};
 use super::problem::{MoreLimits, ProblemArg};
 use super::programs::{self, Judging};
 use super::progress::Progress;
@@ -80,7 +80,7 @@ impl Args {
         root.read_dir().with_context(|| cannot_read(folder))?;
 
         let (mut solutions, helpers) = self.judging.build_beside(|| self.solutions())?;
-        let solvable = self.tables.solvable(&task, warn_of_tables).ok();
+        let solvable = self.tables.solvable(&task, || warn(FEW_TABLES)).ok();
         let game = solvable.as_ref().map(Suite::new);
         let referee = self.judging.referee(&task, game.as_ref(), &helpers, Spacing::Ignored);
         let writes = Writes { fixes_answers: self.fix, new_tests: self.strengthen.as_deref() };

@@ -3,13 +3,12 @@
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, anyhow, ensure};
 
 use super::Args;
 use super::protocol::{Call, is_blank, is_null};
-use crate::cli::common::{cannot_read, describe_error, name, open};
+use crate::cli::common::{FEW_TABLES, cannot_read, describe_error, name, open, warn_last};
 use crate::cli::programs;
 use crate::cli::progress::Progress;
 use crate::judge::check::{CheckError, Checker, Marks, Mismatch, ReadError, Rules};
@@ -27,13 +26,6 @@ use crate::text::quote::{counted, visible};
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct UnreadableOutput(String);
-
-/// The warning must wait for the verdict, which a judge takes from the start of stderr.
-static LACKED_TABLES: AtomicBool = AtomicBool::new(false);
-
-pub fn lacked_tables() -> bool {
-    LACKED_TABLES.load(Ordering::Relaxed)
-}
 
 fn reader(path: &Path) -> io::Result<Box<dyn Read + Send>> {
     Input::open(path)?.reader()
@@ -90,11 +82,7 @@ impl Marking<'_> {
     }
 
     fn by_game(&self) -> anyhow::Result<Marks> {
-        let solvable = self
-            .args
-            .reading
-            .tables
-            .solvable(self.task, || LACKED_TABLES.store(true, Ordering::Relaxed));
+        let solvable = self.args.reading.tables.solvable(self.task, || warn_last(FEW_TABLES));
         let solvable = solvable.map_err(|error| anyhow!("{error}; give ANSWER or --reference"))?;
         let (input, answer, output) = (open(self.call.input)?, self.answer(), self.output());
         let options = self.args.reading.options(&input);

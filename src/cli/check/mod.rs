@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use serde_json::{Value, json};
 
-use super::common::{Reading, Testset, cannot_write, judge_failure, tell, warn_of_tables};
+use super::common::{Reading, Testset, cannot_write, judge_failure, tell};
 use super::problem::{MoreLimits, ProblemArg};
 use super::screen;
 use crate::judge::check::{Marks, Mismatch};
@@ -106,9 +106,6 @@ impl Args {
             tell(text);
         }
         tell(format_args!("{} {message}", outcome.names()[0]));
-        if marking::lacked_tables() {
-            warn_of_tables();
-        }
         self.protocol.status(outcome).into()
     }
 

@@ -158,16 +158,17 @@ pub fn is_null(path: &Path) -> bool {
 fn read_kattis_flags(flags: &[PathBuf], rules: &mut Rules) -> anyhow::Result<()> {
     let mut flags = flags.iter();
     while let Some(flag) = flags.next() {
-        let mut error = || {
-            let text = flags.next().and_then(|it| it.to_str()).unwrap_or_default();
-            tolerance(text).with_context(|| quote::path(flag))
-        };
+        let mut value = || flags.next().and_then(|it| it.to_str()).unwrap_or_default();
+        let mut error = || tolerance(value()).with_context(|| quote::path(flag));
         match flag.to_str().unwrap_or_default() {
             "case_sensitive" => rules.ignore_case = false,
             "space_change_sensitive" => rules.exact_spacing = true,
             "float_tolerance" => rules.tolerance = Some(Tolerance::either(error()?)),
             "float_absolute_tolerance" => {
-                rules.tolerance.get_or_insert_default().absolute = error()?
+                // Unlike a relative error, this may be as large as the problem says.
+                let error = value().parse().ok().filter(|it: &f64| it.is_finite() && *it >= 0.0);
+                rules.tolerance.get_or_insert_default().absolute =
+                    error.context("float_absolute_tolerance needs a number from 0 up")?
             }
             "float_relative_tolerance" => {
                 rules.tolerance.get_or_insert_default().relative = error()?

@@ -82,7 +82,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Whether one case or line may have several rows of `block`.
-    fn is_repeated(&self, block: BlockId, scope: Scope) -> bool {
+    pub fn is_repeated(&self, block: BlockId, scope: Scope) -> bool {
         let around = self.grammar.outward(block).filter(|&it| it != self.grammar.cases);
         around
             .filter_map(|it| self.grammar.as_repeat(it))

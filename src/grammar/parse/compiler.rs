@@ -74,7 +74,8 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn at(&mut self, here: Site, is_per_line: bool) -> Lowering<'_> {
-        Lowering { grammar: &mut self.grammar, names: &self.names, here, is_per_line }
+        let (grammar, names) = (&mut self.grammar, &self.names);
+        Lowering { grammar, names, here, is_per_line, divides_exactly: false }
     }
 
     pub fn check_size(&self, place: Place<'a>) -> Result<()> {
@@ -122,7 +123,7 @@ impl<'a> Compiler<'a> {
         let limit = self.grammar.rules.iter().rfind(is_about).map_or(0, |rule| rule.limit);
         let slot = self.grammar.fields[field].slot;
         match &self.grammar.fields[field].kind {
-            ValueKind::Integer => {}
+            ValueKind::Integer | ValueKind::WideInteger => {}
             &ValueKind::Real { scale, decimals } => {
                 let text = format!("{} <= {scale}", self.grammar.slots[decimals].name);
                 self.start_limit(self.places[limit], text);

@@ -8,6 +8,9 @@ use crate::grammar::{Class, Int, Op};
 /// The most numbers and names in one expression.
 const MAX_TERMS: usize = 256;
 
+/// The remedy for a bound that no number can hold.
+pub const AS_DIGITS: &str = "read a longer number as digits, with x in [0-9] and len(x) <= 100";
+
 const FUNCTIONS: [&str; 9] =
     ["min", "max", "abs", "len", "decimals", "index", "sum", "total", "count"];
 pub const COLLECTIONS: [&str; 7] =
@@ -290,7 +293,9 @@ impl<'a> Parser<'_, 'a> {
             })
         };
         exact().ok_or_else(|| {
-            place.mistake("this number has over 38 digits, the most that can be exact")
+            place.mistake(format!(
+                "this number has over 38 digits, the most that can be exact; {AS_DIGITS}"
+            ))
         })
     }
 }

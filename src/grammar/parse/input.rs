@@ -19,16 +19,22 @@ struct Layout<'l, 'a> {
     builder: Builder,
     names: Names,
     limits: &'l [&'l Written<'a>],
+    /// The integers that need more than 64 bits.
+    wide: &'l [String],
     /// The first step of the `one of` being read.
     one_of: Option<usize>,
     /// Each repeat's block, and where its count stands.
     counts: Vec<(usize, Place<'a>)>,
 }
 
-pub fn compile<'a>(section: &Node<'a>, limits: &[&Written<'a>]) -> Result<Compiler<'a>> {
+pub fn compile<'a>(
+    section: &Node<'a>,
+    limits: &[&Written<'a>],
+    wide: &[String],
+) -> Result<Compiler<'a>> {
     let lines = block_under(section)?;
     let (builder, names) = Default::default();
-    let mut layout = Layout { builder, names, limits, one_of: None, counts: Vec::new() };
+    let mut layout = Layout { builder, names, limits, wide, one_of: None, counts: Vec::new() };
     let starts_cases = |node: &Node<'_>| Scanner::new(node.place).eat_word("cases");
     let body = match lines.iter().position(starts_cases) {
         Some(at) if at + 1 < lines.len() => {
@@ -334,6 +340,9 @@ impl<'a> Layout<'_, 'a> {
         self.require_new(place, name)?;
         let field = self.builder.add_field(name);
         kinds::decide(&mut self.builder.grammar, field, self.limits)?;
+        if self.wide.iter().any(|wide| wide == name) {
+            self.builder.grammar.fields[field].kind = ValueKind::WideInteger;
+        }
         self.names.add(
             name,
             self.builder.grammar.fields[field].slot,

@@ -3,7 +3,7 @@
 use super::Result;
 use super::formula::{Form, Formula, Measure};
 use super::limit::{Claim, Written};
-use crate::grammar::{Class, FieldId, Grammar, Int, Interval, Text, ValueKind};
+use crate::grammar::{Class, Field, FieldId, Grammar, INFINITY, Int, Interval, Text, ValueKind};
 
 /// The most decimals of a real whose limits give no number for them.
 const USUAL_DECIMALS: u32 = 18;
@@ -33,6 +33,17 @@ pub fn decide(grammar: &mut Grammar, field: FieldId, limits: &[&Written<'_>]) ->
         grammar.fields[field].kind = ValueKind::Real { scale, decimals };
     }
     Ok(())
+}
+
+/// The names of the integers whose limits reach past 64 bits. No file has a length that does.
+pub fn past_64_bits(grammar: &Grammar) -> Vec<String> {
+    let is_wide = |field: &&Field| {
+        let Interval { min, max } = grammar.slots[field.slot].range;
+        field.kind.is_integer()
+            && [min, max].iter().any(|&end| end.abs() != INFINITY && !Interval::I64.contains(end))
+            && !grammar.blocks.iter().any(|block| block.kind.slots().contains(&field.slot))
+    };
+    grammar.fields.iter().filter(is_wide).map(|field| field.name.clone()).collect()
 }
 
 fn text(name: &str, limits: &[&Written<'_>]) -> Result<Option<Text>> {

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 
-use super::Result;
 use super::formula::{self, COLLECTIONS, Form, Formula};
 use super::scanner::{Place, Scanner, suggest};
+use super::{GUESS_MARK, Result, pasted};
 use crate::grammar::{Class, Property, Relation};
 
 #[derive(Debug)]
@@ -15,6 +15,8 @@ pub struct Written<'a> {
     pub text: &'a str,
     pub claim: Claim<'a>,
     pub is_per_line: bool,
+    /// Whether it still has the comment that `describe` puts on what it takes from samples.
+    pub is_guess: bool,
 }
 
 #[derive(Debug)]
@@ -63,7 +65,12 @@ const RELATIONS: [(&str, Relation); 10] = [
 /// The most items in one list.
 const MAX_LIST: usize = 64;
 
-pub fn parse(mut scanner: Scanner<'_>) -> Result<Written<'_>> {
+pub fn parse(line: Scanner<'_>) -> Result<Written<'_>> {
+    let written = written(line);
+    pasted::refuse_bullet(line, written.as_ref().ok()).and(written)
+}
+
+fn written(mut scanner: Scanner<'_>) -> Result<Written<'_>> {
     let place = scanner.place();
     let claim = match setting(&mut scanner)? {
         Some(setting) => setting,
@@ -90,7 +97,8 @@ pub fn parse(mut scanner: Scanner<'_>) -> Result<Written<'_>> {
         let kinds = "sum, count, distinct, increasing, sorted or permutation";
         return Err(place.mistake(format!("\"per line\" goes only with {kinds}; remove it")));
     }
-    Ok(Written { place, text: scanner.since(place), claim, is_per_line })
+    let is_guess = scanner.rest().starts_with(GUESS_MARK);
+    Ok(Written { place, text: scanner.since(place), claim, is_per_line, is_guess })
 }
 
 fn setting<'a>(scanner: &mut Scanner<'a>) -> Result<Option<Claim<'a>>> {

@@ -1,7 +1,7 @@
 //! Formulas to integer expressions. A real becomes a fraction, so that every comparison is exact.
 
 use super::Result;
-use super::formula::{Form, Formula, Measure};
+use super::formula::{AS_DIGITS, Form, Formula, Measure};
 use super::names::{Meaning, Named, Names};
 use crate::grammar::{
     BlockId, Class, Expr, Grammar, Int, Interval, Op, Slot, ValueKind, fingerprint,
@@ -64,7 +64,8 @@ pub fn count(
             .place
             .mistake("a length or a count takes single values, not a sum or a count of them"));
     }
-    let mut lowering = Lowering { grammar, names, here, is_per_line: false };
+    let mut lowering =
+        Lowering { grammar, names, here, is_per_line: false, divides_exactly: false };
     match lowering.whole(count)? {
         Expr::Constant(..0) => {
             Err(count.place.mistake("this is below 0; a length or a count is 0 or more"))
@@ -79,6 +80,8 @@ pub struct Lowering<'c> {
     pub names: &'c Names,
     pub here: (usize, BlockId),
     pub is_per_line: bool,
+    /// Whether `1/2` is a half, as it is beside a real, and not 0.
+    pub divides_exactly: bool,
 }
 
 impl<'c> Lowering<'c> {
@@ -92,8 +95,36 @@ impl<'c> Lowering<'c> {
         Ok((named, block))
     }
 
+    /// As [`number`](Self::number), where only an integer makes sense.
+    fn in_integers(&mut self, formula: &Formula<'_>) -> Result<Fraction> {
+        let divides_exactly = std::mem::take(&mut self.divides_exactly);
+        let number = self.number(formula);
+        self.divides_exactly = divides_exactly;
+        number
+    }
+
+    /// Formulas that stand in one limit. If it is about a value with decimals, they divide exactly.
+    pub fn numbers<const N: usize>(
+        &mut self,
+        formulas: [&Formula<'_>; N],
+    ) -> Result<[Fraction; N]> {
+        let mut all = formulas.map(|_| Fraction::integer(Expr::Constant(0)));
+        for is_exact in [false, true] {
+            self.divides_exactly = is_exact;
+            for (number, formula) in all.iter_mut().zip(formulas) {
+                *number = self.number(formula)?;
+            }
+            let mut slots = all.iter().flat_map(|it| [it.top.slots(), it.bottom.slots()]).flatten();
+            if slots.all(|slot| self.grammar.slots[slot].scale == 0) {
+                break;
+            }
+        }
+        self.divides_exactly = false;
+        Ok(all)
+    }
+
     pub fn whole(&mut self, formula: &Formula<'_>) -> Result<Expr> {
-        match self.number(formula)? {
+        match self.in_integers(formula)? {
             Fraction { top, is_real: false, .. } => Ok(top),
             real => match real.constant() {
                 Some((top, bottom)) if top % bottom == 0 => Ok(Expr::Constant(top / bottom)),
@@ -184,7 +215,7 @@ impl<'c> Lowering<'c> {
                 is_stuck(part)
             }) {
                 return Err(place.mistake(format!(
-                    "{text} cannot be computed exactly: it divides by 0, or passes 10^38"
+                    "{text} cannot be computed exactly: it divides by 0, or passes 10^38; {AS_DIGITS}"
                 )));
             } else if parts > MAX_PARTS {
                 return Err(place.mistake("this divides by reals too often; multiply instead"));
@@ -220,7 +251,8 @@ impl<'c> Lowering<'c> {
     }
 
     fn binary(&mut self, op: Op, [left, right]: &[Formula<'_>; 2]) -> Result<Fraction> {
-        let a = self.number(left)?;
+        let operand = if op == Op::Remainder { Self::in_integers } else { Self::number };
+        let a = operand(self, left)?;
         if op == Op::Power {
             return match self.whole(right)? {
                 Expr::Constant(exponent @ ..0) => {
@@ -234,9 +266,10 @@ impl<'c> Lowering<'c> {
                 exponent => Ok(Fraction::integer(a.top.with(op, exponent))),
             };
         }
-        let b = self.number(right)?;
+        let b = operand(self, right)?;
+        let is_real = a.is_real || b.is_real || (op == Op::Divide && self.divides_exactly);
         Ok(match op {
-            _ if !a.is_real && !b.is_real => Fraction::integer(a.top.with(op, b.top)),
+            _ if !is_real => Fraction::integer(a.top.with(op, b.top)),
             Op::Remainder => {
                 return Err(left
                     .place

@@ -13,6 +13,7 @@ mod lower;
 mod names;
 mod outline;
 mod output;
+mod pasted;
 mod rules;
 mod scanner;
 mod sites;
@@ -32,6 +33,8 @@ use scanner::{Place, Scanner, suggest};
 /// The most bytes in a description.
 pub const MAX_SIZE: usize = 64 << 10;
 const MAX_GROUPS: usize = 100;
+/// The comment on a limit that comes from samples, and not from the statement.
+pub const GUESS_MARK: &str = "# a guess";
 
 type Result<T> = std::result::Result<T, Mistake>;
 
@@ -44,6 +47,10 @@ pub struct Description {
     pub game: Option<(GameName, Answer)>,
     pub time_limit: Option<Duration>,
     pub memory_limit: Option<u64>,
+    /// How many of its limits are marked as guesses.
+    pub guesses: u64,
+    /// The limits that are read as they stand, but may mean something else.
+    pub doubts: Vec<Mistake>,
 }
 
 /// The limits that a command line adds.
@@ -130,10 +137,21 @@ impl<'a> Sections<'a> {
     fn compile(&self, group: Option<&str>, added: &[Written<'_>]) -> Result<Description> {
         let own = self.limits.iter().filter(|(of, _)| of.is_none() || *of == group);
         let limits: Vec<&Written<'_>> = own.map(|(_, limit)| limit).chain(added).collect();
-        let mut compiler = input::compile(self.input, &limits)?;
-        limits.iter().try_for_each(|limit| compiler.add_limit(limit))?;
-        compiler.settle(self.input.place)?;
+        let doubts = limits.iter().filter_map(|limit| pasted::check_powers(limit).transpose());
+        let doubts = doubts.collect::<Result<_>>()?;
+        let guesses = limits.iter().filter(|limit| limit.is_guess).count() as u64;
+        let with_wide = |wide: &[String]| {
+            let mut compiler = input::compile(self.input, &limits, wide)?;
+            limits.iter().try_for_each(|limit| compiler.add_limit(limit))?;
+            compiler.settle(self.input.place).map(|()| compiler)
+        };
+        let mut compiler = with_wide(&[])?;
         let (output, game) = compiler.output(self.output)?;
+        // Only all limits together show how large a value can be. A game takes no more than 10^18.
+        let wide = kinds::past_64_bits(&compiler.grammar);
+        if !wide.is_empty() && game.is_none() {
+            compiler = with_wide(&wide)?;
+        }
         let (mut time_limit, mut memory_limit) = (None, None);
         for limit in limits {
             match limit.claim {
@@ -142,6 +160,7 @@ impl<'a> Sections<'a> {
                 _ => {}
             }
         }
-        Ok(Description { grammar: compiler.grammar, output, game, time_limit, memory_limit })
+        let grammar = compiler.grammar;
+        Ok(Description { grammar, output, game, time_limit, memory_limit, guesses, doubts })
     }
 }

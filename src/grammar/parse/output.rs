@@ -3,10 +3,12 @@
 use super::Result;
 use super::compiler::Compiler;
 use super::formula::{self, Form, Formula};
+use super::lower::Lowering;
 use super::names::Meaning;
 use super::outline::Node;
 use super::scanner::{Place, Scanner, is_name_part, suggest};
 use crate::grammar::output::{Answer, Argument, Arguments, Blank, GameName, Output, Shown};
+use crate::grammar::output::{TOLERANCES, is_tolerance};
 use crate::grammar::{Expr, FILE, Int};
 use crate::text::lexer::MAX_NUMBER;
 
@@ -89,10 +91,10 @@ impl<'a> Compiler<'a> {
     fn tolerance(&mut self, mut scanner: Scanner<'a>) -> Result<f64> {
         let formula = formula::parse(&mut scanner)?;
         scanner.finish(END)?;
-        let value = self.at((0, FILE), false).number(&formula).ok().and_then(|it| it.constant());
-        let value =
-            value.filter(|&(top, _)| top >= 0).map(|(top, bottom)| top as f64 / bottom as f64);
-        value.ok_or_else(|| formula.place.mistake("expected a small number, such as 1e-6"))
+        let mut here = Lowering { divides_exactly: true, ..self.at((0, FILE), false) };
+        let value = here.number(&formula).ok().and_then(|it| it.constant());
+        let value = value.map(|(top, bottom)| top as f64 / bottom as f64);
+        value.filter(|&error| is_tolerance(error)).ok_or_else(|| formula.place.mistake(TOLERANCES))
     }
 
     /// The last step of a case, from which its single values and the header's are in reach.

@@ -1,12 +1,12 @@
 //! Comparisons and lists, to rules.
 
 use super::compiler::{Compiler, Site};
-use super::formula::{Form, Formula};
+use super::formula::{Form, Formula, Measure};
 use super::limit::{Claim, Written};
 use super::names::Meaning;
 use super::{Result, kinds};
 use crate::grammar::Relation::{AtMost, Equal, Unequal};
-use crate::grammar::{Comparison, Expr, FILE, Int, Relation, Test, ValueKind};
+use crate::grammar::{Comparison, Ending, Expr, FILE, Int, Relation, Scope, Test, ValueKind};
 
 impl<'a> Compiler<'a> {
     pub fn add_limit(&mut self, limit: &Written<'a>) -> Result<()> {
@@ -89,6 +89,9 @@ impl<'a> Compiler<'a> {
             let never = || limit.place.mistake("nothing satisfies this; check its numbers");
             return comparison.holds(&[]).filter(|&holds| holds).map(drop).ok_or_else(never);
         }
+        if !limit.is_per_line {
+            sides.iter().try_for_each(|side| self.refuse_sum_of_one(side))?;
+        }
         for site in self.sites(&sides, limit.is_per_line)? {
             let comparison = self.comparison(site, limit.is_per_line, sides, relation)?;
             let lengths = [&comparison.left, &comparison.right].map(|side| match *side {
@@ -111,6 +114,31 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
+    /// A statement's "sum of n" is over all cases, where `sum(n)` would be just n.
+    fn refuse_sum_of_one(&mut self, formula: &Formula<'a>) -> Result<()> {
+        match &formula.form {
+            Form::Sum(term, false) if !matches!(term.form, Form::Measure(Measure::Count(_), _)) => {
+                let sites = self.sites(&[term], false)?;
+                let is_once_a_case = |&(_, block): &Site| {
+                    self.grammar.encloses(self.grammar.cases, block)
+                        && !self.is_repeated(block, Scope::Case)
+                };
+                if matches!(self.grammar.ending, Ending::Single)
+                    || !sites.iter().all(is_once_a_case)
+                {
+                    return Ok(());
+                }
+                Err(formula.place.mistake(format!(
+                    "a case has just one {0}; write total({0}) for the sum over all cases",
+                    term.text
+                )))
+            }
+            Form::Negate(inner) | Form::Abs(inner) => self.refuse_sum_of_one(inner),
+            Form::Binary(_, sides) => sides.iter().try_for_each(|it| self.refuse_sum_of_one(it)),
+            _ => Ok(()),
+        }
+    }
+
     fn comparison(
         &mut self,
         site: Site,
@@ -124,7 +152,7 @@ impl<'a> Compiler<'a> {
         {
             return Ok(Comparison::new(a, relation, b));
         }
-        let (a, b) = (here.number(left)?, here.number(right)?);
+        let [a, b] = here.numbers([left, right])?;
         for (named, value, bound, number) in [(left, &a, right, &b), (right, &b, left, &a)] {
             let is_bare = !bound.any(&mut |part| matches!(part.form, Form::Binary(..)));
             let is_fraction = number.is_real

@@ -127,7 +127,7 @@ impl<'a> Compiler<'a> {
             cap: None,
         });
         for site in sites {
-            let each = self.at(site, is_per_line).number(term)?;
+            let [each] = self.at(site, is_per_line).numbers([term])?;
             let bottom = each.bottom.constant().unwrap_or(0);
             let scale = (0..=38).find(|&scale| bottom > 0 && Int::pow(10, scale) % bottom == 0);
             let scale = scale.ok_or_else(|| {

@@ -43,6 +43,10 @@ fn no_habit_is_read_as_something_else() {
         ("m in {1, 10^9}", "in digits"), ("m in {1e9}", "in digits"), ("m in {1-5}", "for a range"), ("m in {1, n}", "would be a word"),
         ("s in [a-z, A-Z]", "side by side"), ("s in ['a'-'z']", "side by side"),
         ("n <= 10^10^10", "passes 10^38"), ("n <= 1/0", "divides by 0"), ("n <= 1e99", "over 38 digits"), ("n =< 5", "write <="), ("1 <= 2", "names no value"),
+        ("- 1 <= n <= 9", "remove this bullet"), ("-\t-5 <= m <= 5", "remove this bullet"), ("• n <= 9", "remove this bullet"), ("* n <= 9", "remove this bullet"),
+        ("- s in [a-z]", "remove this bullet"), ("− 5 <= m <= 9", "remove the space"), ("1 ≤ n ≤ 2⋅105", "write 10^5"), ("n <= 2*105", "write 10^5"),
+        ("−109 ≤ a", "write 10^9"), ("m ≤ 1018", "write 10^18"), ("m < 109+7", "write 10^9"), ("m <= 231-1", "write 2^31"), ("m ≤ 263", "write 2^63"),
+        ("decimals(m) <= 9; 10−6 ≤ m", "write 10^-6"), ("m <= 10^100", "as digits"),
     ] {
         let message = mistake(&compact("n m; a[n]; b[n]; s", limits, ""));
         assert!(message.starts_with("p.mill:") && message.contains(advice), "{limits}: {message}");
@@ -62,6 +66,7 @@ fn no_habit_is_read_as_something_else() {
         ("answer = takeaway(n, m)", "take_away?"), ("answer = take_away(n)", "write take_away(n, k)"), ("answer = take_away(a, 2)", "not in reach"),
         ("answer = take_away(n, 0)", "from 1 to 10^18"), ("answer = take_away(n, m); lose = lose", "write \"lose\""), ("win = \"Yes\"", "add one"),
         ("answer = fibonacci_nim(n); win = \"A\"", "both win and lose"), ("tolerance = -1", "such as 1e-6"),
+        ("tolerance = 1e6", "below 1"), ("tolerance = 1", "below 1"), ("tolerance = 10-6", "below 1"),
     ] {
         let message = mistake(&compact("n m; a[n]", "", output));
         assert!(message.contains(advice), "{output}: {message}");
@@ -69,6 +74,49 @@ fn no_habit_is_read_as_something_else() {
     assert!(mistake("input:\n  n\nlimit:\n").contains("p.mill:3:1: unknown section \"limit\"; did you mean limits?"));
     assert!(mistake("# nothing\n").contains("no input section"));
     assert!(mistake("input:\n    repeat 2:\n        a\n\tb\n").contains("tabs and spaces"));
+}
+
+#[test]
+fn a_sum_of_what_a_case_has_once_is_refused() {
+    let with =
+        |limits| read(&compact("t h; cases t:; >n s; >a[n]", &format!("s in [a-z]; {limits}"), ""));
+    for limits in ["sum(n) <= 9", "sum(len(s)) <= 9", "2*sum(n*n) <= 9", "sum(count(s, [a])) <= 9"]
+    {
+        assert!(with(limits).unwrap_err().to_string().contains("write total("), "{limits}");
+    }
+    for limits in ["sum(a) <= 9", "count(s, [a]) == 1", "total(sum(n)) <= 9", "sum(h) <= 9"] {
+        assert!(with(limits).is_ok(), "{limits}");
+    }
+}
+
+#[test]
+fn a_fraction_is_exact_beside_a_real_and_in_a_tolerance() {
+    for (limits, name, expected) in [
+        ("1/2 <= p <= 3/2", "p", (50, 150)),
+        ("n == 3; 0 <= p <= n/2", "p", (0, 150)),
+        ("n == 7; 0 <= p <= n/2 % 2 + 1/4", "p", (0, 125)),
+        ("1/2 <= n <= 7/2", "n", (0, 3)),
+    ] {
+        let description =
+            read(&compact("n p", &format!("decimals(p) <= 2; {limits}"), "")).unwrap();
+        assert_eq!(range(&description, name), expected, "{limits}");
+    }
+    let output = read(&compact("n", "", "tolerance = 1/10^6")).unwrap().output;
+    assert_eq!(output.tolerance, Some(1e-6));
+}
+
+#[test]
+fn a_number_that_may_be_meant_keeps_its_value() {
+    for (limits, expected, doubts) in [
+        ("1 <= n <= 105", (1, 105), 1),
+        ("1 <= n <= 105  # a guess", (1, 105), 0),
+        ("1 ≤ n ≤ (100+5)", (1, 105), 0),
+        ("1 ≤ n ≤ 250*4", (1, 1000), 0),
+        ("- 10^2 ≤ n ≤ 10^2", (-100, 100), 0),
+    ] {
+        let description = read(&compact("n", limits, "")).unwrap();
+        assert_eq!((range(&description, "n"), description.doubts.len()), (expected, doubts));
+    }
 }
 
 #[test]

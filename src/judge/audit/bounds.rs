@@ -227,7 +227,7 @@ fn targets(grammar: &Grammar) -> Vec<(Slot, Interval)> {
     let target = |slot: Slot| {
         let (own, range) = (grammar.slots[slot].own, grammar.slots[slot].range);
         let is_stated = |end: Int| {
-            end.abs() < i64::MAX.into() || (end.abs() != INFINITY && grammar.is_real(slot))
+            end.abs() < i64::MAX.into() || (end.abs() != INFINITY && grammar.is_wide(slot))
         };
         let min = if is_stated(own.min) || (is_length[slot] && is_stated(range.min)) {
             range.min

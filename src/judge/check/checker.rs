@@ -3,10 +3,8 @@
 use std::io::{self, Read};
 use std::sync::Arc;
 
-use memchr::{memchr, memrchr};
-
 use super::compare::Comparer;
-use super::mismatch::{Mismatch, quote, shared_start};
+use super::mismatch::{Mismatch, near_miss, quote, shared_start};
 use super::rules::Rules;
 use super::window::State;
 use crate::cpu::Cpu;
@@ -73,7 +71,7 @@ impl Place {
 
     fn pass_across(&mut self, text: &[u8], distance: Position) {
         if let Some(label) = &self.label {
-            let starts = memchr::memrchr_iter(b'\n', text).map(|end| end + 1);
+            let starts = memchr::memrchr2_iter(b'\n', b'\r', text).map(|end| end + 1);
             let mut starts = starts.chain((self.position.column() == 1).then_some(0));
             let last = starts.find_map(|start| label.number_at(first_line(&text[start..])));
             self.last_label = last.unwrap_or(self.last_label);
@@ -175,7 +173,9 @@ impl<'a> Checker<'a> {
             && let Some(next) = self.next_start(expected, from)
             && let Some(at) = self.comparer.next_difference(expected, next)?
         {
-            let start = memrchr(b'\n', &expected[..at]).map_or(0, |end| end + 1);
+            let mut ends = memchr::memrchr2_iter(b'\n', b'\r', &expected[..at]);
+            let start =
+                ends.find(|&end| !expected[end..].starts_with(b"\r\n")).map_or(0, |end| end + 1);
             self.place.pass(&expected[passed..start]);
             passed = start;
             from = start + self.mark_line(first_line(&expected[start..]), at - start)?;
@@ -246,10 +246,12 @@ impl<'a> Checker<'a> {
         if self.marks.mismatches.len() < DESCRIBED {
             let skipped = shared_start(&line[start..], &found);
             let quote = |text: &[u8]| quote(&text[skipped..], is_whole && skipped == 0, &rules);
+            let differing = rules.tokens(&line[at..]).zip(rules.tokens(&found[back..])).next();
+            let remark = differing.and_then(|(expected, found)| rules.near_miss(expected, found));
             let found = match state {
                 State::Endless => "endless white space".to_owned(),
                 _ if found.is_empty() => "the end of the output".to_owned(),
-                _ => quote(&found),
+                _ => quote(&found) + &remark.map(near_miss).unwrap_or_default(),
             };
             self.record(case, Some(quote(&line[start..])), found);
         } else {
@@ -402,9 +404,10 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// With its line end.
+/// With its line end, which is LF, CRLF or CR.
 fn first_line(text: &[u8]) -> &[u8] {
-    memchr(b'\n', text).map_or(text, |end| &text[..=end])
+    let mut ends = memchr::memchr2_iter(b'\n', b'\r', text);
+    ends.find(|&end| !text[end..].starts_with(b"\r\n")).map_or(text, |end| &text[..=end])
 }
 
 /// Whether a line differs only in white space, runs on, or breaks off between two right tokens.

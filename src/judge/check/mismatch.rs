@@ -64,6 +64,13 @@ pub fn quote(text: &[u8], starts_line: bool, rules: &Rules) -> String {
     format!("{}{}{remark}", if starts_line { "" } else { "..." }, brief(text))
 }
 
+/// The remark on a real that is off by `error`.
+pub fn near_miss(error: f64) -> String {
+    let cause =
+        if error == 0.0 { "the same number".to_owned() } else { format!("off by {error:.1e}") };
+    format!(" ({cause}; if the statement allows that, set a tolerance)")
+}
+
 /// The bytes to leave out of two quotations, so that they show a difference deep in a long token.
 pub fn shared_start(expected: &[u8], found: &[u8]) -> usize {
     let same = expected.iter().zip(found).take_while(|(left, right)| left == right).count();

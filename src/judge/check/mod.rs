@@ -129,7 +129,10 @@ fn read_to_edge(reader: &mut impl Read, buffer: &mut Buffer<u8>) -> io::Result<O
             Err(error) => return Err(error),
         }
         let fresh = &buffer[start..];
-        let inside_line = || memchr::memrchr3(b' ', b'\t', b'\r', &fresh[..fresh.len() - 1]);
+        // The last byte may be half of a CRLF.
+        let settled = &fresh[..fresh.len() - 1];
+        let inside_line =
+            || memchr::memrchr(b'\r', settled).or_else(|| memchr::memrchr2(b' ', b'\t', settled));
         if let Some(end) =
             memchr::memrchr(b'\n', fresh).or_else(|| inside_line().filter(|_| start >= BLOCK))
         {

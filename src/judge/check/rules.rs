@@ -4,6 +4,9 @@ use crate::grammar::output::Output;
 use crate::text::edge::END_MARK;
 use crate::text::lexer::MAX_TOKEN;
 
+/// Few statements allow a larger error.
+const NEAR: f64 = 1e-3;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Rules {
     /// White space must match too.
@@ -91,6 +94,10 @@ impl Rules {
     pub fn is_same_token(&self, expected: &[u8], found: &[u8]) -> bool {
         if let Some(tolerance) = self.tolerance {
             match real(expected) {
+                // A float would round numbers that differ to the same one.
+                Some(_) if tolerance == Tolerance::default() => {
+                    return real(found).is_some() && exact(expected) == exact(found);
+                }
                 Some(expected) => {
                     return real(found).is_some_and(|it| tolerance.admits(expected, it));
                 }
@@ -99,6 +106,15 @@ impl Rules {
             }
         }
         self.is_same_text(expected, found)
+    }
+
+    /// How far apart two reals are that a usual tolerance would take for the same, if none is set.
+    pub fn near_miss(&self, expected: &[u8], found: &[u8]) -> Option<f64> {
+        let has_point = [expected, found].iter().any(|token| token.contains(&b'.'));
+        let (expected, found) = real(expected).zip(real(found))?;
+        let is_near = Tolerance::either(NEAR).admits(expected, found);
+        (has_point && is_near && self.tolerance.is_none() && !self.exact_spacing)
+            .then_some((expected - found).abs())
     }
 
     /// Whether `text` has a token that does not even match itself.
@@ -124,6 +140,23 @@ fn real(token: &[u8]) -> Option<f64> {
     number.flatten().filter(|number| number.is_finite())
 }
 
+/// The sign, the significant digits and the power of ten of a token that is a [`real`].
+#[cold]
+fn exact(token: &[u8]) -> (bool, String, i128) {
+    let text = String::from_utf8_lossy(token);
+    let (number, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let digits = [whole.trim_start_matches(['+', '-']), fraction].concat();
+    let significant = digits.trim_matches('0');
+    if significant.is_empty() {
+        return Default::default();
+    }
+    let zeros = digits.len() - digits.trim_end_matches('0').len();
+    let power =
+        exponent.parse().unwrap_or(i64::MIN) as i128 + zeros as i128 - fraction.len() as i128;
+    (number.starts_with('-'), significant.to_owned(), power)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -132,6 +165,26 @@ mod tests {
     fn only_letters_have_a_case() {
         let rules = Rules { ignore_case: true, ..Rules::default() };
         assert!(rules.is_same_token(b"Yes", b"yES") && !rules.is_same_token(b"[", b"{"));
+    }
+
+    #[test]
+    fn a_tolerance_of_zero_takes_any_spelling_of_the_very_number() {
+        let rules = Rules { tolerance: Some(Tolerance::either(0.0)), ..Rules::default() };
+        for (expected, found, is_same) in [
+            ("1.50", "+15e-1", true),
+            ("-0.0", "0", true),
+            ("1200", "1.2E3", true),
+            ("9007199254740993", "9007199254740992", false),
+            ("0.1", "0.10000000000000000001", false),
+            ("0", "1e-400", false),
+            ("1", "-1", false),
+        ] {
+            assert_eq!(
+                rules.is_same_token(expected.as_bytes(), found.as_bytes()),
+                is_same,
+                "{found}"
+            );
+        }
     }
 
     #[test]

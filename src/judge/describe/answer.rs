@@ -16,12 +16,14 @@ pub fn settings(answer: &str, is_whole: bool, cases: u64) -> Vec<String> {
         None => inner.iter().filter(|it| it.is_empty()).count() as u64 + 1 == cases,
     };
     let words = answer.split_ascii_whitespace();
-    let decimals = words.filter_map(decimal).map(|it| it.1).max().filter(|&most| most > 0);
+    let decimals = words.filter_map(decimal).find(|it| it.1 > 0);
 
     let label = label.map(|(label, _)| format!("label = \"{label}\""));
     let blank = if ends_blank { "blank = after" } else { "blank = between" };
     let blank = (has_gaps && cases > 1).then(|| blank.to_owned());
-    let tolerance = decimals.map(|it| format!("tolerance = 1e-{}  # a guess", it.clamp(4, 6)));
+    // Reals in an answer do not show that any error is allowed.
+    let tolerance =
+        decimals.map(|_| "# tolerance = 1e-6  # if the statement allows one".to_owned());
     label.into_iter().chain(blank).chain(tolerance).collect()
 }
 

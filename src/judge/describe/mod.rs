@@ -15,6 +15,7 @@ mod words;
 
 use std::io;
 
+use crate::grammar::parse::GUESS_MARK;
 use crate::text::quote;
 use choices::Cost;
 use draft::Draft;
@@ -56,12 +57,12 @@ struct Fit {
 /// The simplest description that fits all of `samples`.
 pub fn describe(samples: &mut [Sample], answer: Option<&Answer>) -> Result<String, DescribeError> {
     let mut search = Search::new(samples);
-    let Some(best) = next_fit(&mut search, samples, answer, Cost::MAX)? else {
+    let Some(best) = next_fit(&mut search, samples, answer, None)? else {
         return Err(DescribeError::NoFit(how_far(search.furthest, samples)?));
     };
     let draft = Draft::new(&best.layout, &best.survey);
     let most = search.cost + AS_GOOD;
-    let rival = next_fit(&mut search, samples, answer, most)?;
+    let rival = next_fit(&mut search, samples, answer, Some(most))?;
 
     let mut text = String::new();
     if best.layout.skips_blanks {
@@ -78,7 +79,7 @@ pub fn describe(samples: &mut [Sample], answer: Option<&Answer>) -> Result<Strin
     }
     let limits = draft.limits(best.cases.iter().copied().max().unwrap_or(1));
     let width = limits.iter().map(String::len).max().unwrap_or(0);
-    let guesses = limits.iter().map(|limit| format!("{limit:width$}  # a guess")).collect();
+    let guesses = limits.iter().map(|limit| format!("{limit:width$}  {GUESS_MARK}")).collect();
     text += &section("limits:  # as seen in the samples; put in the statement's own", "", guesses);
     text += &section("  # These hold too, perhaps by chance:", "# ", draft.properties());
     if let Some(answer) = answer {
@@ -93,17 +94,23 @@ fn section(heading: &str, margin: &str, lines: Vec<String>) -> String {
     if body.is_empty() { body } else { format!("{heading}\n{body}") }
 }
 
+/// The best layout or, given the `most` that it may cost, the next one.
 fn next_fit(
     search: &mut Search,
     samples: &mut [Sample],
     answer: Option<&Answer>,
-    most: Cost,
+    most: Option<Cost>,
 ) -> io::Result<Option<Fit>> {
     for _ in 0..MAX_CONFIRMED {
-        let Some(layout) = search.next(samples, most) else { break };
+        let Some(layout) = search.next(samples, most.unwrap_or(Cost::MAX)) else { break };
         match confirm(layout, samples)? {
             (fit, None) if fit.has_integer_lengths() && answer.is_none_or(|it| fit.suits(it)) => {
                 return Ok(Some(fit));
+            }
+            // The layout goes on in a part that the search has not seen.
+            (_, Some(failed)) if most.is_none() && samples[failed.sample].lengthen_start()? => {
+                *search = Search::new(samples);
+                return next_fit(search, samples, answer, most);
             }
             (_, attempt) => attempt.into_iter().for_each(|attempt| search.fail(attempt)),
         }

@@ -8,8 +8,9 @@ use tempfile::SpooledTempFile;
 use crate::pipeline::decode;
 use crate::text::quote;
 
-/// The bytes in memory at a time. The search sees only a sample's first page.
+/// The bytes in memory at a time. The search sees a sample's first page, which may grow.
 const PAGE: usize = if cfg!(test) { 1 << 12 } else { 16 << 20 };
+const LONGEST_START: usize = 16 * PAGE;
 const MAX_LINE: usize = 64 << 20;
 
 pub struct Sample {
@@ -53,9 +54,20 @@ impl Sample {
         }
         let mut tidied = tidied.into_inner()?;
         tidied.rewind()?;
-        let start = Page::read(&mut BufReader::new(&mut tidied), 0, lines)?;
+        let start = Page::read(&mut BufReader::new(&mut tidied), PAGE, 0, lines)?;
         let last_line = String::from_utf8_lossy(&last_line).into_owned();
         Ok(Self { name, lines, last_line, has_blanks, start, tidied })
+    }
+
+    /// Shows the search more of it. Says whether it could.
+    pub fn lengthen_start(&mut self) -> io::Result<bool> {
+        let size = (4 * self.start.text.len()).min(LONGEST_START);
+        if self.start.end() >= self.lines || size <= self.start.text.len() {
+            return Ok(false);
+        }
+        self.tidied.rewind()?;
+        self.start = Page::read(&mut BufReader::new(&mut self.tidied), size, 0, self.lines)?;
+        Ok(true)
     }
 
     /// The whole sample, a page at a time.
@@ -64,7 +76,7 @@ impl Sample {
         let (mut source, lines) = (BufReader::new(&mut self.tidied), self.lines);
         let mut first = 0;
         Ok(std::iter::from_fn(move || {
-            let page = (first < lines).then(|| Page::read(&mut source, first, lines))?;
+            let page = (first < lines).then(|| Page::read(&mut source, PAGE, first, lines))?;
             first = page.as_ref().map_or(lines, Page::end);
             Some(page)
         }))
@@ -99,9 +111,9 @@ pub struct Page {
 }
 
 impl Page {
-    fn read(source: &mut impl BufRead, first: u64, total: u64) -> io::Result<Self> {
+    fn read(source: &mut impl BufRead, size: usize, first: u64, total: u64) -> io::Result<Self> {
         let mut text = String::new();
-        source.by_ref().take(PAGE as u64).read_to_string(&mut text)?;
+        source.by_ref().take(size as u64).read_to_string(&mut text)?;
         if !text.ends_with('\n') {
             source.read_line(&mut text)?;
         }

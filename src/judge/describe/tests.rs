@@ -111,9 +111,11 @@ fn an_answer_gives_the_output_rules() {
         ("Case #1: 7\r\nCase #2: 8", "label = \"Case #{}:\""),
         ("Scenario 1:\n7\n\nScenario 2:\n8\n", "label = \"Scenario {}:\"; blank = between"),
         ("7\n\n8\n\n", "blank = after"),
-        ("0.500000\n2.250000\n", "tolerance = 1e-6"),
+        ("0.500000\n2.250000\n", ""),
     ] {
-        assert_eq!(lines_of(&draft(&["2\n5 6\n7 8\n"], Some(answer)), "output:"), settings);
+        let draft = draft(&["2\n5 6\n7 8\n"], Some(answer));
+        assert_eq!(lines_of(&draft, "output:"), settings);
+        assert_eq!(draft.contains("\n  # tolerance = 1e-6"), answer.contains('.'));
     }
 }
 
@@ -151,4 +153,16 @@ fn every_example_problem_gets_a_draft_that_its_files_keep() {
         }
     }
     assert!(drafted >= 10, "only {drafted} drafts");
+}
+
+#[test]
+fn a_layout_may_go_on_past_the_first_page() {
+    let (array, rows) = (["1000"; 2_000].join(" "), "1000 999\n".repeat(2_000));
+    for (sample, layout) in [
+        (format!("2000 3\n{array}\n1 2\n3 4\n5 6\n"), "n m; a[n]; repeat m:; >u v"),
+        (format!("2000\n{array}\n{array}\n"), "n; a[n]; b[n]"),
+        (format!("2000\n{rows}3\n7 8 9\n"), "n; repeat n:; >x y; m; a[m]"),
+    ] {
+        assert_eq!(lines_of(&draft(&[&sample], None), "input:"), layout);
+    }
 }

@@ -182,7 +182,7 @@ impl<'a> Drawer<'a> {
     /// `range`, if it has both ends, cut to what the slot can hold.
     pub fn bounded(&self, slot: Slot, range: Interval) -> Result<Interval, DrawError> {
         let most = Int::pow(10, 37);
-        let held = if self.plan.grammar.is_real(slot) {
+        let held = if self.plan.grammar.is_wide(slot) {
             Interval::new(-most, most)
         } else {
             Interval::I64
@@ -190,6 +190,13 @@ impl<'a> Drawer<'a> {
         match range.intersect(held) {
             _ if !range.is_bounded() => Err(DrawError::NoRange(slot, range)),
             _ if range.is_empty() => Err(DrawError::Limit(self.blamed)),
+            // An integer is drawn up to its bounds or not at all.
+            held if held != range
+                && !self.plan.grammar.is_real(slot)
+                && self.plan.grammar.is_wide(slot) =>
+            {
+                Err(DrawError::NoRange(slot, range))
+            }
             held if held.is_empty() => Err(DrawError::NoRange(slot, range)),
             range => Ok(range),
         }

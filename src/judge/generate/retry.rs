@@ -116,9 +116,7 @@ fn too_large() -> Unmet {
 fn no_range(grammar: &Grammar, slot: Slot, range: Interval) -> Unmet {
     let name = &grammar.slots[slot].name;
     if range.is_bounded() {
-        return Unmet(format!(
-            "{name} does not fit in 64 bits; for a larger integer add decimals({name}) == 0"
-        ));
+        return Unmet(format!("{name} is too large to draw; lower its limits to 10^37 or less"));
     }
     let (side, example) = match (range.min == -INFINITY, range.max == INFINITY) {
         (true, true) => ("range", format!("1 <= {name} <= 100")),

@@ -224,7 +224,7 @@ fn strings_have_the_shapes_that_break_solutions() {
 fn what_cannot_be_drawn_is_named() {
     for (input, limits, message) in [
         ("n; a[n]", "1 <= n <= 5", "a has no range"),
-        ("n", "10^19 <= n <= 10^20", "decimals(n) == 0"),
+        ("n", "0 <= n <= 10^38", "too large to draw"),
         ("n; repeat n:; >blank", "n == 10^15", "over 67 million"),
         ("n", "1 <= n", "n has no upper limit"),
         ("s", "s in [a-z]", "len(s) has no upper limit"),

@@ -140,7 +140,7 @@ impl Replay<'_> {
         let (slot, kind) = (grammar.fields[index].slot, &grammar.fields[index].kind);
         self.value(slot, &bounds[step], is_kept)?;
         match *kind {
-            ValueKind::Integer => {}
+            ValueKind::Integer | ValueKind::WideInteger => {}
             ValueKind::Real { decimals, .. } => self.value(decimals, &[], is_kept)?,
             ValueKind::Text(_) => {
                 let old = self.before[slot] as usize;

@@ -32,7 +32,7 @@ impl Visitor for Tape {
         let field = &grammar.fields[index];
         self.columns[field.slot].push(slots[field.slot]);
         match field.kind {
-            ValueKind::Integer => {}
+            ValueKind::Integer | ValueKind::WideInteger => {}
             ValueKind::Real { decimals, .. } => self.columns[decimals].push(slots[decimals]),
             ValueKind::Text(_) => self.strings[index].extend(walk.value_text()),
         }

@@ -147,6 +147,7 @@ impl Writer<'_> {
                 self.out.advance(usize::from(value < 0));
                 digits::append(value.unsigned_abs() as u64, self.out);
             }
+            ValueKind::WideInteger => self.out.extend(value.to_string().as_bytes()),
             ValueKind::Real { scale, decimals } => {
                 let (text, wanted) =
                     (wording::number(value, scale), self.next(decimals, cursor)? as usize);

@@ -1,0 +1,104 @@
+//! What pasting from a statement does to a limit: it keeps bullets, and flattens powers.
+
+use super::Result;
+use super::formula::{Form, Formula};
+use super::limit::{Claim, Written};
+use super::scanner::{Mistake, Scanner};
+use crate::grammar::Op;
+
+/// Few people type these, so a line that has one was pasted.
+const PASTED_SIGNS: [char; 7] = ['≤', '≥', '≠', '·', '⋅', '×', '−'];
+const BULLETS: [char; 9] = ['-', '−', '–', '—', '*', '•', '◦', '·', '・'];
+
+/// Refuses a limit that starts with a bullet. A dash would be read as a minus sign.
+pub fn refuse_bullet(line: Scanner<'_>, parsed: Option<&Written<'_>>) -> Result<()> {
+    let Some(after) = line.rest().strip_prefix(BULLETS) else { return Ok(()) };
+    let is_sign = line.rest().starts_with(['-', '−']);
+    if is_sign && (!after.starts_with(char::is_whitespace) || parsed.is_some_and(is_symmetric)) {
+        return Ok(());
+    }
+    let otherwise = if is_sign { "; for a minus sign, remove the space after it" } else { "" };
+    Err(line.place().mistake(format!("remove this bullet{otherwise}")))
+}
+
+/// Whether a limit is like `- 10^9 <= a <= 10^9`, where the dash can only be a sign.
+fn is_symmetric(limit: &Written<'_>) -> bool {
+    let Claim::Chain(lists, _) = &limit.claim else { return false };
+    let [first, _, .., last] = &lists[..] else { return false };
+    first[0].text.trim_start_matches(['-', '−']).trim_start() == last[0].text
+}
+
+/// Refuses a power that has lost its raised exponent. Where the number is just as likely to be meant,
+/// returns a warning instead.
+pub fn check_powers(limit: &Written<'_>) -> Result<Option<Mistake>> {
+    let Claim::Chain(lists, _) = &limit.claim else { return Ok(None) };
+    let (is_pasted, mut found) = (limit.text.contains(PASTED_SIGNS), Vec::new());
+    lists.iter().flatten().for_each(|formula| find_powers(formula, false, &mut found));
+    let mut doubt = None;
+    for Flattened { formula, power, is_in_arithmetic } in found {
+        let (text, place) = (formula.text, formula.place);
+        let plainly = match formula.form {
+            Form::Integer(value) => format!("({}+{})", value / 100 * 100, value % 100),
+            _ => text.replace(['-', '−'], " - "),
+        };
+        let advice = format!("write {power} for the power, or {plainly} for the number");
+        let mistake =
+            place.mistake(format!("{text} may be {power}, flattened by pasting; {advice}"));
+        if is_in_arithmetic || is_pasted {
+            return Err(mistake);
+        }
+        // A guess comes from samples, which have no powers.
+        doubt = doubt.or((!limit.is_guess).then_some(mistake));
+    }
+    Ok(doubt)
+}
+
+struct Flattened<'f, 'a> {
+    formula: &'f Formula<'a>,
+    power: String,
+    /// Nobody would write it so for a plain number, as in `2*105` or `231-1`.
+    is_in_arithmetic: bool,
+}
+
+fn find_powers<'f, 'a>(
+    formula: &'f Formula<'a>,
+    is_in_arithmetic: bool,
+    found: &mut Vec<Flattened<'f, 'a>>,
+) {
+    match &formula.form {
+        Form::Integer(_) => {
+            let power = match formula.text.parse::<u32>() {
+                Ok(number @ 102..=109) => format!("10^{}", number - 100),
+                Ok(number @ 1010..=1018) => format!("10^{}", number - 1000),
+                Ok(number @ (231 | 232 | 263 | 264)) => format!("2^{}", number - 200),
+                Ok(number @ 210..=264) if is_in_arithmetic => format!("2^{}", number - 200),
+                _ => return,
+            };
+            found.push(Flattened { formula, power, is_in_arithmetic });
+        }
+        Form::Binary(Op::Subtract, sides)
+            if sides[0].text == "10"
+                && matches!(sides[1].form, Form::Integer(1..=18))
+                && !formula.text.contains(char::is_whitespace) =>
+        {
+            let power = format!("10^-{}", sides[1].text);
+            found.push(Flattened { formula, power, is_in_arithmetic: true });
+        }
+        Form::Binary(Op::Power, _) => {}
+        Form::Binary(op, sides) => {
+            let is_constant = !formula.has_name() && !matches!(op, Op::Min | Op::Max);
+            // A power of two stands in arithmetic only as in 2^31-1; 250*4 is just a product.
+            let is_telling = |side: &Formula<'_>| match side.text.starts_with('2') {
+                true => *op == Op::Subtract && sides[1].text == "1",
+                false => true,
+            };
+            for side in sides.iter() {
+                find_powers(side, is_constant && is_telling(side), found);
+            }
+        }
+        Form::Negate(inner) | Form::Abs(inner) | Form::Sum(inner, _) => {
+            find_powers(inner, is_in_arithmetic, found);
+        }
+        _ => {}
+    }
+}
