@@ -4,8 +4,9 @@ use super::{ALL, built_in};
 use crate::cpu::Cpu;
 use crate::grammar::parse::Additions;
 use crate::grammar::{Cursor, Ending, Fault, Grammar, Step, Stop, Tokens, Visitor, Walk};
+use crate::pipeline::Summary;
 use crate::task::Task;
-use crate::text::lexer::MAX_NUMBER;
+use crate::text::lexer::{MAX_NUMBER, parse_integer};
 use crate::text::{TokenColumn, scan};
 
 /// The likely cause of a fault in a file that starts with `opening`, if its layout shows one.
@@ -27,8 +28,29 @@ pub fn likely_cause(task: &Task, opening: &[u8]) -> Option<String> {
     other_problem(task, opening)
 }
 
+/// Why a file that was read to its end may not be what it was taken for.
+pub fn doubts(task: &Task, summary: &Summary) -> Vec<String> {
+    // Any list of numbers is a file with no closing line, so only its look can give it away.
+    let Some(opening) = &summary.unclosed_opening else { return Vec::new() };
+    let first_line = opening.trim_ascii_start().split(|byte| b"\r\n".contains(byte)).next();
+    let first = parse_integer(first_line.unwrap_or_default().trim_ascii()).ok();
+    let counts_rest = summary.cases > 1 && first == i64::try_from(summary.cases - 1).ok();
+    let doubts = [
+        other_problem(task, opening).map(|hint| format!("no closing 0, and {hint}")),
+        counts_rest.then(|| {
+            "it has no closing line, and its first line counts the others; that line was answered \
+             as a case, so remove it if it is a count"
+                .to_owned()
+        }),
+        summary.may_be_cut.then(|| {
+            "it has no closing line and no last line end, so it may be cut short".to_owned()
+        }),
+    ];
+    doubts.into_iter().flatten().collect()
+}
+
 /// For a built-in problem, a hint if `opening` is laid out as another's input and not as its own.
-pub fn other_problem(task: &Task, opening: &[u8]) -> Option<String> {
+fn other_problem(task: &Task, opening: &[u8]) -> Option<String> {
     let fit_of = |task: &Task| fit(&task.grammar, Cursor::new(&task.grammar), opening);
     if !task.grammar.uses_prose || fit_of(task) != Fit::No {
         return None;

@@ -13,7 +13,7 @@ mod tests;
 
 #[cfg(feature = "cli")]
 pub use {
-    guess::{likely_cause, other_problem},
+    guess::{doubts, likely_cause},
     load::{ALL, built_in, described},
 };
 

@@ -136,7 +136,7 @@ fn list_losing_piles(solvable: &Solvable<'_>, k: u64, largest: u64) -> anyhow::R
     admit(largest, k)?;
     let stdout = Path::new("-");
     let write_all = || {
-        let mut output = BufWriter::with_capacity(1 << 16, Output::create(stdout, None)?);
+        let mut output = BufWriter::with_capacity(1 << 16, Output::create(stdout)?);
         runs::terms(k)
             .take_while(|&pile| pile <= largest)
             .try_for_each(|pile| writeln!(output, "{pile}"))?;

@@ -68,7 +68,7 @@ impl Args {
         let size = self.size.map(|size| size.0);
         let amount =
             size.map(Amount::Bytes).or(self.cases.map(Amount::Cases)).unwrap_or(Amount::Legal);
-        let output = Output::create(path, None).with_context(|| cannot_write(path))?;
+        let output = Output::create(path).with_context(|| cannot_write(path))?;
         let mut output = output.for_long_run(options.threads);
         let file = generator.file(amount, &options).map_err(explain)?;
         // Scripts rely on the built-in problems' silence.

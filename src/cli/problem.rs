@@ -11,7 +11,7 @@ use clap::error::{ContextKind, ContextValue};
 use super::common::{cannot_read, warn_last};
 use crate::builtin::{ALL, built_in, described};
 use crate::grammar::parse::{Additions, MAX_SIZE};
-use crate::os::Input;
+use crate::os::{Input, given};
 use crate::pipeline::decode;
 use crate::task::{Extras, Task};
 
@@ -80,6 +80,7 @@ impl ProblemName {
         let task = match self {
             Self::BuiltIn(extras, name) => built_in(extras, name, additions)?,
             Self::Path(path) => {
+                given::protect(path);
                 let text = read_description(path).with_context(|| cannot_read(path))?;
                 described(&path.to_string_lossy(), &text, additions)?
             }

@@ -1,7 +1,7 @@
 //! The flags that name the user's programs and limit them.
 
 use std::ffi::{OsStr, OsString};
-use std::io;
+use std::io::{self, Write};
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,9 +11,10 @@ use bytesize::ByteSize;
 
 use super::common::{cannot_write, positive_duration, tell};
 use super::screen::plain_excerpt;
+use crate::judge::audit::keep_beside;
 use crate::judge::referee::{Answerer, HelperFault, Referee, Spacing};
 use crate::judge::suite::Suite;
-use crate::os::Output;
+use crate::os::{Output, given};
 use crate::program::{Program, split_command};
 use crate::task::Task;
 use crate::text::quote;
@@ -148,28 +149,35 @@ pub struct Saving {
 impl Saving {
     /// Writes `failure.EXTENSION` for each text, in a folder that is named after `command` by default.
     pub fn save(&self, command: &str, texts: &[(&str, Option<&[u8]>)]) -> anyhow::Result<PathBuf> {
+        let path = |folder: &Path, extension| folder.join("failure").with_extension(extension);
         let folder = match &self.save {
+            Some(folder) if texts.iter().any(|it| given::is_protected(&path(folder, it.0))) => {
+                new_folder(&folder.join(command)).with_context(|| cannot_write(folder))
+            }
             Some(folder) => std::fs::create_dir_all(folder)
                 .map(|()| folder.clone())
                 .with_context(|| cannot_write(folder)),
-            None => new_folder(command)
+            None => new_folder(command.as_ref())
                 .context("cannot make a folder for the failure; name one with --save"),
         }?;
-        if folder.join("failure.in").exists() {
-            tell(format_args!(
-                "stonemill: replacing the earlier failure in {}",
-                quote::path(&folder)
-            ));
-        }
-        for (extension, text) in texts {
-            let path = folder.join("failure").with_extension(extension);
-            match text {
-                Some(text) => Output::create(&path, None).and_then(|it| it.write_whole(text)),
+        let mut kept = None;
+        for &(extension, text) in texts {
+            let path = path(&folder, extension);
+            let written = || match text {
+                Some(text) => {
+                    let mut output = Output::create(&path)?;
+                    output.write_all(text)?;
+                    output.commit_keeping(keep_beside)
+                }
                 // An earlier failure's file would pass for this one's.
-                None if path.exists() => std::fs::remove_file(&path),
-                None => Ok(()),
-            }
-            .with_context(|| cannot_write(&path))?;
+                None if path.is_file() => keep_beside(&path)
+                    .and_then(|kept| std::fs::remove_file(&path).map(|()| Some(kept))),
+                None => Ok(None),
+            };
+            kept = kept.or(written().with_context(|| cannot_write(&path))?);
+        }
+        if let Some(home) = kept.as_deref().and_then(Path::parent) {
+            tell(format_args!("stonemill: the earlier failure is kept in {}", quote::path(home)));
         }
         Ok(folder)
     }
@@ -208,12 +216,15 @@ impl Saving {
 }
 
 /// Makes the first of `NAME-1`, `NAME-2` and so on that does not exist.
-fn new_folder(name: &str) -> io::Result<PathBuf> {
+fn new_folder(name: &Path) -> io::Result<PathBuf> {
     let is_taken = |made: &io::Result<PathBuf>| {
         made.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists)
     };
-    let folders = (1u64..).map(|number| Path::new(&format!("{name}-{number}")).to_owned());
-    folders
+    let numbered = |number: u64| {
+        PathBuf::from(OsString::from_iter([name.as_os_str(), format!("-{number}").as_ref()]))
+    };
+    (1..)
+        .map(numbered)
         .map(|folder| std::fs::create_dir(&folder).map(|()| folder))
         .find(|made| !is_taken(made))
         .expect("numbers do not run out")

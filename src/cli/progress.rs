@@ -38,10 +38,11 @@ impl Progress {
         Self::new(None, "{spinner} {human_pos}{msg} cases  {elapsed}", is_wanted)
     }
 
-    pub fn count_cases(&self, event: Event) {
+    pub fn count_cases(&self, event: Event<'_>) {
         match event {
             Event::Counted(cases) => self.say(format!(" of {}", grouped(cases))),
-            Event::MayBeCut => {}
+            Event::Read(summary) => self.count_cases(Event::Counted(summary.cases)),
+            Event::NotCut(_) => {}
             Event::Solved { cases, .. } => {
                 self.say(self.bar.message());
                 self.bar.inc(cases);

@@ -1,6 +1,6 @@
 //! `stonemill solve`
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -10,16 +10,16 @@ use anyhow::{Context, anyhow, bail, ensure};
 
 use super::common::{
     FEW_TABLES, Reading, TROUBLE, cannot_read, cannot_write, complain, describe_error, name, open,
-    positive_duration, warn,
+    positive_duration, tell, warn,
 };
 use super::problem::{MoreLimits, ProblemArg};
 use super::programs::{self, Saving};
 use super::progress::Progress;
-use crate::builtin::other_problem;
-use crate::judge::audit::other_answers;
+use crate::builtin::doubts;
+use crate::judge::audit::{is_named_as_answer, keep_beside, other_answers};
 use crate::judge::shard::{Event, ShardError, Sharded};
-use crate::os::{Output, without_compression_extension};
-use crate::pipeline::solve_source;
+use crate::os::{Output, given, without_compression_extension};
+use crate::pipeline::{Summary, solve_source};
 use crate::program::{Program, is_program};
 use crate::task::{Solvable, Task};
 use crate::text::quote;
@@ -81,6 +81,7 @@ impl Args {
         if self.files.is_empty() {
             self.files.push("-".into());
         }
+        self.files.iter().for_each(|file| given::protect(file));
         ensure!(
             self.files.len() == 1 || self.out_dir.is_some(),
             "several files need --out-dir DIR; a program goes last, as in -- solution.cpp"
@@ -122,16 +123,14 @@ impl Args {
         out: &Path,
     ) -> anyhow::Result<()> {
         let input = open(file)?;
-        let output =
-            Output::create(out, input.identity().as_ref()).with_context(|| cannot_write(out))?;
+        let output = Output::create(out).with_context(|| cannot_write(out))?;
         let (options, shows_progress) =
             (&self.reading.options(&input), !self.quiet && !output.is_terminal());
         let mut output = output.for_long_run(options.threads);
-        let warn_of_cut = || {
-            let file = name(file, "stdin");
-            warn(format_args!(
-                "{file}: it has no closing line and no last line end, so it may be cut short"
-            ))
+        let warn_of_doubts = |summary: &Summary| {
+            for doubt in doubts(task, summary) {
+                warn(format_args!("{}: {doubt}", name(file, "stdin")));
+            }
         };
         match solver {
             Solver::Game(solvable) => {
@@ -141,15 +140,7 @@ impl Args {
                 let summary = solve_source(&solvable.reference(), source, &mut output, options)
                     .map_err(|error| describe_error(error, task, file, out))?;
                 drop(progress);
-                // Any list of numbers is a file with no closing 0, so only its layout can give it away.
-                if let Some(hint) =
-                    summary.unclosed_opening.and_then(|opening| other_problem(task, &opening))
-                {
-                    warn(format_args!("{}: no closing 0, and {hint}", name(file, "stdin")));
-                }
-                if summary.may_be_cut {
-                    warn_of_cut();
-                }
+                warn_of_doubts(&summary);
             }
             Solver::Program(program) => {
                 let (&Self { any_count, time_limit, .. }, progress) =
@@ -158,7 +149,14 @@ impl Args {
                 let solved =
                     Sharded { task, program, options, any_count, time_limit, deadline: None }
                         .solve(source, &mut output, |event| match event {
-                            Event::MayBeCut => warn_of_cut(),
+                            Event::Read(summary) => {
+                                warn_of_doubts(summary);
+                                progress.count_cases(event);
+                            }
+                            Event::NotCut(cause) if !self.quiet => tell(format_args!(
+                                "stonemill: note: {} gets one run, as {cause}",
+                                name(file, "stdin")
+                            )),
                             _ => progress.count_cases(event),
                         });
                 drop(progress);
@@ -172,14 +170,20 @@ impl Args {
                 })?;
             }
         }
-        output.commit().with_context(|| cannot_write(out))
+        // Any other OUT is replaced as a shell's `>` would.
+        if self.out_dir.is_none() && !(out.is_file() && is_named_as_answer(out)) {
+            return output.commit().with_context(|| cannot_write(out));
+        }
+        if let Some(kept) = output.commit_keeping(keep_beside).with_context(|| cannot_write(out))? {
+            let [out, kept] = [out, &kept].map(quote::path);
+            tell(format_args!("stonemill: note: {out} has changed; the old one is {kept}"));
+        }
+        Ok(())
     }
 }
 
 /// The answer file for each input, unless two share one, or one is an input.
 fn answer_paths(files: &[PathBuf], folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
-    let inputs: HashSet<PathBuf> =
-        files.iter().filter_map(|file| file.canonicalize().ok()).collect();
     let mut writers = HashMap::new();
     let mut answers = Vec::new();
     for file in files {
@@ -191,8 +195,10 @@ fn answer_paths(files: &[PathBuf], folder: &Path) -> anyhow::Result<Vec<PathBuf>
         if let Some(first) = writers.insert(answer.clone(), file) {
             bail!("{} and {} would both write {shown}", quote::path(first), quote::path(file));
         }
-        let is_input = answer.canonicalize().is_ok_and(|answer| inputs.contains(&answer));
-        ensure!(!is_input, "{shown} is one of the inputs, and would be overwritten");
+        ensure!(
+            !given::is_protected(&answer),
+            "{shown} is one of the inputs, and would be overwritten"
+        );
         answers.push(answer);
     }
     Ok(answers)

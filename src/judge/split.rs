@@ -1,16 +1,20 @@
-//! Cuts any input into its header and its cases, each in the description's own spacing.
+//! Cuts any input into its header and its cases, each with its text as it stands.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 
 use crate::grammar::{BlockId, Ending, Expr, Fault, Flat, Grammar, Int, Rule, Scope, Step, Stop};
-use crate::grammar::{Test, Visitor, Walk, wording};
+use crate::grammar::{Test, Tokens, Visitor, Walk, wording};
 use crate::pipeline::{Batch, Error, Options, Skim, Source, Summary, stream};
 use crate::text::NO_NUMBER;
+use crate::text::edge::Unit;
+use crate::text::lexer::{BOM, space_len, tokens};
 use crate::text::quote::visible;
 
-/// About how much of a case a message shows.
+/// About how much of a case a message shows, and how much is read for that.
 const QUOTED: usize = 48;
+const READ_FOR_QUOTE: usize = 4096;
 
 /// The lines before the cases.
 #[derive(Clone, Debug, Default)]
@@ -38,25 +42,62 @@ impl Header {
         self.count.as_ref().map(|(_, cases)| *cases)
     }
 
-    /// What comes before and after so many cases, to make a file of them.
-    pub fn around(&self, grammar: &Grammar, cases: u64) -> [Vec<u8>; 2] {
+    /// The parts of a file of so many `cases`, which have this `text`.
+    ///
+    /// Spaces and empty lines stay. Only what comes of the way that a file was saved is undone.
+    pub fn file<'a>(&self, grammar: &Grammar, cases: u64, text: &'a [u8]) -> [Cow<'a, [u8]>; 3] {
         let mut head = self.text.clone();
         if let Some((span, _)) = &self.count {
             head.splice(span.clone(), cases.to_string().bytes());
         }
-        [head, wording::closing_line(grammar).into()]
+        let (mut head, text) =
+            (plainly_saved(grammar, &head).into_owned(), plainly_saved(grammar, text));
+        head.extend(separator(&head, &text));
+        let last = text.last().or(head.last());
+        let line_end = if last.is_none_or(|&last| last == b'\n') { "" } else { "\n" };
+        let tail = line_end.to_owned() + &wording::closing_line(grammar);
+        [head.into(), text, tail.into_bytes().into()]
     }
+}
+
+/// What must go between two texts that were not neighbours, so that no tokens run together.
+pub fn separator(before: &[u8], after: &[u8]) -> &'static [u8] {
+    let ends = [before.last(), after.first()];
+    if ends.iter().all(|end| end.is_some_and(|it| !it.is_ascii_whitespace())) { b"\n" } else { b"" }
+}
+
+/// `text` with LF line ends, no byte-order mark and, unless strings may hold them, no unusual spaces.
+fn plainly_saved<'a>(grammar: &Grammar, mut text: &'a [u8]) -> Cow<'a, [u8]> {
+    if text.is_ascii() && memchr::memchr(b'\r', text).is_none() {
+        return text.into();
+    }
+    let (mut plain, keeps_spaces) = (Vec::with_capacity(text.len()), grammar.unit() == Unit::Line);
+    while let Some(usual) = text.iter().position(|&byte| byte == b'\r' || !byte.is_ascii()) {
+        let rest = &text[usual..];
+        let (len, with): (usize, &[u8]) = match (rest, space_len(rest)) {
+            ([b'\r', b'\n', ..], _) => (2, b"\n"),
+            ([b'\r', ..], _) => (1, b"\n"),
+            (_, len @ 1..) if !keeps_spaces => (len, b" "),
+            _ if rest.starts_with(BOM) => (BOM.len(), b""),
+            _ => (1, &rest[..1]),
+        };
+        plain.extend_from_slice(&text[..usual]);
+        plain.extend_from_slice(with);
+        text = &rest[len..];
+    }
+    plain.extend_from_slice(text);
+    plain.into()
 }
 
 /// What one chunk of the input holds.
 #[derive(Debug, Default)]
 pub struct Piece {
     pub header: Header,
-    /// It may start and end inside a case.
+    /// It may start and end inside a case. After the last case it has only white space.
     pub text: Vec<u8>,
     /// Where in `text` each case ends.
     pub ends: Vec<usize>,
-    /// For each of those cases, what it adds to each of [`total_caps`].
+    /// For each case in turn, what it adds to each of [`total_caps`].
     pub totals: Vec<Int>,
 }
 
@@ -82,8 +123,8 @@ pub fn split(
     stream(grammar, source, &options, &Splitter::new(grammar), stage, sink)
 }
 
-/// The whole input, tidied, unless that is more than `most` bytes.
-pub fn tidy(
+/// The whole input as [`Header::file`] gives it, unless that is more than `most` bytes.
+pub fn whole_file(
     grammar: &Grammar,
     source: Source<'_>,
     options: &Options,
@@ -95,10 +136,7 @@ pub fn tidy(
         text.extend(piece.text);
         if header.text.len() + text.len() > most { Break(()) } else { Continue(()) }
     })?;
-    Ok(summary.map(|Summary { cases, .. }| {
-        let [head, tail] = header.around(grammar, cases);
-        [head, text, tail].concat()
-    }))
+    Ok(summary.map(|summary| header.file(grammar, summary.cases, &text).concat()))
 }
 
 /// The number of cases, and the start of each `wanted` one on a line. It reads no more than it must.
@@ -115,7 +153,7 @@ pub fn quote_cases(
             if let Some(index) = case.checked_sub(done + 1).filter(|&it| it <= ends.len() as u64) {
                 let from = (index as usize).checked_sub(1).map_or(0, |before| ends[before]);
                 let own = &text[from..ends.get(index as usize).copied().unwrap_or(text.len())];
-                start.extend(own.iter().take(2 * QUOTED - start.len()));
+                start.extend(own.iter().take(READ_FOR_QUOTE - start.len()));
             }
         }
         done += ends.len() as u64;
@@ -127,8 +165,9 @@ pub fn quote_cases(
 }
 
 fn on_one_line(text: &[u8]) -> String {
-    let lines: Vec<_> = text.split(|&byte| byte == b'\n').filter(|it| !it.is_empty()).collect();
-    let line = lines.join(&b" / "[..]);
+    let spaced = |line: &[u8]| Vec::from_iter(tokens(line, 0).map(|it| &line[it.span])).join(&b' ');
+    let lines = text.split(|byte| b"\r\n".contains(byte)).map(spaced);
+    let line = Vec::from_iter(lines.filter(|it| !it.is_empty())).join(&b" / "[..]);
     if line.len() <= QUOTED {
         return visible(&line);
     }
@@ -140,6 +179,8 @@ struct Splitter<'a> {
     /// At each step within a case, the terms that it adds, and to which of the totals.
     terms: Vec<Vec<(usize, &'a Expr)>>,
     totals: usize,
+    /// The step that ends the header, if there is one.
+    header_end: Option<usize>,
 }
 
 impl<'a> Splitter<'a> {
@@ -153,83 +194,151 @@ impl<'a> Splitter<'a> {
                 terms[*step].push((total, term));
             }
         }
-        Self { terms, totals: totals_and_caps(grammar).count() }
+        let header_end = grammar.case_steps().start.checked_sub(3);
+        Self { terms, totals: totals_and_caps(grammar).count(), header_end }
     }
+}
+
+/// The end of the header or of a case: after so many of a chunk's tokens and then line ends.
+#[derive(Clone, Copy, Debug)]
+struct Cut {
+    tokens: usize,
+    line_ends: u64,
+}
+
+impl Cut {
+    /// Its offset, which is not before `from`. It takes the line ends that the text really has.
+    /// If the next chunk may have more of them, gives the cut that is left for that chunk.
+    fn place(mut self, tokens: &Tokens<'_>, from: usize, is_last: bool) -> Result<usize, Self> {
+        let mut end = tokens.end_of(self.tokens).max(from);
+        let mut at = end;
+        while self.line_ends > 0 {
+            match &tokens.text[at..] {
+                [] if !is_last => return Err(Self { tokens: 0, ..self }),
+                [b'\r', b'\n', ..] => at += 1,
+                [b'\r' | b'\n', ..] => {
+                    (at, end, self.line_ends) = (at + 1, at + 1, self.line_ends - 1)
+                }
+                rest if space_len(rest) > 0 => at += space_len(rest),
+                _ => break,
+            }
+        }
+        Ok(end)
+    }
+}
+
+#[derive(Debug)]
+struct Progress {
+    /// What the case under way has added to each total.
+    added: Vec<Int>,
+    /// Those that the layout has had since the latest token or cut.
+    line_ends: u64,
+    /// Those that have no offset yet.
+    cuts: Vec<Cut>,
+    is_in_header: bool,
 }
 
 impl Skim for Splitter<'_> {
-    /// What the case under way has added to each total.
-    type State = Vec<Int>;
+    type State = Progress;
     type Found = Piece;
 
-    fn start(&self) -> Vec<Int> {
-        vec![0; self.totals]
+    fn start(&self) -> Progress {
+        let is_in_header = self.header_end.is_some();
+        Progress { added: vec![0; self.totals], line_ends: 0, cuts: Vec::new(), is_in_header }
     }
 
-    fn skim(&self, added: &mut Vec<Int>, walk: &mut Walk<'_>) -> (Piece, Result<Stop, Box<Fault>>) {
-        let piece =
-            Piece { text: Vec::with_capacity(walk.tokens.text.len() + 1), ..Piece::default() };
-        let mut copier = Copier { terms: &self.terms, added, piece };
-        let stop = walk.run(&mut copier);
-        (copier.piece, stop)
+    fn skim(
+        &self,
+        progress: &mut Progress,
+        walk: &mut Walk<'_>,
+    ) -> (Piece, Result<Stop, Box<Fault>>) {
+        let is_past_cases = |walk: &Walk<'_>| walk.cursor.step >= walk.grammar.case_steps().end;
+        let was_past_cases = is_past_cases(walk);
+        let mut finder = CutFinder { splitter: self, progress, piece: Piece::default() };
+        let stop = walk.run(&mut finder);
+        let (mut piece, tokens) = (finder.piece, &walk.tokens);
+        let text = &tokens.text[..match stop {
+            _ if was_past_cases => 0,
+            Ok(Stop::Undecided) => tokens.span(walk.at).start,
+            _ if is_past_cases(walk) => {
+                tokens.span(progress.cuts.last().map_or(0, |it| it.tokens)).start
+            }
+            _ => tokens.text.len(),
+        }];
+
+        let (is_last, mut from) = (tokens.is_last || stop == Ok(Stop::End), 0);
+        for cut in std::mem::take(&mut progress.cuts) {
+            match cut.place(tokens, from, is_last) {
+                _ if !progress.cuts.is_empty() => progress.cuts.push(Cut { tokens: 0, ..cut }),
+                Ok(end) => {
+                    piece.ends.push(end);
+                    from = end;
+                }
+                Err(rest) => progress.cuts.push(rest),
+            }
+        }
+        let header_len = match progress.is_in_header {
+            true if piece.ends.is_empty() => text.len(),
+            true => {
+                progress.is_in_header = false;
+                piece.ends.remove(0)
+            }
+            false => 0,
+        };
+        piece.ends.iter_mut().for_each(|end| *end -= header_len);
+        (piece.header.text, piece.text) =
+            (text[..header_len].to_vec(), text[header_len..].to_vec());
+        (piece, stop)
     }
 }
 
-struct Copier<'a> {
-    terms: &'a [Vec<(usize, &'a Expr)>],
-    added: &'a mut Vec<Int>,
+struct CutFinder<'a> {
+    splitter: &'a Splitter<'a>,
+    progress: &'a mut Progress,
     piece: Piece,
 }
 
-impl Copier<'_> {
-    /// The closing line goes nowhere.
-    fn write(&mut self, walk: &Walk<'_>, bytes: &[u8]) {
-        let (step, case) = (walk.cursor.step, walk.grammar.case_steps());
-        if step + 1 < case.start {
-            self.piece.header.text.extend(bytes);
-        } else if step < case.end {
-            self.piece.text.extend(bytes);
-        }
+impl CutFinder<'_> {
+    fn cut(&mut self, tokens: usize) {
+        let line_ends = std::mem::take(&mut self.progress.line_ends);
+        self.progress.cuts.push(Cut { tokens, line_ends });
     }
 
-    fn end_case(&mut self, end: usize) {
-        self.piece.ends.push(end);
-        self.piece.totals.extend(self.added.iter_mut().map(std::mem::take));
+    fn end_case(&mut self, tokens: usize) {
+        self.cut(tokens);
+        self.piece.totals.extend(self.progress.added.iter_mut().map(std::mem::take));
     }
 }
 
-impl Visitor for Copier<'_> {
-    fn before_token(&mut self, walk: &Walk<'_>) -> Result<(), Box<Fault>> {
-        self.write(walk, if walk.cursor.is_inside_line() { b" " } else { b"" });
+impl Visitor for CutFinder<'_> {
+    fn before_token(&mut self, _: &Walk<'_>) -> Result<(), Box<Fault>> {
+        self.progress.line_ends = 0;
         Ok(())
     }
 
     fn after_step(&mut self, walk: &mut Walk<'_>) -> Result<(), Box<Fault>> {
         let (grammar, step, slots) = (walk.grammar, walk.cursor.step, &walk.cursor.slots);
-        for (total, term) in &self.terms[step] {
-            self.added[*total] = self.added[*total].saturating_add(term.value(slots).unwrap_or(0));
+        for (total, term) in &self.splitter.terms[step] {
+            let added = &mut self.progress.added[*total];
+            *added = added.saturating_add(term.value(slots).unwrap_or(0));
         }
         if let (Some(field), Ending::Counted(count)) = (grammar.field_at(step), &grammar.ending)
             && grammar.fields[field].slot == *count
         {
-            let (start, cases) = (self.piece.header.text.len(), slots[*count].max(0) as u64);
-            self.piece.header.count = Some((start..start + walk.value_span().len(), cases));
+            self.piece.header.count = Some((walk.value_span(), slots[*count].max(0) as u64));
         }
         match grammar.steps[step] {
-            Step::Integer { .. } | Step::Item { joint: None, .. } => {
-                self.write(walk, walk.value_text())
-            }
-            Step::Item { joint: Some(joint), .. } => {
-                self.write(walk, &[walk.value_text(), &[joint]].concat())
-            }
-            Step::LineEnd => self.write(walk, b"\n"),
-            Step::Jump(_) => self.end_case(self.piece.text.len()),
+            Step::LineEnd => self.progress.line_ends += 1,
+            Step::Jump(_) => self.end_case(walk.at),
             _ => {}
+        }
+        if Some(step) == self.splitter.header_end {
+            self.cut(walk.at);
         }
         Ok(())
     }
 
-    /// Copies in one piece the rows of integers that are tidy already.
+    /// Passes at once the rows of integers that add to no total.
     fn take_rows(
         &mut self,
         walk: &mut Walk<'_>,
@@ -237,35 +346,84 @@ impl Visitor for Copier<'_> {
         flat: &Flat,
         rows: usize,
     ) -> usize {
-        let (grammar, tokens) = (walk.grammar, walk.tokens);
-        let has_terms =
-            self.terms[grammar.blocks[block].steps.clone()].iter().any(|it| !it.is_empty());
-        if flat.integers.is_none() || has_terms {
+        let terms = &self.splitter.terms[walk.grammar.blocks[block].steps.clone()];
+        if flat.integers.is_none() || terms.iter().any(|it| !it.is_empty()) {
             return 0;
         }
-        let separator = |count| if flat.line_ends.contains(&count) { b'\n' } else { b' ' };
-        let is_tidy = |(index, place): &(usize, usize)| {
-            let gap = tokens.text.get(tokens.ends[*index] as usize..).and_then(<[u8]>::first_chunk);
-            let is_gap =
-                |&[gap, next]: &[u8; 2]| gap == separator(*place) && next.is_ascii_graphic();
-            let is_last_of_array =
-                flat.line_ends.is_empty() && index + 1 == walk.at + rows * flat.width;
-            tokens.numbers[*index] != NO_NUMBER && (is_last_of_array || gap.is_some_and(is_gap))
-        };
-        let places = (walk.at..walk.at + rows * flat.width).zip((1..=flat.width).cycle());
-        let rows = places.take_while(is_tidy).count() / flat.width;
-        if rows == 0 {
-            return 0;
+        let numbers = &walk.tokens.numbers[walk.at..][..rows * flat.width];
+        let rows =
+            numbers.iter().position(|&it| it == NO_NUMBER).map_or(rows, |at| at / flat.width);
+        let is_case = block == walk.grammar.cases;
+        for row in 1..=if is_case { rows } else { rows.min(1) } {
+            self.progress.line_ends = u64::from(!flat.line_ends.is_empty());
+            if is_case {
+                self.end_case(walk.at + row * flat.width);
+            }
         }
-        let (start, ends_line) =
-            (tokens.span(walk.at).start, usize::from(!flat.line_ends.is_empty()));
-        let end_of_row = |row: usize| tokens.end_of(walk.at + row * flat.width) + ends_line - start;
-        if block == grammar.cases {
-            let base = self.piece.text.len();
-            (1..=rows).for_each(|row| self.end_case(base + end_of_row(row)));
-        }
-        self.write(walk, if walk.cursor.is_inside_line() { b" " } else { b"" });
-        self.write(walk, &tokens.text[start..][..end_of_row(rows)]);
         rows
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{compact_task, seeded};
+
+    /// The header's text, and each case's.
+    fn parts(layout: &str, text: &str, chunk_size: usize) -> Vec<String> {
+        let task = compact_task(layout, "", "");
+        let options = Options { fixed_chunk_size: Some(chunk_size), ..Options::default() };
+        let (mut header, mut all, mut ends) = (Header::default(), Vec::new(), vec![0]);
+        let keep = |piece: Piece| {
+            header.extend(&piece.header);
+            ends.extend(piece.ends.iter().map(|end| all.len() + end));
+            all.extend(piece.text);
+            Continue(())
+        };
+        split(&task.grammar, Source::borrowed(text.as_bytes()), &options, keep).unwrap();
+        let cases = ends.windows(2).map(|span| &all[span[0]..span[1]]);
+        [header.text()]
+            .into_iter()
+            .chain(cases)
+            .map(|it| str::from_utf8(it).unwrap().into())
+            .collect()
+    }
+
+    proptest! {
+        #![proptest_config(seeded(400))]
+
+        #[test]
+        fn each_case_gets_its_own_lines_as_they_stand(
+            rows in prop::collection::vec(("(\n|\r\n){0,2}[ \t]{0,2}", 0..3usize, "[ \t]{0,2}(\n|\r\n)"), 1..9),
+            shape in 0..3usize,
+            chunk_size in 1..40usize,
+        ) {
+            let case = |(before, length, after): &(String, usize, String)| match shape {
+                0 => format!("{before}7  8{after}"),
+                _ => format!("{before}{}{after}{}{after}", length + 1, " 5".repeat(length + 1)),
+            };
+            let cases = rows.iter().map(case);
+            let (layout, header, closing) = match shape {
+                0 => ("t; cases t:; >a b", format!(" {} \n", rows.len()), ""),
+                1 => ("cases until end:; >n; >a[n]", String::new(), ""),
+                _ => ("cases until 0 0:; >n; >a[n]", String::new(), "0 0\n"),
+            };
+            let expected = Vec::from_iter([header].into_iter().chain(cases));
+            prop_assert_eq!(parts(layout, &(expected.concat() + closing), chunk_size), expected);
+        }
+    }
+
+    #[test]
+    fn a_case_takes_the_empty_lines_of_its_layout_and_may_share_a_line() {
+        for chunk_size in [1, 3, 99] {
+            let text = "3\n1\n\n\n2\n 3\n\n";
+            assert_eq!(parts("t; cases t:; >n; >blank", text, chunk_size).concat(), text);
+            assert_eq!(parts("t; cases t:; >n; >blank", text, chunk_size)[1], "1\n\n");
+            let lines = ["2 0\n", "\n", "\n"];
+            assert_eq!(parts("t k; cases t:; >a[k]", &lines.concat(), chunk_size), lines);
+        }
+        assert_eq!(parts("t; cases t:; >n", "2 5 6", 99), ["2", " 5", " 6"]);
     }
 }

@@ -1,11 +1,9 @@
 //! A user's input: a file, an archive or standard input.
 
 use std::fs::{File, Metadata};
-use std::io::{self, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
-
-use same_file::Handle;
 
 use super::packing::{Packing, without_compression_extension};
 use super::stdio::{self, Blocking};
@@ -62,11 +60,6 @@ impl Input {
         self.packing.is_some()
     }
 
-    /// What tells this file from all others, if it is one that writing could destroy.
-    pub fn identity(&self) -> Option<Handle> {
-        self.size().and_then(|_| Handle::from_file(self.file.try_clone().ok()?).ok())
-    }
-
     /// The unpacked bytes.
     pub fn reader(self) -> io::Result<Box<dyn Read + Send>> {
         self.reader_with(|_| {})
@@ -100,6 +93,24 @@ impl Input {
             (Some(packing), file) => packing.unpack(file),
             (None, file) => Ok(Box::new(file)),
         }
+    }
+}
+
+/// The offset at which two streams differ, if they do.
+pub fn first_difference(first: impl Read, second: impl Read) -> io::Result<Option<u64>> {
+    let (mut first, mut second) =
+        (BufReader::with_capacity(1 << 16, first), BufReader::with_capacity(1 << 16, second));
+    let mut offset = 0;
+    loop {
+        let (a, b) = (first.fill_buf()?, second.fill_buf()?);
+        let len = a.len().min(b.len());
+        if len == 0 || a[..len] != b[..len] {
+            let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+            return Ok((a != b).then_some(offset + same as u64));
+        }
+        first.consume(len);
+        second.consume(len);
+        offset += len as u64;
     }
 }
 

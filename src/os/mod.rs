@@ -1,6 +1,7 @@
 //! Files, signals and child processes: all that differs from one system to another.
 
 pub mod cleanup;
+pub mod given;
 mod input;
 pub mod memory;
 mod output;
@@ -10,7 +11,7 @@ mod sink;
 mod stdio;
 mod unpack;
 
-pub use input::Input;
+pub use input::{Input, first_difference};
 pub use output::{ClosedStdout, Output};
 pub use packing::without_compression_extension;
 pub use stdio::Blocking;

@@ -10,7 +10,7 @@ use same_file::Handle;
 use super::cleanup::{self, Temporary};
 use super::packing::{Packer, Packing};
 use super::sink::Sink;
-use super::stdio;
+use super::{first_difference, given, stdio};
 
 /// An open output. Dropped before [`commit`](Self::commit), it leaves its path as it was.
 #[derive(Debug)]
@@ -27,17 +27,17 @@ pub struct Output {
 pub struct ClosedStdout;
 
 impl Output {
-    /// Opens `path`, where `-` is standard output, unless it is the file `input`.
+    /// Opens `path`, where `-` is standard output, unless it is [protected](given::protect).
     ///
     /// A name that ends in `.gz` or `.zst` gets its bytes packed.
-    pub fn create(path: &Path, input: Option<&Handle>) -> io::Result<Self> {
+    pub fn create(path: &Path) -> io::Result<Self> {
         let target = match follow_links(path)? {
-            Target::Open(file) => return Self::direct(other_than(input, file)?),
+            Target::Open(file) => return Self::direct(given::unprotected(file)?),
             Target::Path(target) => target,
         };
         // Opening refuses what a shell would: a folder, or a file that is read-only.
         let existing = match File::options().write(true).open(path) {
-            Ok(file) => Some(other_than(input, file)?),
+            Ok(file) => Some(given::unprotected(file)?),
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             Err(error) => return Err(error),
         };
@@ -51,13 +51,18 @@ impl Output {
 
     /// As [`create`](Self::create), but a link at `path` is replaced and not followed.
     pub fn create_over_link(path: &Path) -> io::Result<Self> {
-        Ok(Self::replacing(path.to_owned(), None)?.packed_as(path))
+        if !path.is_symlink() && given::is_protected(path) {
+            return Err(given::refusal());
+        }
+        let replaced = path.metadata().ok().filter(Metadata::is_file);
+        Ok(Self::replacing(path.to_owned(), replaced.as_ref())?.packed_as(path))
     }
 
     /// Empties `path` and writes straight into it, which needs no right to its folder.
     pub fn in_place(path: &Path) -> io::Result<Self> {
         Self::direct(match follow_links(path)? {
-            Target::Open(file) => file,
+            Target::Open(file) => given::unprotected(file)?,
+            Target::Path(_) if given::is_protected(path) => return Err(given::refusal()),
             Target::Path(_) => File::create(path)?,
         })
     }
@@ -116,10 +121,25 @@ impl Output {
     }
 
     /// Puts what was written in place.
-    pub fn commit(mut self) -> io::Result<()> {
+    pub fn commit(self) -> io::Result<()> {
+        self.close()?.map_or(Ok(()), |(temporary, target)| temporary.rename_to(&target))
+    }
+
+    /// As [`commit`](Self::commit), but first calls `keep` on a file that it replaces with other bytes.
+    pub fn commit_keeping<T>(
+        self,
+        keep: impl FnOnce(&Path) -> io::Result<T>,
+    ) -> io::Result<Option<T>> {
+        let Some((temporary, target)) = self.close()? else { return Ok(None) };
+        let is_lost = target.metadata().is_ok_and(|old| old.is_file() && old.len() > 0)
+            && !is_same_content(temporary.path(), &target).unwrap_or(false);
+        let kept = is_lost.then(|| keep(&target)).transpose()?;
+        temporary.rename_to(&target).map(|()| kept)
+    }
+
+    fn close(mut self) -> io::Result<Option<(Temporary, PathBuf)>> {
         self.packer.map_or(Ok(()), |packer| packer.finish(&mut self.sink))?;
-        self.sink.close()?;
-        self.pending.map_or(Ok(()), |(temporary, target)| temporary.rename_to(&target))
+        self.sink.close().map(|()| self.pending)
     }
 }
 
@@ -140,11 +160,10 @@ impl Write for Output {
     }
 }
 
-fn other_than(input: Option<&Handle>, file: File) -> io::Result<File> {
-    if input.is_some() && Handle::from_file(file.try_clone()?).ok().as_ref() == input {
-        return Err(io::Error::other("it is the input file; choose another name"));
-    }
-    Ok(file)
+fn is_same_content(first: &Path, second: &Path) -> io::Result<bool> {
+    let (first, second) = (File::open(first)?, File::open(second)?);
+    Ok(first.metadata()?.len() == second.metadata()?.len()
+        && first_difference(first, second)?.is_none())
 }
 
 fn folder_of(path: &Path) -> &Path {

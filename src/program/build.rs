@@ -12,6 +12,7 @@ use walkdir::WalkDir;
 use super::language::{Call, Language, Steps, Tool};
 use super::{Allowance, Limits, Outcome, Program, ProgramError, Streams, Words};
 use crate::os::cleanup::Temporary;
+use crate::os::given;
 use crate::text::quote::{self, shell_words, visible};
 
 const BUILD_TIME: Duration = Duration::from_secs(300);
@@ -25,10 +26,11 @@ impl Program {
     ///
     /// `on_build` hears of a compiler's command before it is run.
     pub fn new(words: &[OsString], on_build: impl Fn(&str)) -> Result<Self, ProgramError> {
+        protect_files(words);
         let path = Path::new(&words[0]);
         let language = path.extension().and_then(Language::of_extension);
         let Some(language) = language.filter(|_| path.is_file() && !runs_by_itself(path)) else {
-            return Ok(Self::of_command(words.to_vec()));
+            return require_script(words).map(|()| Self::of_command(words.to_vec()));
         };
         // A tool would take a leading dash or at sign for a flag.
         let is_plain = !matches!(words[0].as_encoded_bytes(), [b'-' | b'@', ..]);
@@ -47,6 +49,28 @@ impl Program {
         let Build { name, folder, commands, .. } = build;
         let (source, folder) = (Some(path.to_owned()), Some(folder));
         Ok(Self { name, source, allowance, command, build: commands, folder })
+    }
+}
+
+/// Protects each file that a command names, even inside a word, as in `sh -c 'python3 a.py'`.
+pub fn protect_files(words: &[OsString]) {
+    let inner = words.iter().filter_map(|word| shlex::split(word.to_str()?)).flatten();
+    let all = words.iter().cloned().chain(inner.map(OsString::from));
+    all.filter(|word| word != "-").for_each(|word| given::protect(word.as_ref()));
+}
+
+/// Refuses the likes of `python3 typo.py`, whose exit status would pass for a verdict.
+fn require_script(words: &[OsString]) -> Result<(), ProgramError> {
+    let is_shell = Path::new(&words[0]).file_stem().is_some_and(|it| it == "sh" || it == "bash");
+    let is_interpreter = is_shell || Allowance::of_runtime(&words[0]) != Allowance::default();
+    let Some(script) = words.get(1).map(Path::new).filter(|_| is_interpreter) else {
+        return Ok(());
+    };
+    let is_script =
+        is_source(script) || (is_shell && !words[1].as_encoded_bytes().starts_with(b"-"));
+    match script.metadata() {
+        Err(cause) if is_script => Err(ProgramError::Start { word: script.into(), cause }),
+        _ => Ok(()),
     }
 }
 

@@ -11,13 +11,16 @@ use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-pub use build::{is_executable, is_program, is_source, split_command};
+pub use build::{is_executable, is_program, is_source, protect_files, split_command};
 pub use limits::{Allowance, Limits};
 pub use outcome::{Failure, Outcome, Verdict};
 
 use crate::os::cleanup::Temporary;
-use crate::os::process::{self, Usage};
+use crate::os::process::{self, Stdout, Usage};
 use crate::text::quote::{self, shell_word};
+
+/// How much of stderr a message shows.
+const SHOWN_LINES: usize = 12;
 
 /// A command, as its words.
 pub type Words = Vec<OsString>;
@@ -29,6 +32,8 @@ pub enum ProgramError {
     Temporary(io::Error),
     #[error("cannot run {}: {cause}{}", shell_word(.word), remedy(.word, .cause))]
     Start { word: OsString, cause: io::Error },
+    #[error("cannot run {name}: it ends with an error before it reads any input{said}")]
+    NotStarted { name: String, said: String },
     #[error("{0}")]
     Build(String),
 }
@@ -123,25 +128,41 @@ impl Program {
         is_unwanted: impl Fn() -> bool,
     ) -> Result<Outcome, ProgramError> {
         let limits = Limits { allowance: self.allowance, ..limits };
-        let stdout = output.map(File::try_clone).transpose().map_err(ProgramError::Temporary)?;
+        let copy = |file: Option<&File>| {
+            file.map(File::try_clone).transpose().map_err(ProgramError::Temporary)
+        };
+        let kept = limits.output.and_then(|most| most.try_into().ok()).unwrap_or(usize::MAX);
+        let stdout = copy(output)?.map_or(Stdout::Kept(kept), Stdout::File);
         let mut command = Command::new(&self.command[0]);
-        command.args(&self.command[1..]).args(arguments).stderr(Stdio::piped());
-        command.stdin(input.map_or(Stdio::null(), Stdio::from));
-        command.stdout(stdout.map_or(Stdio::piped(), Stdio::from));
+        command
+            .args(&self.command[1..])
+            .args(arguments)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        command.stdin(copy(input.as_ref())?.map_or(Stdio::null(), Stdio::from));
         // No judge minds a leak.
         if std::env::var_os("ASAN_OPTIONS").is_none() {
             command.env("ASAN_OPTIONS", "detect_leaks=0");
         }
-        let with_output = |usage: &Usage| {
-            let written = output.and_then(|file| file.metadata().ok()).map(|file| file.len());
-            Usage { output: written.unwrap_or(usage.output), ..*usage }
-        };
-        let must_stop =
-            |usage: &Usage| limits.broken(&with_output(usage)).is_some() || is_unwanted();
-        let kept = limits.output.and_then(|most| most.try_into().ok()).unwrap_or(usize::MAX);
-        let mut exit = process::run(&mut command, kept, limits.most_cpu(), must_stop)
+        let must_stop = |usage: &Usage| limits.broken(usage).is_some() || is_unwanted();
+        let mut exit = process::run(&mut command, stdout, limits.most_cpu(), must_stop)
             .map_err(|cause| ProgramError::Start { word: self.command[0].clone(), cause })?;
-        exit.usage = with_output(&exit.usage);
-        Ok(Outcome::new(exit, &limits))
+        exit.write_error.take().map_or(Ok(()), |error| Err(ProgramError::Temporary(error)))?;
+        // The program's stdin shares its place with our copy.
+        let is_unread = |mut file: File| {
+            file.stream_position().is_ok_and(|at| at == 0)
+                && file.metadata().is_ok_and(|it| it.len() > 0)
+        };
+        Ok(Outcome::new(exit, &limits, input.is_some_and(is_unread)))
+    }
+
+    /// The error for a program whose `outcome` says that it [never started](Outcome::never_started).
+    pub fn not_started(&self, outcome: &Outcome) -> ProgramError {
+        let last =
+            outcome.stderr.trim_ascii_end().split(|&byte| byte == b'\n').rev().take(SHOWN_LINES);
+        let lines =
+            last.map(|line| format!("\n  | {}", quote::visible(&line[..line.len().min(200)])));
+        let said = lines.fold(String::new(), |later, line| line + &later);
+        ProgramError::NotStarted { name: self.name.clone(), said }
     }
 }

@@ -61,16 +61,27 @@ pub struct Outcome {
     pub stdout: Vec<u8>,
     /// Only its end, if it is long.
     pub stderr: Vec<u8>,
+    /// Whether it complained and gave up before it read or printed anything, as a runtime does
+    /// that lacks a file or a library. That says nothing of a solution or of its input.
+    pub never_started: bool,
 }
 
 impl Outcome {
-    pub(super) fn new(Exit { status, usage, stdout, stderr }: Exit, limits: &Limits) -> Self {
+    pub(super) fn new(
+        Exit { status, usage, stdout, stderr, .. }: Exit,
+        limits: &Limits,
+        is_unread: bool,
+    ) -> Self {
         let error = |detail| Failure::new(Verdict::RuntimeError, detail);
         // Writing a sanitizer's report takes time and memory, so the report comes first.
         let fatal = sanitizer_summary(&stderr).map(error).or_else(|| limits.broken(&usage));
         let code = status.filter(|_| fatal.is_none()).and_then(|status| status.code());
         let crash = status.filter(|status| !status.success()).map(describe_status).map(error);
-        Self { failure: fatal.or(crash), code, usage, stdout, stderr }
+        let never_started = is_unread
+            && code.is_some_and(|code| code != 0)
+            && usage.output == 0
+            && !stderr.is_empty();
+        Self { failure: fatal.or(crash), code, usage, stdout, stderr, never_started }
     }
 
     pub fn verdict(&self) -> Option<Verdict> {

@@ -10,7 +10,8 @@ use super::Args;
 use crate::cli::common::{JUDGE_FAILURE, KATTIS_ACCEPT, KATTIS_REJECT, tolerance};
 use crate::judge::audit::is_named_as_test;
 use crate::judge::check::{Rules, Tolerance};
-use crate::program::is_source;
+use crate::os::given;
+use crate::program::{is_source, protect_files, split_command};
 use crate::text::quote;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -114,12 +115,12 @@ impl<'a> Call<'a> {
             files().filter(|path| path.as_os_str() == "-").count() <= 1,
             "only one file can be stdin"
         );
+        // The report is written even if nothing else gets as far as these.
+        files().for_each(given::protect);
+        protect_files(&args.reference.as_deref().and_then(split_command).unwrap_or_default());
         if let Some(report) = call.report.as_ref().filter(|report| report.is_file()) {
-            let is_report = |path: &Path| {
-                path.is_file() && same_file::is_same_file(report, path).unwrap_or(false)
-            };
             ensure!(
-                !files().any(is_report),
+                !given::is_protected(report),
                 "the report would overwrite one of the files being checked"
             );
             ensure!(

@@ -20,6 +20,7 @@ use super::screen;
 use crate::judge::referee::{RefereeError, Spacing};
 use crate::judge::stress::{Budget, Event, Finding, Stress, StressError, legal_text};
 use crate::judge::suite::Suite;
+use crate::os::given;
 use crate::task::Task;
 use crate::text::quote::{counted, grouped, shell_words};
 use report::Report;
@@ -141,6 +142,7 @@ impl Args {
     }
 
     fn read(&self, task: &Task, path: &Path) -> anyhow::Result<Vec<u8>> {
+        given::protect(path);
         let source = open(path)?.source().with_context(|| cannot_read(path))?;
         let text = legal_text(&task.grammar, source, &self.jobs.options());
         let text = text.map_err(|error| describe_error(error, task, path, path))?;

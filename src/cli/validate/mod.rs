@@ -13,7 +13,7 @@ use super::problem::{MoreLimits, ProblemArg};
 use super::progress::Progress;
 use super::screen;
 use crate::judge::validate::Validator;
-use crate::os::Input;
+use crate::os::{Input, given};
 use crate::pipeline::Error;
 use testlib::Logs;
 pub use testlib::without_unknown_flags;
@@ -70,6 +70,7 @@ impl Args {
 
     fn validate_all(&self) -> anyhow::Result<ExitCode> {
         let task = self.problem.name.load(self.limits.additions())?;
+        self.files.iter().for_each(|file| given::protect(file));
         let validator = Validator::new(&task.grammar, self.any_count);
         let (mut reports, mut is_valid, mut is_readable) = (Vec::new(), true, true);
         let copy = self.logs.copy_of_input(&self.files)?;

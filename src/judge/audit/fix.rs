@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::data::{AuditError, Data};
 use super::layout::{Listing, Test};
+use super::replaced::keep;
 use super::report::Fixed;
 use crate::os::Output;
 
@@ -39,21 +40,7 @@ pub fn replace(
         let mut output =
             fs::create_dir_all(folder).and_then(|()| Output::create_over_link(&path))?;
         io::copy(&mut content, &mut output)?;
-        let kept = path.exists().then(|| keep(listing, name)).transpose()?;
-        output.commit().map(|()| kept)
+        output.commit_keeping(|old| keep(&listing.root, old))
     };
     write().map_err(AuditError::writing(&path))
-}
-
-/// Copies a file to a hidden folder, under a name that no judge loads.
-fn keep(listing: &Listing, name: &Path) -> io::Result<PathBuf> {
-    let file = listing.root.canonicalize()?.join(name);
-    // problemtools refuses a package with a hidden folder anywhere in it.
-    let package = listing.kattis_roots.iter().find(|it| file.starts_with(it));
-    let beside = package.and_then(|it| it.parent().zip(file.strip_prefix(it.parent()?).ok()));
-    let (home, within) = beside.unwrap_or((&listing.root, name));
-    let copy = |number| home.join(format!(".stonemill-replaced/{}.{number}.old", within.display()));
-    let copy = (1u64..).map(copy).find(|it| !it.exists()).expect("numbers do not run out");
-    copy.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::copy(listing.root.join(name), &copy).map(|_| copy)
 }

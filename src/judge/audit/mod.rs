@@ -12,6 +12,7 @@ mod layout;
 mod names;
 mod package;
 mod programs;
+mod replaced;
 mod report;
 mod strengthen;
 mod survey;
@@ -22,8 +23,9 @@ use std::path::Path;
 
 pub use bounds::Targets;
 pub use data::{AuditError, Data};
-pub use names::{answer_beside, is_named_as_test, other_answers};
+pub use names::{answer_beside, is_named_as_answer, is_named_as_test, other_answers};
 pub use programs::{Solution, submissions};
+pub use replaced::keep_beside;
 pub use report::{Finding, ProgramCell, ProgramRow, Report, SizeBand, Witnessed};
 
 /// What an audit may write.

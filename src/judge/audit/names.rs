@@ -201,6 +201,12 @@ pub fn answer_beside(input: &Path) -> Option<PathBuf> {
     other_answers(input).next().or(usual)
 }
 
+/// Whether `file` has the name of a test's answer. One that is called just `out` is scratch.
+pub fn is_named_as_answer(file: &Path) -> bool {
+    let within: PathBuf = file.iter().skip(file.iter().count().saturating_sub(2)).collect();
+    classify(&within).is_some_and(|name| name.side == Side::Answer) && !file.ends_with("out")
+}
+
 /// Whether `file` has the name of a test's input, or of the answer to an input beside it.
 pub fn is_named_as_test(file: &Path) -> bool {
     let name_of = |path: &Path| classify(path.file_name()?.as_ref());

@@ -112,7 +112,7 @@ impl ProgramBench<'_> {
             time_limit: None,
             deadline: start.checked_add(self.limit),
         };
-        let count = |event| {
+        let count = |event: Event<'_>| {
             if let Event::Solved { bytes, .. } = event {
                 solved.fetch_add(bytes, Relaxed);
             }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::os::process;
+use crate::os::process::{self, Stdout};
 use crate::text::Buffer;
 
 const BLOCK: usize = 256 << 10;
@@ -35,8 +35,12 @@ pub struct Comparison {
 
 /// Times a command that must exit with the status `expected`.
 pub fn time_command(command: &mut Command, expected: i32) -> io::Result<Timing> {
-    let run =
-        process::run(command.stdin(Stdio::null()).stderr(Stdio::piped()), 0, None, |_| false)?;
+    let run = process::run(
+        command.stdin(Stdio::null()).stderr(Stdio::piped()),
+        Stdout::Kept(0),
+        None,
+        |_| false,
+    )?;
     match run.status {
         Some(status) if status.code() != Some(expected) => {
             let message = String::from_utf8_lossy(&run.stderr);

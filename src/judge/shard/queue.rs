@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::grammar::{Ending, Grammar, Int};
-use crate::judge::split::{Header, Piece, total_caps};
+use crate::grammar::{Ending, Expr, Grammar, Int, Role};
+use crate::judge::split::{Header, Piece, separator, total_caps};
 
 /// Consecutive cases, to be given to one run.
 #[derive(Clone, Debug, Default)]
@@ -15,9 +15,31 @@ pub struct Shard {
     pub header: Arc<Header>,
     text: Vec<u8>,
     ends: Vec<usize>,
+    /// What its cases add to each total.
+    totals: Vec<Int>,
 }
 
 impl Shard {
+    /// The cases of some shards as the start of a file.
+    pub fn joined(parts: &[&Self]) -> Self {
+        let mut all = Self { header: Arc::clone(&parts[0].header), ..Self::default() };
+        for Self { text, ends, .. } in parts {
+            all.text.extend(separator(&all.text, text));
+            all.ends.extend(ends.iter().map(|end| all.text.len() + end));
+            all.text.extend(text);
+        }
+        all
+    }
+
+    /// Some of its cases in words, by their numbers in the whole file.
+    pub fn numbers(&self, cases: Range<usize>) -> String {
+        match [cases.start + 1, cases.end].map(|case| self.earlier + case as u64) {
+            _ if cases.is_empty() => "a file of no cases".to_owned(),
+            [first, last] if first == last => format!("case {first}"),
+            [first, last] => format!("cases {first} to {last} together"),
+        }
+    }
+
     pub fn cases(&self) -> usize {
         self.ends.len()
     }
@@ -63,18 +85,44 @@ impl FileLimits {
         let range = grammar.slots[count].range;
         let [fewest, most] =
             [range.min, range.max].map(|it| it.max(1).try_into().unwrap_or(usize::MAX));
-        let mut others = (0..grammar.blocks.len())
-            .filter(|&it| it != grammar.cases)
-            .filter_map(|it| grammar.as_repeat(it));
-        // A count that is a length too cannot be changed.
-        let is_whole = matches!(grammar.ending, Ending::Single)
-            || others.any(|it| it.count.slots().contains(&count));
+        let is_whole = matches!(grammar.ending, Ending::Single) || uses_case_count(grammar);
         if !is_whole && !any_count {
             return Self { fewest, most, totals };
         }
         totals.fill(Int::MAX);
         Self { fewest: if is_whole { usize::MAX } else { 1 }, most: usize::MAX, totals }
     }
+
+    /// The limits on a shard that has `sample` before and after it, unless that would take half the room.
+    pub fn with_room_around(&self, sample: &Shard) -> Self {
+        let less = |cap: Int, used: Int| if used <= cap / 4 { cap - 2 * used.max(0) } else { cap };
+        let most = less(self.most as Int, sample.cases() as Int) as usize;
+        Self {
+            fewest: self.fewest,
+            most: if most / 2 >= self.fewest { most } else { self.most },
+            totals: self
+                .totals
+                .iter()
+                .zip(&sample.totals)
+                .map(|(&cap, &used)| less(cap, used))
+                .collect(),
+        }
+    }
+}
+
+/// Whether the number of cases matters to anything but its own bounds, so that it cannot be changed.
+fn uses_case_count(grammar: &Grammar) -> bool {
+    let count = grammar.case_count();
+    let other_blocks = (0..grammar.blocks.len()).filter(|&block| block != grammar.cases);
+    let lengths = other_blocks.flat_map(|block| grammar.blocks[block].kind.slots());
+    let rules = grammar
+        .rules
+        .iter()
+        .filter(|it| it.role != Role::Implied && it.test.fixed_range(count).is_none());
+    let terms = grammar.sums.iter().flat_map(|sum| &sum.terms).map(|(_, term)| term);
+    let vertices = grammar.collections.iter().flat_map(|it| it.vertices.iter().flatten());
+    let others = terms.chain(vertices).flat_map(Expr::slots);
+    lengths.chain(rules.flat_map(|rule| rule.test.slots())).chain(others).any(|slot| slot == count)
 }
 
 #[derive(Debug, Default)]
@@ -84,12 +132,18 @@ pub struct Queue {
     text: VecDeque<u8>,
     /// Where each whole case ends, counted from the first case of the file.
     ends: VecDeque<u64>,
+    /// What each case adds to each of so many totals.
     totals: VecDeque<Int>,
+    total_count: usize,
     cases_taken: u64,
     bytes_taken: u64,
 }
 
 impl Queue {
+    pub fn new(grammar: &Grammar) -> Self {
+        Self { total_count: total_caps(grammar).len(), ..Self::default() }
+    }
+
     pub fn push(&mut self, Piece { header, text, ends, totals }: Piece) {
         // The header is whole before the first shard shares it.
         Arc::get_mut(&mut self.header).into_iter().for_each(|own| own.extend(&header));
@@ -97,6 +151,12 @@ impl Queue {
         self.ends.extend(ends.into_iter().map(|end| start + end as u64));
         self.text.extend(&text);
         self.totals.extend(totals);
+    }
+
+    /// Gives the last case the white space that ends the file.
+    pub fn finish(&mut self) {
+        let end = self.bytes_taken + self.text.len() as u64;
+        self.ends.back_mut().into_iter().for_each(|last| *last = end);
     }
 
     pub fn cases(&self) -> usize {
@@ -111,14 +171,59 @@ impl Queue {
         self.text.len() + self.ends.len() * size_of::<u64>() + self.totals.len() * size_of::<Int>()
     }
 
-    /// A shard of so many copies of the shortest case.
-    pub fn shortest_case(&self, copies: usize) -> Shard {
-        let ends = || self.ends.iter().map(|end| (end - self.bytes_taken) as usize);
-        let spans = [0].into_iter().chain(ends()).zip(ends()).map(|(start, end)| start..end);
-        let case =
-            Vec::from_iter(self.text.range(spans.min_by_key(Range::len).unwrap_or(0..0)).copied());
-        let ends = (1..=copies).map(|copy| copy * case.len()).collect();
-        Shard { earlier: 0, header: Arc::clone(&self.header), text: case.repeat(copies), ends }
+    /// Where a case starts in `text`.
+    fn start(&self, case: usize) -> usize {
+        case.checked_sub(1).map_or(0, |before| (self.ends[before] - self.bytes_taken) as usize)
+    }
+
+    fn totals_of(&self, cases: Range<usize>) -> Vec<Int> {
+        let terms = self.totals.range(cases.start * self.total_count..cases.end * self.total_count);
+        let sum = |total| {
+            terms
+                .clone()
+                .skip(total)
+                .step_by(self.total_count)
+                .fold(0, |sum: Int, &it| sum.saturating_add(it))
+        };
+        (0..self.total_count).map(sum).collect()
+    }
+
+    /// Whether one file may hold all that waits.
+    pub fn is_within(&self, limits: &FileLimits) -> bool {
+        let totals = self.totals_of(0..self.cases());
+        self.cases() <= limits.most
+            && totals.iter().zip(&limits.totals).all(|(sum, cap)| sum <= cap)
+    }
+
+    pub fn copy(&self, cases: Range<usize>) -> Shard {
+        let (start, end, (front, back)) =
+            (self.start(cases.start), self.start(cases.end), self.text.as_slices());
+        let [in_front, in_back] = [(front, 0), (back, front.len())].map(|(part, offset)| {
+            let [start, end] = [start, end].map(|at| at.saturating_sub(offset).min(part.len()));
+            &part[start..end]
+        });
+        Shard {
+            earlier: self.cases_taken + cases.start as u64,
+            header: Arc::clone(&self.header),
+            text: [in_front, in_back].concat(),
+            ends: cases.clone().map(|case| self.start(case + 1) - start).collect(),
+            totals: self.totals_of(cases),
+        }
+    }
+
+    /// A copy of the shortest run of so many cases.
+    pub fn shortest(&self, cases: usize) -> Shard {
+        let cases = cases.min(self.cases());
+        let firsts = 0..=self.cases() - cases;
+        let first =
+            firsts.min_by_key(|&first| self.start(first + cases) - self.start(first)).unwrap_or(0);
+        self.copy(first..first + cases)
+    }
+
+    pub fn take_all(&mut self) -> Shard {
+        let shard = self.take_first(self.cases());
+        self.text.shrink_to_fit();
+        shard
     }
 
     /// Takes about the `wanted` amount, within `limits` unless one case alone is outside them.
@@ -142,17 +247,16 @@ impl Queue {
             cases = if fewer >= limits.fewest { fewer } else { self.cases().min(limits.most) };
         }
 
-        let ends: Vec<usize> =
-            self.ends.drain(..cases).map(|end| (end - self.bytes_taken) as usize).collect();
-        let (len, (front, back)) = (ends.last().copied().unwrap_or(0), self.text.as_slices());
-        let text =
-            [&front[..len.min(front.len())], &back[..len.saturating_sub(front.len())]].concat();
-        self.text.drain(..len);
-        self.totals.drain(..cases * limits.totals.len());
-        let shard =
-            Shard { earlier: self.cases_taken, header: Arc::clone(&self.header), text, ends };
+        self.take_first(cases)
+    }
+
+    fn take_first(&mut self, cases: usize) -> Shard {
+        let shard = self.copy(0..cases);
+        self.ends.drain(..cases);
+        self.text.drain(..shard.text.len());
+        self.totals.drain(..cases * self.total_count);
         self.cases_taken += cases as u64;
-        self.bytes_taken += len as u64;
+        self.bytes_taken += shard.text.len() as u64;
         shard
     }
 }

@@ -15,9 +15,9 @@ pub use rounds::Rounds;
 
 use super::generate::GenerateError;
 use super::referee::{Answerer, Attempt, Referee, RefereeError};
-use super::split::tidy;
+use super::split::whole_file;
 use super::suite::Suite;
-use super::tape::Tape;
+use super::tape::{MOST_TIDIED, tidied};
 use super::validate::Validator;
 use crate::grammar::Grammar;
 use crate::pipeline::ordered::{self, Halt};
@@ -66,14 +66,10 @@ pub fn legal_text(
     source: Source<'_>,
     options: &Options,
 ) -> Result<Option<Vec<u8>>, Error> {
-    let Some(text) = tidy(grammar, source, options, 64 << 20)? else { return Ok(None) };
-    let validate =
-        |text: &[u8]| Validator::new(grammar, false).validate(Source::borrowed(text), options);
-    if validate(&text).is_ok() {
-        return Ok(Some(text));
-    }
-    let respelled = Tape::read(grammar, &text).and_then(|tape| tape.text(grammar)).unwrap_or(text);
-    validate(&respelled).map(|_| Some(respelled))
+    let Some(text) = whole_file(grammar, source, options, MOST_TIDIED)? else { return Ok(None) };
+    let text = tidied(grammar, &text).unwrap_or(text);
+    Validator::new(grammar, false).validate(Source::borrowed(&text[..]), options)?;
+    Ok(Some(text))
 }
 
 /// A search for an input that a solution fails.

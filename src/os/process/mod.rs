@@ -7,7 +7,8 @@ mod group;
 mod proc;
 
 use std::collections::VecDeque;
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::process::{Command, ExitStatus};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -19,6 +20,7 @@ pub use group::{describe_status, stack_size};
 
 /// How much of the end of a program's stderr is kept.
 const STDERR_TAIL: usize = 64 << 10;
+const MOST_IN_PIPE: u64 = 1 << 20;
 
 /// What a program has used, where the system tells.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,6 +51,17 @@ pub struct Exit {
     pub stdout: Vec<u8>,
     /// The end of a piped stderr.
     pub stderr: Vec<u8>,
+    /// Why the file for its stdout does not have all of it.
+    pub write_error: Option<io::Error>,
+}
+
+/// Where a program's stdout goes.
+#[derive(Debug)]
+pub enum Stdout {
+    /// Into the [`Exit`], up to so many bytes.
+    Kept(usize),
+    /// Into a file, by way of us: few programs notice that a write has failed.
+    File(File),
 }
 
 #[derive(Debug, Default)]
@@ -56,9 +69,10 @@ struct Captured {
     stdout: Vec<u8>,
     stdout_len: u64,
     stderr: VecDeque<u8>,
+    write_error: Option<io::Error>,
 }
 
-/// Runs `command` until it ends or `must_stop` says so, keeping up to `most_output` bytes.
+/// Runs `command` until it ends or `must_stop` says so.
 ///
 /// Should we be killed, the system ends each of its processes soon after `most_cpu`.
 ///
@@ -67,7 +81,7 @@ struct Captured {
 /// The program could not be started or waited for.
 pub fn run(
     command: &mut Command,
-    most_output: usize,
+    stdout: Stdout,
     most_cpu: Option<Duration>,
     must_stop: impl Fn(&Usage) -> bool,
 ) -> io::Result<Exit> {
@@ -77,7 +91,13 @@ pub fn run(
     let (open, all_closed) = bounded(0);
     drain(group.leader.stdout.take(), &captured, open.clone(), move |captured, bytes| {
         captured.stdout_len += bytes.len() as u64;
-        captured.stdout.extend(&bytes[..bytes.len().min(most_output - captured.stdout.len())]);
+        match &stdout {
+            Stdout::Kept(most) => {
+                captured.stdout.extend(&bytes[..bytes.len().min(most - captured.stdout.len())])
+            }
+            Stdout::File(_) if captured.write_error.is_some() => {}
+            Stdout::File(file) => captured.write_error = (&*file).write_all(bytes).err(),
+        }
     })?;
     drain(group.leader.stderr.take(), &captured, open, |captured, bytes| {
         captured.stderr.extend(bytes);
@@ -103,18 +123,26 @@ pub fn run(
             next_sample = usage.wall + usage.wall.min(Duration::from_millis(10));
             group.sample(&mut usage);
             usage.output = lock(&captured).stdout_len;
-            if must_stop(&usage) {
+            if lock(&captured).write_error.is_some() || must_stop(&usage) {
                 break false;
             }
         }
     };
     let status = group.end(&mut usage)?;
 
-    // The pipes close with the last process, unless one got away from us.
-    let _ = all_closed.recv_timeout(Duration::from_secs(2));
-    let Captured { stdout, stdout_len, stderr } = std::mem::take(&mut *lock(&captured));
+    // The pipes close with the last process, unless one got away from us. A slow disk may keep us
+    // from the rest of a pipe for long, but then there is progress.
+    let (at_end, mut so_far) = (lock(&captured).stdout_len, None);
+    while all_closed.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout)
+        && let now = lock(&captured).stdout_len
+        && so_far.replace(now) != Some(now)
+        && now - at_end <= MOST_IN_PIPE
+    {}
+    let Captured { stdout, stdout_len, stderr, write_error } =
+        std::mem::take(&mut *lock(&captured));
     usage.output = stdout_len;
-    Ok(Exit { status: has_ended.then_some(status), usage, stdout, stderr: stderr.into() })
+    let status = has_ended.then_some(status);
+    Ok(Exit { status, usage, stdout, stderr: stderr.into(), write_error })
 }
 
 fn lock(captured: &Mutex<Captured>) -> MutexGuard<'_, Captured> {
@@ -131,7 +159,7 @@ fn drain(
     let Some(mut pipe) = pipe else { return Ok(()) };
     let captured = Arc::clone(captured);
     let read_all = move || {
-        let mut buffer = [0; 16 << 10];
+        let mut buffer = [0; 64 << 10];
         while let Ok(read @ 1..) = pipe.read(&mut buffer) {
             keep(&mut lock(&captured), &buffer[..read]);
         }

@@ -9,12 +9,12 @@ use crate::text::lexer::BOM;
 /// A longer line is handled in parts.
 const BLOCK: usize = 64 << 10;
 
-/// Copies `output`, with `earlier` added to the number of each label that is due.
+/// Copies `output`, with each label that is due moved from after `from` cases to after `to`.
 ///
 /// Returns how many labels that was.
 pub fn renumber(
     label: &Label,
-    earlier: u64,
+    [from, to]: [u64; 2],
     output: impl Read,
     out: impl Write,
 ) -> io::Result<u64> {
@@ -25,7 +25,7 @@ pub fn renumber(
         output.consume(BOM.len());
     }
     let (mut labels, mut starts_line, mut line, mut due) = (0, true, Vec::new(), Vec::new());
-    label.write(1, &mut due)?;
+    label.write(from + 1, &mut due)?;
     while output.by_ref().take(BLOCK as u64).read_until(b'\n', &mut line)? > 0 {
         let goes_on = |rest: &[u8]| {
             [due.last(), rest.first()].iter().all(|it| it.is_some_and(u8::is_ascii_digit))
@@ -33,10 +33,10 @@ pub fn renumber(
         match line.strip_prefix(&due[..]).filter(|rest| starts_line && !goes_on(rest)) {
             Some(rest) => {
                 labels += 1;
-                label.write(earlier + labels, &mut out)?;
+                label.write(to + labels, &mut out)?;
                 out.write_all(rest)?;
                 due.clear();
-                label.write(labels + 1, &mut due)?;
+                label.write(from + labels + 1, &mut due)?;
             }
             None => out.write_all(&line)?,
         }
@@ -44,20 +44,6 @@ pub fn renumber(
         line.clear();
     }
     out.flush().map(|()| labels)
-}
-
-/// Whether `output` starts as a numbered label usually does.
-pub fn starts_like_label(output: &[u8]) -> bool {
-    let word_end = output.iter().position(u8::is_ascii_digit).unwrap_or(output.len());
-    let (words, number) =
-        (String::from_utf8_lossy(&output[..word_end]).to_lowercase(), &output[word_end..]);
-    let is_usual = ["case", "test", "scenario", "instance", "data set", "#"]
-        .iter()
-        .any(|it| words.contains(it));
-    is_usual
-        && !words.contains('\n')
-        && number.starts_with(b"1")
-        && !number.get(1).is_some_and(u8::is_ascii_digit)
 }
 
 /// Joins outputs, and puts back what a program prints only between two cases.
@@ -75,6 +61,13 @@ pub struct Joiner<W> {
 pub enum JoinError {
     Read(io::Error),
     Write(io::Error),
+}
+
+impl JoinError {
+    pub fn into_cause(self) -> io::Error {
+        let (Self::Read(cause) | Self::Write(cause)) = self;
+        cause
+    }
 }
 
 impl<W: Write> Joiner<W> {
@@ -125,7 +118,7 @@ mod tests {
         let label =
             Label::numbered(&Output { label: Some("Set {}".into()), ..Output::default() }).unwrap();
         let (output, mut out) = ("Set 12\nSet 1 Set 2\n Set 2\nSet 1\nSet 2\r\nSet 3", Vec::new());
-        assert_eq!(renumber(&label, 8, output.as_bytes(), &mut out).unwrap(), 3);
+        assert_eq!(renumber(&label, [0, 8], output.as_bytes(), &mut out).unwrap(), 3);
         assert_eq!(out, b"Set 12\nSet 9 Set 2\n Set 2\nSet 1\nSet 10\r\nSet 11");
     }
 
