@@ -1,6 +1,6 @@
 //! `stonemill compare`
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -11,6 +11,7 @@ use super::common::{FOUND_FAULT, cannot_read, open, tolerance};
 use super::screen;
 use crate::grammar::output::Output;
 use crate::judge::check::{Checker, Mismatch, ReadError, Rules, Tolerance, check_against};
+use crate::os::without_compression_extension;
 use crate::pipeline::decode;
 
 /// Compare two outputs token by token, with no problem and no input
@@ -43,15 +44,19 @@ impl Args {
         let tolerance = self.tolerance.map(Tolerance::either);
         let rules = Rules { exact_spacing: self.exact, tolerance, ..Rules::default() };
         let rules = if self.exact { rules } else { rules.for_saved_text() };
-        let checker = Checker::new(self.read(&self.output)?, rules, &Output::default(), false);
+        let (mut output, mut answer) = (self.read(&self.output)?, self.read(&self.answer)?);
+        let checker = Checker::new(&mut output, rules, &Output::default(), false);
         let checker = checker.with_context(|| cannot_read(&self.output))?;
-        let marks =
-            check_against(self.read(&self.answer)?, checker, false).map_err(
-                |error| match error {
-                    ReadError::Output(error) => anyhow!(error).context(cannot_read(&self.output)),
-                    ReadError::Answer(error) => anyhow!(error).context(cannot_read(&self.answer)),
-                },
-            )?;
+        let marks = check_against(&mut answer, checker, false).map_err(|error| match error {
+            ReadError::Output(error) => anyhow!(error).context(cannot_read(&self.output)),
+            ReadError::Answer(error) => anyhow!(error).context(cannot_read(&self.answer)),
+        })?;
+        // A difference may come of damage, which only the checksum at the end shows.
+        for (path, mut rest) in [(&self.output, output), (&self.answer, answer)] {
+            if without_compression_extension(path) != *path {
+                io::copy(&mut rest, &mut io::sink()).with_context(|| cannot_read(path))?;
+            }
+        }
 
         let first = marks.mismatches.into_iter().next().map(|it| Mismatch { case: None, ..it });
         let message = first.as_ref().map(|first| match first {

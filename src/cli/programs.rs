@@ -197,21 +197,14 @@ impl Saving {
             }
             Err(error) => format!("{error:#}"),
         };
-        let shown = plain_excerpt(stderr, usize::MAX);
-        anyhow!(
-            "{what}{}\n  {saved}",
-            shown.lines().map(|line| format!("\n  | {line}")).collect::<String>()
-        )
+        anyhow!("{what}{}\n  {saved}", quote::last_lines(stderr))
     }
 
     pub fn helper_failed(&self, fault: &HelperFault) -> anyhow::Error {
-        let error = self.failed_on("stress", fault.to_string(), &fault.input, &fault.stderr);
-        let hint = "hint: if it is made for small inputs, add a limit, as in --limit 'n <= 100'";
-        if fault.role == "reference" && fault.input.len() > 100 {
-            anyhow!("{error}\n  {hint}")
-        } else {
-            error
-        }
+        let lines = plain_excerpt(&fault.input, 0);
+        let input: String = lines.lines().map(|line| format!("\n    {line}")).collect();
+        let what = format!("{fault}\n  on the input{input}");
+        anyhow!("{}{}", self.failed_on("stress", what, &fault.input, &fault.stderr), fault.hint())
     }
 }
 

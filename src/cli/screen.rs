@@ -108,6 +108,12 @@ pub fn bar(share: f64, width: usize) -> String {
     "#".repeat((share.clamp(0.0, 1.0) * width as f64).ceil() as usize)
 }
 
+/// What a verdict must add if it rests on so many of `describe`'s guesses.
+pub fn guesses(count: u64) -> Option<String> {
+    let limits = quote::counted(count, "limit");
+    (count > 0).then(|| format!("{limits} still marked as a guess, so put in the statement's own"))
+}
+
 /// An amount of memory, if it is known.
 pub fn memory(bytes: Option<u64>) -> String {
     bytes.map_or("? MiB".into(), |bytes| format!("{} MiB", bytes.div_ceil(1 << 20)))

@@ -6,7 +6,8 @@
 use super::Relation::{AtLeast, AtMost, Equal};
 use super::{BlockId, Collection, Comparison, Ending, Expr, FILE, Grammar, Int, Interval, Item};
 use super::{
-    LimitId, Op, Property, Ranges, Relation, Role, Rule, Scope, Slot, Step, Sum, System, Test,
+    Limit, LimitId, Op, Property, Ranges, Relation, Role, Rule, Scope, Slot, Step, Sum, System,
+    Test,
 };
 use crate::text::edge::Unit;
 
@@ -29,6 +30,35 @@ impl Grammar {
         for collection in 0..self.collections.len() {
             self.tie_collection(collection, &own);
         }
+        self.narrow_ranges()
+    }
+
+    /// Adds a rule that is checked after `step`.
+    pub fn add_rule(&mut self, step: usize, test: Test, limit: LimitId) {
+        let mut slots = test.slots();
+        if let Test::Add(sum, _) | Test::CloseSum(sum) = test {
+            slots.push(self.sums[sum].slot);
+        }
+        let sums = || self.sums.iter().filter(|sum| slots.contains(&sum.slot));
+        let is_ordered =
+            sums().count() > 0 || matches!(test, Test::Insert(_) | Test::CloseCollection(_));
+        let is_about_count = sums().any(|sum| sum.scope == Scope::File)
+            || (!slots.is_empty() && slots.iter().all(|&slot| slot == self.case_count()));
+        let role = if is_ordered { Role::Ordered } else { Role::Local };
+        self.rules.push(Rule { step, test, limit, role, is_about_count });
+    }
+
+    /// This grammar with further tests, each after its step, unless nothing satisfies them.
+    pub fn narrowed(&self, tests: &[(usize, Test)]) -> Option<Self> {
+        let mut narrowed = self.clone();
+        narrowed.limits.push(Limit { text: "an added limit".to_owned(), is_quoted: false });
+        tests
+            .iter()
+            .for_each(|(step, test)| narrowed.add_rule(*step, test.clone(), self.limits.len()));
+        narrowed.own_ranges().and_then(|_| narrowed.narrow_ranges()).ok().map(|()| narrowed)
+    }
+
+    fn narrow_ranges(&mut self) -> Result<(), LimitId> {
         let mut ranges = Ranges::new(self.slots.iter().map(|slot| slot.own).collect());
         System::new(self, FILE, &self.rules.iter().collect::<Vec<_>>()).narrow(&mut ranges)?;
         self.slots.iter_mut().zip(ranges.slots).for_each(|(slot, range)| slot.range = range);

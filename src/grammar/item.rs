@@ -8,7 +8,7 @@ use crate::text::lexer::{Flaw, MAX_STRING, MAX_TOKEN, parse_integer};
 /// An index into [`Grammar::fields`](super::Grammar::fields).
 pub type FieldId = usize;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Item {
     Field(FieldId),
     Literal(Literal),
@@ -35,7 +35,7 @@ impl Literal {
 }
 
 /// A named value of the input.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Field {
     pub name: String,
     /// Holds its value or, for a string, its length.
@@ -43,7 +43,7 @@ pub struct Field {
     pub kind: ValueKind,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ValueKind {
     Integer,
     /// One whose limits reach past 64 bits, so that the scanner's numbers cannot hold it.
@@ -63,7 +63,7 @@ impl ValueKind {
 }
 
 /// A string, and the slots for what limits ask about it.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Text {
     pub runs_to_line_end: bool,
     /// The characters that all its limits allow.

@@ -15,7 +15,7 @@ pub type BlockId = usize;
 pub const FILE: BlockId = 0;
 
 /// The layout of a problem's input, and its limits.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Grammar {
     pub steps: Vec<Step>,
     /// The innermost block of each step.
@@ -40,7 +40,7 @@ pub struct Grammar {
 }
 
 /// One instruction for reading or writing a file. Each leads to the next unless it says otherwise.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Step {
     /// A token that is one integer.
     Integer {
@@ -68,7 +68,7 @@ pub enum Step {
     End,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Block {
     pub parent: BlockId,
     pub kind: BlockKind,
@@ -76,7 +76,7 @@ pub struct Block {
     pub steps: Range<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum BlockKind {
     File,
     Repeat(Repeat),
@@ -99,7 +99,7 @@ impl BlockKind {
 }
 
 /// An array, a `repeat` or the cases.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Repeat {
     pub count: Expr,
     /// The count as it was written.
@@ -115,7 +115,7 @@ pub struct Repeat {
 }
 
 /// A row that is always the same number of tokens, so that many can be passed at once.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Flat {
     pub width: usize,
     /// How many of the row's tokens come before each of its line ends.
@@ -134,7 +134,7 @@ pub struct Stride {
 }
 
 /// How the cases come to an end.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Ending {
     /// The file is one case.
     Single,
@@ -148,7 +148,7 @@ pub enum Ending {
     EndOfFile,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SlotInfo {
     /// As limits write it.
     pub name: String,

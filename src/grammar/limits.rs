@@ -81,7 +81,7 @@ pub enum Scope {
 }
 
 /// A `sum`, `count` or `total`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Sum {
     pub slot: Slot,
     pub scope: Scope,

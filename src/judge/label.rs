@@ -23,7 +23,12 @@ impl Label {
     }
 
     /// The number of the label that `text` starts with, in any letter case and spacing.
-    pub fn number_at(&self, mut text: &[u8]) -> Option<u64> {
+    pub fn number_at(&self, text: &[u8]) -> Option<u64> {
+        self.split(text).map(|(number, _)| number)
+    }
+
+    /// That number, and the text after the label.
+    pub fn split<'a>(&self, mut text: &'a [u8]) -> Option<(u64, &'a [u8])> {
         let mut number = None;
         for (index, part) in self.parts.iter().enumerate() {
             if index > 0 {
@@ -37,7 +42,7 @@ impl Label {
                     .filter(|it| it.eq_ignore_ascii_case(word.as_bytes()))?;
             }
         }
-        number
+        Some((number?, text))
     }
 }
 

@@ -13,4 +13,5 @@ pub mod split;
 pub mod stress;
 pub mod suite;
 mod tape;
+pub mod tidy;
 pub mod validate;

@@ -52,5 +52,7 @@ pub(super) fn unprotected(file: File) -> io::Result<File> {
 }
 
 pub(super) fn refusal() -> io::Error {
-    io::Error::other("it is an input file of this command; choose another name")
+    io::Error::other(
+        "it is the input file, or another that this command reads; choose another name",
+    )
 }

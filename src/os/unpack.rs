@@ -1,7 +1,8 @@
 //! A zip or a tar, unpacked into a temporary folder that none of its entries can leave.
 
+use std::cell::Cell;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 use std::path::{Component, Path, PathBuf};
 
 use super::Input;
@@ -10,6 +11,11 @@ use crate::text::quote;
 
 const MOST_BYTES: u64 = 4 << 30;
 const MOST_ENTRIES: u64 = 200_000;
+const LONGEST_PATH: usize = 2048;
+const DEEPEST_PATH: usize = 64;
+/// The most bytes from one entry of a tar to the content of the next.
+const MOST_HEADERS: u64 = 1 << 20;
+const TAR_BLOCK: usize = 512;
 
 /// Unpacks a zip or, by any other name, a tar that is plain, gzip or zstd.
 pub fn unpack(path: &Path) -> io::Result<Temporary> {
@@ -40,6 +46,10 @@ struct Target<'a> {
 impl Target<'_> {
     fn add_zip(&mut self, file: File) -> io::Result<()> {
         let mut zip = zip::ZipArchive::new(io::BufReader::new(file))?;
+        // The reader looks back from the end for any directory, even that of a zip inside this one.
+        if zip.offset() != 0 {
+            return Err(io::Error::other("it is cut short, or has other data before the zip"));
+        }
         // Its directory gives the sizes at once. They are counted again as they are written.
         let declared = (0..zip.len()).map(|index| Ok(u128::from(zip.by_index_raw(index)?.size())));
         if declared.sum::<io::Result<u128>>()? > MOST_BYTES.into() {
@@ -59,23 +69,50 @@ impl Target<'_> {
     }
 
     fn add_tar(&mut self, reader: impl Read) -> io::Result<()> {
-        let mut tar = tar::Archive::new(reader.take(MOST_BYTES + MOST_ENTRIES * 2048));
-        let not_tar = |_| io::Error::other("it is not a folder, nor a whole zip or tar");
+        let allowed = Cell::new(MOST_HEADERS);
+        let mut tar =
+            tar::Archive::new(Rationed(reader.take(MOST_BYTES + MOST_ENTRIES * 2048), &allowed));
+        let not_tar = |_| match allowed.get() {
+            0 => too_deep(),
+            _ => io::Error::other("it is not a folder, nor a whole zip or tar"),
+        };
         for entry in tar.entries()? {
-            let entry = entry.map_err(not_tar)?;
+            let mut entry = entry.map_err(not_tar)?;
+            allowed.set(u64::MAX);
             let (name, kind) = (entry.path()?.into_owned(), entry.header().entry_type());
             match entry.link_name()? {
                 Some(original) if kind.is_symlink() => {
                     self.add_link(&name, &name.with_file_name(original.as_os_str()))?
                 }
                 Some(original) if kind.is_hard_link() => self.add_link(&name, &original)?,
-                _ if kind.is_file() || kind.is_gnu_sparse() => {
-                    self.add_file(&name, entry.size(), entry)?
+                _ if kind.is_file() || kind.is_gnu_sparse() || kind.is_contiguous() => {
+                    self.add_file(&name, entry.size(), &mut entry)?
                 }
                 _ => self.count(entry.size())?,
             }
+            io::copy(&mut entry, &mut io::sink())?;
+            allowed.set(MOST_HEADERS);
         }
-        Ok(())
+        // The entries stop at the first of two empty blocks, or silently where the data does. A
+        // checksum is seen only by reading on.
+        let (mut rest, mut zeros) = (io::BufReader::new(tar.into_inner().0), 0);
+        while let block @ [_, ..] = rest.fill_buf()? {
+            if block.iter().any(|&byte| byte != 0) {
+                return Err(io::Error::other(
+                    "it is damaged: data follows the mark that ends a tar",
+                ));
+            }
+            let len = block.len();
+            rest.consume(len);
+            zeros += len;
+        }
+        match rest.get_ref().limit() {
+            0 => Err(too_large()),
+            _ if zeros < TAR_BLOCK => {
+                Err(io::Error::other("it is cut short: it lacks the mark that ends a tar"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn count(&mut self, bytes: u64) -> io::Result<()> {
@@ -89,6 +126,10 @@ impl Target<'_> {
 
     fn add_file(&mut self, name: &Path, size: u64, content: impl Read) -> io::Result<()> {
         let path = self.count(size).and_then(|()| self.inside(name))?;
+        path.ancestors()
+            .skip(1)
+            .take_while(|folder| !folder.exists())
+            .try_for_each(|_| self.count(0))?;
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         match io::copy(&mut content.take(size + 1), &mut File::create(path)?)? {
             written if written == size => Ok(()),
@@ -103,6 +144,9 @@ impl Target<'_> {
     }
 
     fn inside(&self, name: &Path) -> io::Result<PathBuf> {
+        if name.as_os_str().len() > LONGEST_PATH || name.components().count() > DEEPEST_PATH {
+            return Err(too_deep());
+        }
         let mut path = PathBuf::new();
         for part in name.components() {
             match part {
@@ -119,6 +163,21 @@ impl Target<'_> {
         }
         Ok(self.root.join(path))
     }
+}
+
+/// Gives no more bytes than it is allowed, so that a tar's reader cannot gather an endless name.
+struct Rationed<'a, R>(R, &'a Cell<u64>);
+
+impl<R: Read> Read for Rationed<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.0.read(buffer)?;
+        self.1.set(self.1.get().saturating_sub(read as u64));
+        if self.1.get() == 0 { Err(too_deep()) } else { Ok(read) }
+    }
+}
+
+fn too_deep() -> io::Error {
+    io::Error::other("an entry's path has over 2,048 bytes or 64 folders")
 }
 
 fn too_large() -> io::Error {

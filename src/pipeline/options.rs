@@ -35,7 +35,15 @@ pub struct Options {
 impl Default for Options {
     /// A worker for each core, and trailing data is an error.
     fn default() -> Self {
-        let options = Self {
+        let options = Self::alone();
+        options.threads(std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN))
+    }
+}
+
+impl Options {
+    /// One worker. Unlike the default, this does not ask the system for its cores.
+    pub(crate) fn alone() -> Self {
+        Self {
             threads: 1,
             trailing: Trailing::Refuse,
             trailing_advice: "",
@@ -43,12 +51,9 @@ impl Default for Options {
             needs_ends: false,
             fixed_chunk_size: None,
             cpu: Cpu::detect(),
-        };
-        options.threads(std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN))
+        }
     }
-}
 
-impl Options {
     /// Uses up to this many workers, and at most 64, beside the reader and the writer.
     #[must_use]
     pub fn threads(self, threads: NonZeroUsize) -> Self {

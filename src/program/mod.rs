@@ -19,9 +19,6 @@ use crate::os::cleanup::Temporary;
 use crate::os::process::{self, Stdout, Usage};
 use crate::text::quote::{self, shell_word};
 
-/// How much of stderr a message shows.
-const SHOWN_LINES: usize = 12;
-
 /// A command, as its words.
 pub type Words = Vec<OsString>;
 
@@ -158,11 +155,9 @@ impl Program {
 
     /// The error for a program whose `outcome` says that it [never started](Outcome::never_started).
     pub fn not_started(&self, outcome: &Outcome) -> ProgramError {
-        let last =
-            outcome.stderr.trim_ascii_end().split(|&byte| byte == b'\n').rev().take(SHOWN_LINES);
-        let lines =
-            last.map(|line| format!("\n  | {}", quote::visible(&line[..line.len().min(200)])));
-        let said = lines.fold(String::new(), |later, line| line + &later);
-        ProgramError::NotStarted { name: self.name.clone(), said }
+        ProgramError::NotStarted {
+            name: self.name.clone(),
+            said: quote::last_lines(&outcome.stderr),
+        }
     }
 }

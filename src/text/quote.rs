@@ -22,6 +22,23 @@ pub fn path(path: &std::path::Path) -> String {
     visible(path.as_os_str().as_encoded_bytes())
 }
 
+/// A path for a report that is not for a terminal. Bytes that are not UTF-8 stay apart as `\xNN`.
+pub fn name(path: &std::path::Path) -> String {
+    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
+    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+}
+
+/// The end of what a program has said, each line on a new one and behind a bar.
+pub fn last_lines(said: &[u8]) -> String {
+    let lines = said
+        .trim_ascii_end()
+        .rsplit(|&byte| byte == b'\n')
+        .take(12)
+        .take_while(|_| !said.is_empty());
+    let lines = lines.map(|line| format!("\n  | {}", visible(&line[..line.len().min(200)])));
+    lines.fold(String::new(), |later, line| line + &later)
+}
+
 fn characters(bytes: &[u8]) -> impl Iterator<Item = String> {
     bytes.utf8_chunks().flat_map(|chunk| {
         let valid = chunk.valid().chars().map(|character| match character {

@@ -125,3 +125,28 @@ fn compare_needs_no_problem() {
     folder.run("compare missing ans").ends(2, "cannot read missing");
     folder.run("compare ans ans --tolerance nan").ends(2, "a tolerance is");
 }
+
+#[test]
+fn a_tolerance_is_below_one_and_a_near_miss_hints_at_it() {
+    let folder = Folder::new();
+    folder.write("out", "0.35009 7\n").write("ans", "0.35 7\n");
+    folder.run("compare out ans --tolerance 1e6").ends(2, "below 1");
+    let shown = |flags| folder.run(&format!("compare out ans {flags}")).ends(1, "").stdout;
+    assert!(shown("").contains("off by 9.0e-5; if the statement allows that, set a tolerance"));
+    assert!(!shown("--tolerance 0").contains("set a tolerance"));
+}
+
+#[test]
+fn an_answers_labels_count_with_any_line_ends() {
+    let folder = Folder::new();
+    folder.write("p.mill", "input:\n  t\n  cases t:\n    n\noutput:\n  label = \"Case {}:\"\n");
+    folder
+        .write("in", "2\n1\n2\n")
+        .write("right", "Case 1: 1\nCase 2: 2\n")
+        .write("wrong", "Case 1: 1\nCase 2: 3\n");
+    for end in ["\r", "\r\n", "\n"] {
+        folder.write("ans", folder.read("right").replace('\n', end));
+        folder.run("check p.mill in right ans").ends(0, "ok 2 cases");
+        folder.run("check p.mill in wrong ans").ends(1, "case 2 (input 2)");
+    }
+}

@@ -283,3 +283,13 @@ fn explain_names_a_value_that_stands_for_an_outcome() {
     assert!(folder.run("explain p.mill 8").ok().starts_with("z: the first player loses"));
     assert!(folder.run("explain p.mill 9").ok().starts_with("Y: the first player wins"));
 }
+
+#[test]
+fn an_integer_is_as_wide_as_its_limits() {
+    let folder = Folder::new();
+    folder.write("p.mill", "input:\n  l r\nlimits:\n  0 <= l <= r < 2^64\n");
+    assert_eq!(folder.run("gen p.mill --profile max").ok(), format!("{0} {0}\n", u64::MAX));
+    folder.feed("validate p.mill", format!("{0} {0}\n", u64::MAX)).ok();
+    folder.feed("validate p.mill", "0 18446744073709551616\n").ends(3, "is not below");
+    folder.feed("validate p.mill", "0 5.0\n").ends(3, "expected a whole number");
+}

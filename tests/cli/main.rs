@@ -7,11 +7,15 @@ mod compare;
 mod describe;
 mod described;
 mod docs;
+#[cfg(unix)]
+mod evidence;
 #[cfg(target_os = "linux")]
 mod faults;
 mod generate;
 #[cfg(target_os = "linux")]
 mod hosts;
+#[cfg(unix)]
+mod keeping;
 mod mistakes;
 #[cfg(unix)]
 mod packages;

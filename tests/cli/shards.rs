@@ -1,5 +1,11 @@
 //! `solve`, `check` and `bench` with the user's own program.
 
+use proptest::bool::weighted;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngSeed};
+
 use crate::support::*;
 
 fn solve(folder: &Folder, problem: &str, flags: &str, flaw: &str) -> Ran {
@@ -86,18 +92,101 @@ fn a_failure_is_narrowed_to_its_case_and_loses_nothing() {
 }
 
 #[test]
-fn output_that_cannot_be_joined_is_refused() {
+fn output_that_cannot_be_joined_is_refused_unless_one_run_may_have_the_file() {
     let folder = numbered_cases(50);
     let run =
-        |problem: &str, program: &str| folder.run(&format!("solve {problem} in -j 2 -- {program}"));
+        |words: &str, program: &str| folder.run(&format!("solve {words} in -j 2 -- {program}"));
     run(&example("window-sum"), "sh -c 'echo Case \\#1: 1; echo Case \\#2: 2'").ends(2, "2 labels");
     folder.write("bare.mill", "input:\n  t\n  cases t:\n    n k\n    a[n]");
     run("bare.mill", "true").ends(2, "printed nothing");
-    run("bare.mill", &contestant("window-sum none")).ends(2, "cannot be joined");
     let slow_start = format!("sh -c \"sleep 0.3; {}\"", contestant("window-sum none"));
-    run("bare.mill", &slow_start).ends(2, "cannot be joined");
+    for program in [&contestant("window-sum none"), &slow_start] {
+        for limit in ["t <= 9", "t == 1"] {
+            run(&format!("bare.mill --limit '{limit}'"), program).ends(2, "cannot be joined");
+        }
+        assert_eq!(run("bare.mill", program).ends(0, "").stdout, alone(&folder, "window-sum none"));
+    }
     folder.write("in", "2\n1 1\n5\n1 x\n");
     run("bare.mill", "cat").ends(2, "in:4:3: case 2");
+}
+
+/// What `solve` makes of `input` with an awk program, and what that program prints alone.
+fn with_awk(description: &str, input: &str, program: &str) -> (Ran, String) {
+    let folder = Folder::new();
+    folder.write("p.mill", description).write("in", input).write("s.awk", program);
+    (
+        folder.run("solve p.mill in -j 2 -- awk -f s.awk"),
+        Ran::of(&mut folder.program("awk", "-f s.awk in")).ok(),
+    )
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 120, rng_seed: RngSeed::Fixed(1567), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_program_gets_the_output_of_one_run_or_a_refusal(
+        label in select(vec!["", "", "Game {}:", "#{}", "{}.", "Fall {}\\n", "第{}组"]),
+        (is_described, blank) in (weighted(0.7), select(vec!["", "", "between", "after"])),
+        habit in select(vec![
+            "", "", "", "",
+            "NR == 1 { print \"Results\" }",
+            "END { print \"Done\" }",
+            "END { print NR - 1, \"cases\" }",
+            "NR > 1 { print \"(\" NR - 2 \")\" }",
+            "NR > 1 && $1 == 77 { print NR - 1 }",
+            "NR > 1 && $1 == 77 { rare = 1 } END { if (rare) print \"Some were rare\" }",
+            "NR > 1 && NR % 2 == 1 { print \"\" }",
+            "NR > 1 { sum += $1; print sum }",
+        ]),
+        mut values in vec(1..50u32, 2..30),
+        (rare, most) in (any::<Index>(), select(vec![1, 3, 10, 99])),
+    ) {
+        *rare.get_mut(&mut values) = 77;
+        let settings = [("label", format!("\"{}\"", label.trim_end_matches("\\n"))), ("blank", blank.into())];
+        let settings = settings.iter().filter(|it| is_described && it.1.len() > 2);
+        let output = String::from_iter(settings.map(|(name, value)| format!("  {name} = {value}\n")));
+        let description = format!("input:\n  t\n  cases t:\n    n\nlimits:\n  t <= {most}\noutput:\n{output}");
+        let input = format!("{}\n{}", values.len(), String::from_iter(values.iter().map(|it| format!("{it}\n"))));
+        let program = format!(
+            "NR > 2 && {} {{ print \"\" }} NR > 1 {{ printf \"{} \", NR - 1; print $1 * 2 }} NR > 1 && {} {{ print \"\" }} {habit}",
+            u8::from(blank == "between"), label.replace("{}", "%d"), u8::from(blank == "after"),
+        );
+        let (ran, alone) = with_awk(&description, &input, &program);
+        let must_succeed = values.len() <= most || (is_described && habit.is_empty());
+        prop_assert!((ran.status == 0 && ran.stdout == alone) || (ran.status == 2 && !must_succeed), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_file_is_not_cut_if_its_count_matters() {
+    let input = format!("40\n{}", "1\n".repeat(40));
+    for limit in ["x <= t", "t % 2 == 0", "total(x) <= 9*t", "total(x*t) <= 10^6"] {
+        let description = format!("input:\n  t\n  cases t:\n    x\nlimits:\n  t <= 4\n  {limit}");
+        let (ran, alone) =
+            with_awk(&description, &input, "NR == 1 { t = $1 } NR > 1 { print (t > 30) }");
+        assert_eq!(ran.ok(), alone, "{limit}");
+    }
+}
+
+#[test]
+fn a_program_gets_spaces_and_empty_lines_as_they_are() {
+    for class in ["[a-z ]", "[a-z]"] {
+        let description =
+            format!("input:\n  cases until end:\n    s\nlimits:\n  s in {class}\n  cases <= 3");
+        let (ran, alone) =
+            with_awk(&description, &"  ab\ncd \t\n\ne\n\n".repeat(9), "{ print length($0) }");
+        assert_eq!(ran.ok(), alone);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn output_that_cannot_be_stored_is_an_error() {
+    let folder = Folder::with_sum();
+    let script =
+        "ulimit -f 64; trap '' XFSZ; exec \"$0\" solve p.mill in -- sh -c 'seq 99999; true'";
+    Ran::of(folder.write("in", "1 1\n").program("sh", "-c").args([script, STONEMILL]))
+        .ends(2, "set TMPDIR");
 }
 
 #[test]

@@ -125,3 +125,9 @@ fn completions_name_the_commands() {
         assert!(Folder::new().run(&format!("completions {shell}")).ok().contains("strengthen"));
     }
 }
+
+#[test]
+fn a_count_where_the_problem_has_none_gets_a_warning() {
+    Folder::new().feed("solve hdu2516", "3\n2\n13\n10000\n").ends(0, "counts the others");
+    Folder::new().feed("solve hdu2516", "3\n2\n13\n10000\n0\n").ok();
+}

@@ -12,6 +12,9 @@ pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const SAMPLE: &str = "3\n16 1\n32 2\n19 3\n";
 pub const SAMPLE_ANSWER: &str = "Case 1: lose\nCase 2: 3\nCase 3: 4\n";
 
+/// The problem of adding two digits.
+pub const SUM: &str = "input:\n  a b\nlimits:\n  1 <= a, b <= 9\n";
+
 /// The program built from `tests/programs/contestant.rs`.
 pub static CONTESTANT: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
@@ -124,6 +127,13 @@ pub struct Folder(tempfile::TempDir);
 impl Folder {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With [`SUM`] as `p.mill`, and a right solution as the shell script `sum`.
+    pub fn with_sum() -> Self {
+        let folder = Self::new();
+        folder.write("p.mill", SUM).write("sum", "read a b; echo $((a + b))");
+        folder
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -50,6 +50,9 @@ pub struct Args {
     /// Write each wrong or missing answer, and keep what it replaces in a hidden folder
     #[arg(long)]
     fix: bool,
+    /// Write a reference's answers even if it disagrees with a sample or with most answers
+    #[arg(long)]
+    force: bool,
     /// Add tests that close the gaps, named as the folder names its own
     #[arg(long, value_name = "OUT_DIR")]
     strengthen: Option<PathBuf>,
@@ -83,7 +86,11 @@ impl Args {
         let solvable = self.tables.solvable(&task, || warn(FEW_TABLES)).ok();
         let game = solvable.as_ref().map(Suite::new);
         let referee = self.judging.referee(&task, game.as_ref(), &helpers, Spacing::Ignored);
-        let writes = Writes { fixes_answers: self.fix, new_tests: self.strengthen.as_deref() };
+        let writes = Writes {
+            fixes_answers: self.fix,
+            new_tests: self.strengthen.as_deref(),
+            trusts_reference: self.force,
+        };
         ensure!(
             !matches!(referee.answerer, Answerer::Nobody)
                 || !(self.fix || self.strengthen.is_some()),
@@ -120,7 +127,7 @@ impl Args {
         if self.json {
             screen::print_json(&report)?;
         } else {
-            report::show(&report, solvable.as_ref(), writes.new_tests).print()?;
+            report::show(&report, solvable.as_ref(), writes).print()?;
         }
         Ok(if report.findings.is_empty() && report.strong {
             ExitCode::SUCCESS
@@ -135,7 +142,7 @@ impl Args {
             .flat_map(|(flag, values)| values.iter().map(move |it| (flag, it)));
         let build = |(flag, value): (&str, &OsString)| {
             let program = programs::of_flag(flag, value, false)?.named(quote::path(value.as_ref()));
-            Ok(Solution { program, should_pass: flag == "right" })
+            Ok(Solution { program, should_pass: flag == "right", is_submission: false })
         };
         named.map(build).collect()
     }

@@ -1,9 +1,7 @@
 //! An audit's report, for people.
 
-use std::path::Path;
-
 use crate::cli::screen::{self, BAD, GOOD, HEADING, Screen, paint};
-use crate::judge::audit::{Finding, ProgramCell, ProgramRow, Report, SizeBand, Witnessed};
+use crate::judge::audit::{Finding, ProgramCell, ProgramRow, Report, SizeBand, Witnessed, Writes};
 use crate::program::Verdict;
 use crate::task::Solvable;
 use crate::text::quote::{self, counted, grouped};
@@ -13,8 +11,7 @@ const SHOWN_FINDINGS: usize = 12;
 const SHOWN_UNREAD: usize = 40;
 const MARGIN: usize = 10;
 
-/// `target` is where new tests were to go.
-pub fn show(report: &Report, game: Option<&Solvable<'_>>, target: Option<&Path>) -> Screen {
+pub fn show(report: &Report, game: Option<&Solvable<'_>>, writes: Writes<'_>) -> Screen {
     let mut screen = Screen::default();
     show_findings(&mut screen, report);
     show_coverage(&mut screen, report, game);
@@ -31,11 +28,17 @@ pub fn show(report: &Report, game: Option<&Solvable<'_>>, target: Option<&Path>)
         .left_open
         .iter()
         .for_each(|it| screen.wrapped(MARGIN, "left open", &quote::visible(it.as_bytes())));
-    screen.line(conclusion(report, target));
+    screen.line(conclusion(report, writes));
     screen
 }
 
-fn conclusion(report: &Report, target: Option<&Path>) -> String {
+fn conclusion(report: &Report, writes: Writes<'_>) -> String {
+    let wanted_writing = writes.fixes_answers || writes.new_tests.is_some();
+    if let Some(cause) = report.suspect_reference.as_ref().filter(|_| !writes.trusts_reference) {
+        let refusal = " Nothing was written; if the reference is right, add --force.";
+        return paint(BAD, format_args!("The reference is the suspect: {cause}."))
+            + if wanted_writing { refusal } else { "" };
+    }
     let wrong = report.programs.iter().filter(|row| !row.should_pass).count() as u64;
     let against = match (report.mistakes.is_empty(), wrong) {
         (true, 0) => "against the description's bounds; no wrong program was tried".to_owned(),
@@ -45,15 +48,22 @@ fn conclusion(report: &Report, target: Option<&Path>) -> String {
         (false, 0) => "against the known mistakes".to_owned(),
         (false, _) => format!("against the known mistakes and {}", counted(wrong, "wrong program")),
     };
+    let unreachable = quote::visible(report.unreachable.join(", ").as_bytes());
+    let caveats = [
+        (!unreachable.is_empty()).then(|| format!("no legal file was found with {unreachable}")),
+        screen::guesses(report.guessed_limits),
+    ];
+    let against = caveats.iter().flatten().fold(against, |all, caveat| format!("{all}; {caveat}"));
     let verdict = match (report.right, report.strong) {
         (Some(true), true) => paint(GOOD, format_args!("The data is right and strong {against}.")),
         (Some(true), false) => "The data is right, but weak.".to_owned(),
         (Some(false), true) => format!("The data is not right. It is strong {against}."),
         (Some(false), false) => "The data is not right, and weak.".to_owned(),
         (None, true) => format!("The data has unchecked answers. It is strong {against}."),
+        (None, false) if report.inputs == 0 => "There were no tests.".to_owned(),
         (None, false) => "The data is weak, and has unchecked answers.".to_owned(),
     };
-    match target {
+    match writes.new_tests {
         None if !report.strong => verdict + " --strengthen OUT_DIR adds tests.",
         Some(target) if !report.written.is_empty() => {
             format!(
@@ -68,19 +78,25 @@ fn conclusion(report: &Report, target: Option<&Path>) -> String {
 
 /// A letter for each test, and then the most that a run took and the first failure.
 fn show_programs(screen: &mut Screen, rows: &[ProgramRow]) {
-    let surprises = |should_pass| {
-        rows.iter().filter(|it| it.should_pass == should_pass && it.passes != should_pass).count()
+    let surprises = |should_pass: bool| {
+        rows.iter()
+            .filter(|it| it.should_pass == should_pass && it.passes == Some(!should_pass))
+            .count()
     };
-    let summary =
-        format!("{} right ones fail, {} wrong ones pass", surprises(true), surprises(false));
-    heading(
-        screen,
-        "\nHow do the programs fare?",
-        surprises(true) + surprises(false) == 0,
-        summary,
+    let unknown = match rows.iter().filter(|it| it.passes.is_none()).count() {
+        0 => String::new(),
+        count => format!(", {count} not judged"),
+    };
+    let summary = format!(
+        "{} right ones fail, {} wrong ones pass{unknown}",
+        surprises(true),
+        surprises(false)
     );
+    let is_good = rows.iter().all(|it| it.passes == Some(it.should_pass));
+    heading(screen, "\nHow do the programs fare?", is_good, summary);
     let letter = |cell: &ProgramCell| match cell.verdict {
-        None => '.',
+        None if cell.judged => '.',
+        None => '?',
         Some(Verdict::WrongAnswer) => 'W',
         Some(Verdict::WrongFormat) => 'F',
         Some(Verdict::RuntimeError) => 'R',
@@ -95,8 +111,8 @@ fn show_programs(screen: &mut Screen, rows: &[ProgramRow]) {
             Some(format!("{} on {}", it.verdict?.name(), quote::visible(it.file.as_bytes())))
         });
         let result = paint(
-            if row.passes == row.should_pass { GOOD } else { BAD },
-            first.unwrap_or("passes".into()),
+            if row.passes == Some(row.should_pass) { GOOD } else { BAD },
+            first.unwrap_or(if row.passes.is_some() { "passes" } else { "not judged" }.into()),
         );
         let letters: Vec<char> = row.tests.iter().map(letter).collect();
         let lines: String =
@@ -147,8 +163,13 @@ fn show_coverage(screen: &mut Screen, report: &Report, game: Option<&Solvable<'_
         .map(|class| &*class.name)
         .collect();
     screen.wrapped(MARGIN, "present", &quote::visible(present.join(", ").as_bytes()));
-    let missing: Vec<&str> = missing.iter().map(|class| &*class.about).collect();
+    let missing = missing.iter().filter(|class| !report.unreachable.contains(&class.name));
+    let missing: Vec<&str> = missing.map(|class| &*class.about).collect();
     screen.wrapped(MARGIN, "missing", &quote::visible(missing.join("; ").as_bytes()));
+    if !report.unreachable.is_empty() {
+        let text = format!("no legal file was found with {}", report.unreachable.join("; "));
+        screen.wrapped(MARGIN, "not asked", &quote::visible(text.as_bytes()));
+    }
 }
 
 fn show_outcomes(screen: &mut Screen, report: &Report, size: &str) {
@@ -185,10 +206,14 @@ fn show_findings(screen: &mut Screen, report: &Report) {
     let size =
         format!("{}, {}", counted(report.inputs, "input"), counted(report.cases, "legal case"));
     let answer = match report.findings.len() as u64 {
+        0 if report.inputs == 0 => "there is none".to_owned(),
         0 if report.right.is_none() => {
             format!("unknown: {size}; {} unchecked", counted(report.unchecked_answers, "answer"))
         }
         0 => format!("yes: {size}"),
+        findings if report.right.is_none() => {
+            format!("unknown: {size}; {} against the reference", counted(findings, "answer"))
+        }
         findings => format!("no: {} in {size}", counted(findings, "finding")),
     };
     heading(screen, "Is the data right?", report.right == Some(true), answer);

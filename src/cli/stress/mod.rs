@@ -18,8 +18,10 @@ use super::programs::{self, Judging, Saving};
 use super::progress::Progress;
 use super::screen;
 use crate::judge::referee::{RefereeError, Spacing};
-use crate::judge::stress::{Budget, Event, Finding, Stress, StressError, legal_text};
+use crate::judge::stress::{Budget, Event, Finding, Stress, StressError};
 use crate::judge::suite::Suite;
+use crate::judge::tidy::legal_text;
+use crate::judge::validate::Validator;
 use crate::os::given;
 use crate::task::Task;
 use crate::text::quote::{counted, grouped, shell_words};
@@ -144,7 +146,7 @@ impl Args {
     fn read(&self, task: &Task, path: &Path) -> anyhow::Result<Vec<u8>> {
         given::protect(path);
         let source = open(path)?.source().with_context(|| cannot_read(path))?;
-        let text = legal_text(&task.grammar, source, &self.jobs.options());
+        let text = legal_text(&Validator::new(&task.grammar, false), source, &self.jobs.options());
         let text = text.map_err(|error| describe_error(error, task, path, path))?;
         text.ok_or_else(|| {
             anyhow!("{} is over 64 MiB, which is too large to shrink", name(path, "stdin"))

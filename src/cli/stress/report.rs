@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use super::Args;
 use crate::cli::screen::{self, BAD, FAINT, GOOD, HEADING, Screen, excerpt, paint};
-use crate::grammar::{Interval, wording};
+use crate::grammar::{Interval, SlotInfo, wording};
+use crate::judge::generate::Sizes;
 use crate::judge::referee::{Answerer, Referee, Spacing};
 use crate::judge::stress::{Coverage, Files, Finding};
 use crate::os::process::stack_size;
@@ -173,11 +174,20 @@ impl Report<'_> {
         let verdict =
             paint(GOOD, if judged.count == 0 { "no crash or timeout" } else { "no failure" });
         let (files, time) = (counted(passed.count, "file"), duration(elapsed.as_secs_f64()));
-        screen.line(format_args!("{verdict} in {files} (seed {}, {time})", self.args.seed));
+        let short = self.sizes_not_reached(passed);
+        let caveats = [
+            (!short.is_empty()).then(|| format!("with {}", short.join(" and "))),
+            screen::guesses(self.referee.task.guesses),
+        ];
+        let caveats: String = caveats.iter().flatten().map(|it| format!("; {it}")).collect();
+        screen
+            .line(format_args!("{verdict} in {files} (seed {}, {time}){caveats}", self.args.seed));
         let reach = match (self.args.from.is_some(), coverage.is_sweep_whole) {
             (true, _) => "only the file given",
-            (_, true) => "samples from the smallest file to the largest",
-            _ => "the search ended before the largest files",
+            (_, false) => "the search ended before the largest files",
+            _ if coverage.dropped > 0 => "only the files that the validator accepts",
+            _ if !short.is_empty() => "samples of every size that could be drawn",
+            _ => "samples from the smallest file to the largest",
         };
         let size = ByteSize(passed.most_bytes).display().si();
         screen.wrapped(
@@ -222,6 +232,22 @@ impl Report<'_> {
             screen.row(MARGIN, "memory", &usage(sizes, more.memory > 0));
         }
         screen
+    }
+
+    /// Each length or count that no file had at its greatest, in words.
+    fn sizes_not_reached(&self, files: &Files) -> Vec<String> {
+        let grammar = &self.referee.task.grammar;
+        let is_length = Sizes::new(grammar).is_length;
+        let shortfall = |slot: usize| {
+            let (SlotInfo { name, range, .. }, reached) =
+                (&grammar.slots[slot], files.ranges.get(slot)?);
+            (is_length[slot]
+                && range.is_bounded()
+                && !reached.is_empty()
+                && reached.max < range.max)
+                .then(|| format!("{name} only up to {} of {}", reached.max, range.max))
+        };
+        grammar.measured_slots().filter_map(shortfall).collect()
     }
 
     /// The name, least and greatest of each number and length that some files had.
@@ -275,6 +301,7 @@ impl Report<'_> {
         json!({
             "problem": self.referee.task.name,
             "seed": self.args.seed,
+            "guessed_limits": self.referee.task.guesses,
             "rounds_passed": coverage.passed.count,
             "rounds_judged": coverage.judged.count,
             "rounds_dropped": coverage.dropped,

@@ -8,7 +8,7 @@ use crate::grammar::Relation::{AtLeast, AtMost, Equal};
 use crate::grammar::{
     BlockId, Comparison, Ending, Expr, FILE, FieldId, Grammar, Interval, ValueKind,
 };
-use crate::grammar::{Limit, LimitId, Op, Relation, Role, Rule, Scope, Slot, Test};
+use crate::grammar::{Limit, LimitId, Op, Relation, Role, Rule, Slot, Test};
 
 const MAX_RULES: usize = 5_000;
 
@@ -55,18 +55,7 @@ impl<'a> Compiler<'a> {
 
     /// Adds a rule to the latest limit.
     pub fn push(&mut self, step: usize, test: Test) {
-        let grammar = &mut self.grammar;
-        let mut slots = test.slots();
-        if let Test::Add(sum, _) | Test::CloseSum(sum) = test {
-            slots.push(grammar.sums[sum].slot);
-        }
-        let sums = || grammar.sums.iter().filter(|sum| slots.contains(&sum.slot));
-        let is_ordered =
-            sums().count() > 0 || matches!(test, Test::Insert(_) | Test::CloseCollection(_));
-        let is_about_count = sums().any(|sum| sum.scope == Scope::File)
-            || (!slots.is_empty() && slots.iter().all(|&slot| slot == grammar.case_count()));
-        let role = if is_ordered { Role::Ordered } else { Role::Local };
-        grammar.rules.push(Rule { step, test, limit: self.places.len() - 1, role, is_about_count });
+        self.grammar.add_rule(step, test, self.latest_limit());
     }
 
     pub fn compare(&mut self, step: usize, left: Expr, relation: Relation, right: Expr) {

@@ -5,7 +5,10 @@ use std::ops::ControlFlow::Continue;
 use serde_json::Value;
 
 use super::report::{Reach, Witnessed};
-use crate::grammar::{BlockId, BlockKind, Comparison, Expr, Fault, Flat, Grammar, INFINITY, Int};
+use super::sizes::{Size, Values};
+use crate::grammar::{
+    BlockId, BlockKind, Comparison, Expr, Fault, FieldId, Flat, Grammar, INFINITY, Int,
+};
 use crate::grammar::{
     Interval, Item, Op, Ranges, Relation, Role, Slot, Step, Stop, Test, ValueKind, Visitor, Walk,
     wording,
@@ -23,6 +26,33 @@ enum Goal<'a> {
     Word(&'a str),
     /// The step starts a line of a `one of`.
     Line,
+}
+
+/// Something that the data lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    /// One `end` of a slot's range, and the data's `nearest` value to it.
+    Bound { slot: Slot, end: Int, is_max: bool, nearest: Option<Int> },
+    /// The goal or the size with this index among the names.
+    Goal(usize),
+}
+
+impl Gap {
+    pub fn is_closed_by(self, reached: &Reached) -> bool {
+        match self {
+            Self::Bound { slot, end, .. } => reached.ranges[slot].contains(end),
+            Self::Goal(index) => reached.goals[index].is_some(),
+        }
+    }
+
+    /// Whether some text comes nearer to it than the data does.
+    pub fn is_narrowed_by(self, reached: &Reached) -> bool {
+        let Self::Bound { slot, is_max, nearest, .. } = self else {
+            return self.is_closed_by(reached);
+        };
+        let own = reached.ranges[slot];
+        !own.is_empty() && nearest.is_none_or(|it| if is_max { own.max > it } else { own.min < it })
+    }
 }
 
 /// What some text has.
@@ -43,6 +73,8 @@ pub struct Targets<'a> {
     /// At each step, the goals with the index of their name, and the rules on sums.
     goals: Vec<Vec<(usize, Goal<'a>)>>,
     sums: Vec<Vec<&'a Test>>,
+    /// With the index of their name.
+    sizes: Vec<(usize, Size)>,
 }
 
 impl<'a> Targets<'a> {
@@ -50,8 +82,14 @@ impl<'a> Targets<'a> {
         let steps = 0..grammar.steps.len();
         let (goals, sums) =
             (steps.clone().map(|_| Vec::new()).collect(), vec![Vec::new(); steps.len()]);
-        let mut bounds =
-            Self { grammar, targets: targets(grammar), names: Vec::new(), goals, sums };
+        let mut bounds = Self {
+            grammar,
+            targets: targets(grammar),
+            names: Vec::new(),
+            goals,
+            sums,
+            sizes: Vec::new(),
+        };
         let name = |slot: Slot| &grammar.slots[slot].name;
         for rule in grammar.rules.iter().filter(|rule| rule.role != Role::Implied) {
             let field = grammar.field_at(rule.step).map(|field| &grammar.fields[field]);
@@ -117,6 +155,13 @@ impl<'a> Targets<'a> {
                 bounds.add(block.steps.start, format!("the line {}", word.text), Goal::Line);
             }
         }
+        for &(slot, Interval { max, .. }) in bounds.targets.iter().filter(|it| it.1.max != INFINITY)
+        {
+            if let Some(size) = Size::new(grammar, slot, max) {
+                bounds.sizes.push((bounds.names.len(), size));
+                bounds.names.push(format!("{} = {max} with values that differ", name(slot)));
+            }
+        }
         bounds
     }
 
@@ -143,10 +188,7 @@ impl<'a> Targets<'a> {
     ) -> Result<u64, Error> {
         let stage = |(): &mut (), _: &Batch<'_>, found| (found, None);
         let summary = stream(self.grammar, source, options, self, stage, |more: Reached| {
-            seen.ranges.iter_mut().zip(more.ranges).for_each(|(all, more)| *all = all.hull(more));
-            for (first, more) in seen.goals.iter_mut().zip(more.goals) {
-                *first = first.take().or(more.map(|(_, case)| (file.to_owned(), case)));
-            }
+            seen.add(file, more);
             Continue(())
         })?;
         let cases = summary.map_or(0, |summary| summary.cases);
@@ -187,17 +229,101 @@ impl<'a> Targets<'a> {
                 sampled: false,
             }
         };
-        self.names.iter().zip(&seen.goals).map(class).collect()
+        let all = self.names.iter().zip(&seen.goals).enumerate();
+        all.filter(|it| self.is_due(it.0, seen)).map(|it| class(it.1)).collect()
     }
 
-    /// What is still missing, in words.
-    pub fn gaps(&self, seen: &Reached) -> Vec<String> {
-        let bounds = self.reaches(seen).into_iter().flat_map(|it| {
-            it.missed().map(|end| format!("{} = {end}", it.variable)).collect::<Vec<_>>()
-        });
-        bounds
-            .chain(self.classes(seen).into_iter().filter(|it| it.file.is_none()).map(|it| it.name))
-            .collect()
+    /// Values that differ are asked of a size only once it has been reached at all.
+    fn is_due(&self, index: usize, seen: &Reached) -> bool {
+        self.size(index).is_none_or(|size| seen.ranges[size.slot].max >= size.greatest)
+    }
+
+    fn size(&self, index: usize) -> Option<&Size> {
+        self.sizes.iter().find(|it| it.0 == index).map(|it| &it.1)
+    }
+
+    pub fn is_about_size(&self, index: usize) -> bool {
+        self.size(index).is_some()
+    }
+
+    pub fn gaps(&self, seen: &Reached) -> Vec<Gap> {
+        let ends = |&(slot, Interval { min, max }): &(Slot, Interval)| {
+            let found = Some(seen.ranges[slot]).filter(|it| !it.is_empty());
+            let gap = move |end: Int, is_max, nearest: Option<Int>| {
+                let is_short = nearest.is_none_or(|it| if is_max { it < end } else { it > end });
+                (end.abs() != INFINITY && is_short).then_some(Gap::Bound {
+                    slot,
+                    end,
+                    is_max,
+                    nearest,
+                })
+            };
+            let top = gap(max, true, found.map(|it| it.max)).filter(|_| min != max);
+            gap(min, false, found.map(|it| it.min)).into_iter().chain(top)
+        };
+        let goals =
+            (0..self.names.len()).filter(|&it| seen.goals[it].is_none() && self.is_due(it, seen));
+        self.targets.iter().flat_map(ends).chain(goals.map(Gap::Goal)).collect()
+    }
+
+    pub fn name(&self, gap: Gap) -> String {
+        match gap {
+            Gap::Bound { slot, end, .. } => {
+                let end = wording::number(end, self.grammar.slots[slot].scale);
+                format!("{} = {end}", wording::noun(self.grammar, slot))
+            }
+            Gap::Goal(index) => self.names[index].clone(),
+        }
+    }
+
+    /// Sets of tests, each after its step, under which a drawn file should close or narrow a gap.
+    pub fn aims(&self, gap: Gap) -> Vec<Vec<(usize, Test)>> {
+        let equal = |left, right| Test::Compare(Comparison::new(left, Relation::Equal, right));
+        let test = |goal: &Goal<'_>| match *goal {
+            Goal::Tight(Comparison { left, relation, right }) => {
+                let more = Int::from(*relation == Relation::Above)
+                    - Int::from(*relation == Relation::Below);
+                Some(equal(left.clone(), right.clone() + Expr::Constant(more)))
+            }
+            Goal::Number(slot, value) => Some(equal(Expr::Slot(slot), Expr::Constant(value))),
+            Goal::Word(_) | Goal::Line => None,
+        };
+        match gap {
+            Gap::Bound { slot, end, is_max, nearest } => {
+                let beyond = if is_max { Relation::Above } else { Relation::Below };
+                let nearer = nearest
+                    .filter(|it| it.abs_diff(end) > 1)
+                    .map(|it| self.limit_on(slot, beyond, it));
+                [self.limit_on(slot, Relation::Equal, end)].into_iter().chain(nearer).collect()
+            }
+            Gap::Goal(index) => vec![match self.size(index) {
+                Some(size) => self.limit_on(size.slot, Relation::Equal, size.greatest),
+                None => (self.goals.iter().enumerate())
+                    .flat_map(|(step, goals)| {
+                        goals
+                            .iter()
+                            .filter(|it| it.0 == index)
+                            .filter_map(move |it| Some((step, test(&it.1)?)))
+                    })
+                    .collect(),
+            }],
+        }
+    }
+
+    /// The tests that keep each of a slot's values in a `relation` to `value`.
+    pub fn limit_on(&self, slot: Slot, relation: Relation, value: Int) -> Vec<(usize, Test)> {
+        let grammar = self.grammar;
+        let is_read = |&step: &usize| {
+            grammar.field_at(step).is_some_and(|it| grammar.fields[it].slot == slot)
+        };
+        let sums =
+            grammar.sums.iter().filter(|sum| sum.slot == slot).flat_map(|sum| sum.ends.clone());
+        let count =
+            (grammar.is_uncounted() && slot == grammar.case_count()).then(|| grammar.last_mark());
+        let test =
+            Test::Compare(Comparison::new(Expr::Slot(slot), relation, Expr::Constant(value)));
+        let steps = (0..grammar.steps.len()).filter(is_read).chain(sums).chain(count);
+        steps.map(|step| (step, test.clone())).collect()
     }
 }
 
@@ -248,27 +374,36 @@ fn targets(grammar: &Grammar) -> Vec<(Slot, Interval)> {
 }
 
 impl Reached {
+    /// Adds what a `file` or a part of it has.
+    pub fn add(&mut self, file: &str, more: Self) {
+        self.ranges.iter_mut().zip(more.ranges).for_each(|(all, more)| *all = all.hull(more));
+        for (first, more) in self.goals.iter_mut().zip(more.goals) {
+            *first = first.take().or(more.map(|(_, case)| (file.to_owned(), case)));
+        }
+    }
+
     fn include(&mut self, slot: Slot, value: Int) {
         self.ranges[slot] = self.ranges[slot].hull(Interval::only(value));
     }
 }
 
 impl Skim for Targets<'_> {
-    /// The open sums.
-    type State = Vec<Int>;
+    /// The open sums, and what has been read under each size.
+    type State = (Vec<Int>, Vec<Values>);
     type Found = Reached;
 
-    fn start(&self) -> Vec<Int> {
-        vec![0; self.grammar.sums.len()]
+    fn start(&self) -> Self::State {
+        (vec![0; self.grammar.sums.len()], vec![Values::default(); self.sizes.len()])
     }
 
     fn skim(
         &self,
-        sums: &mut Vec<Int>,
+        (sums, values): &mut Self::State,
         walk: &mut Walk<'_>,
     ) -> (Reached, Result<Stop, Box<Fault>>) {
-        let mut observer = Observer { bounds: self, sums, seen: self.nothing() };
+        let mut observer = Observer { bounds: self, sums, values, seen: self.nothing() };
         let stop = walk.run(&mut observer);
+        observer.look_at_sizes(walk, None);
         (observer.seen, stop)
     }
 }
@@ -276,15 +411,31 @@ impl Skim for Targets<'_> {
 struct Observer<'a> {
     bounds: &'a Targets<'a>,
     sums: &'a mut Vec<Int>,
+    values: &'a mut Vec<Values>,
     seen: Reached,
+}
+
+impl Observer<'_> {
+    /// After a `field` has been read, if one has.
+    fn look_at_sizes(&mut self, walk: &Walk<'_>, field: Option<FieldId>) {
+        for ((index, size), values) in self.bounds.sizes.iter().zip(&mut *self.values) {
+            field.into_iter().for_each(|field| size.read(values, walk, field));
+            if self.seen.goals[*index].is_none() && size.is_met(values, walk) {
+                self.seen.goals[*index] = Some((String::new(), walk.cursor.case(walk.grammar)));
+            }
+        }
+    }
 }
 
 impl Visitor for Observer<'_> {
     fn after_step(&mut self, walk: &mut Walk<'_>) -> Result<(), Box<Fault>> {
-        let (grammar, step, slots) = (walk.grammar, walk.cursor.step, &mut walk.cursor.slots);
-        if let Some(slot) = grammar.field_at(step).map(|field| grammar.fields[field].slot) {
-            self.seen.include(slot, slots[slot]);
+        let (grammar, step) = (walk.grammar, walk.cursor.step);
+        if let Some(field) = grammar.field_at(step) {
+            let slot = grammar.fields[field].slot;
+            self.seen.include(slot, walk.cursor.slots[slot]);
+            self.look_at_sizes(walk, Some(field));
         }
+        let slots = &mut walk.cursor.slots;
         for test in &self.bounds.sums[step] {
             match **test {
                 Test::Add(sum, ref term) => {
@@ -331,6 +482,10 @@ impl Visitor for Observer<'_> {
             sums[step].is_empty() && goals[step].iter().all(|it| self.seen.goals[it.0].is_some())
         };
         let Some(slots) = flat.integers.as_ref().filter(|_| steps.all(is_idle)) else { return 0 };
+        let mut sizes = self.bounds.sizes.iter().zip(&*self.values);
+        if sizes.any(|((_, size), values)| size.needs_values(values, walk, slots)) {
+            return 0;
+        }
         let numbers = &walk.tokens.numbers[walk.at..][..rows * flat.width];
         let rows =
             numbers.iter().position(|&it| it == NO_NUMBER).map_or(rows, |at| at / flat.width);

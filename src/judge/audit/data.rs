@@ -6,13 +6,14 @@ use std::path::Path;
 
 use super::files::{self, WithoutCrlf};
 use super::layout::{Listing, Test};
-use crate::judge::referee::{Answerer, Referee, RefereeError};
+use super::programs::Solution;
+use crate::judge::referee::{Answerer, HelperFault, Referee, RefereeError, SMALLER_INPUTS};
 use crate::judge::shard::{ShardError, Sharded};
 use crate::judge::stress::StressError;
 use crate::judge::suite::Suite;
 use crate::os::Input;
 use crate::pipeline::{Error, Options, Source, Trailing, decode, solve_source};
-use crate::program::{ProgramError, Verdict, temporary_file};
+use crate::program::{Program, ProgramError, Verdict, temporary_file};
 use crate::text::quote;
 
 /// A larger input is spread over the cores for the reference.
@@ -29,10 +30,21 @@ pub enum AuditError {
     Search(#[from] StressError),
     #[error(transparent)]
     Stream(#[from] Error),
-    #[error("the reference cannot answer {0}: {1}")]
+    #[error("the reference cannot answer {0}: {1}{more}", more = stderr_and_hint(.1))]
     Reference(String, ShardError),
+    #[error("{0}: {1}{stderr}{hint}", stderr = quote::last_lines(&.1.stderr), hint = .1.hint())]
+    Helper(String, Box<HelperFault>),
     #[error("cannot {0}: {1}")]
     File(String, io::Error),
+}
+
+fn stderr_and_hint(error: &ShardError) -> String {
+    match error {
+        ShardError::Case(failed) if failed.failure.verdict == Verdict::RuntimeError => {
+            quote::last_lines(&failed.stderr) + SMALLER_INPUTS
+        }
+        _ => String::new(),
+    }
 }
 
 impl From<ProgramError> for AuditError {
@@ -42,6 +54,17 @@ impl From<ProgramError> for AuditError {
 }
 
 impl AuditError {
+    /// Says which test a helper has failed on.
+    pub fn on(self, test: &str) -> Self {
+        match self {
+            Self::Referee(RefereeError::Helper(fault))
+            | Self::Search(StressError::Referee(RefereeError::Helper(fault))) => {
+                Self::Helper(test.to_owned(), fault)
+            }
+            error => error,
+        }
+    }
+
     pub fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |error| Self::File(format!("write {}", quote::path(path)), error)
     }
@@ -132,8 +155,7 @@ impl<'a> Data<'a> {
                     threads: if is_large { self.options.threads } else { 1 },
                     ..self.options
                 };
-                let (time_limit, any_count) =
-                    (Some(time_limit.saturating_mul(5)), !is_large && !self.any_count);
+                let (time_limit, any_count) = (Some(time_limit.saturating_mul(5)), false);
                 match (Sharded { task, program, options, any_count, time_limit, deadline: None })
                     .solve(input, &file, |_| {})
                 {
@@ -150,6 +172,15 @@ impl<'a> Data<'a> {
         }
         file.rewind().map_err(ProgramError::Temporary)?;
         Ok(Some(file))
+    }
+
+    /// The reference or, if nobody knows the answers, the first solution that should be right.
+    pub fn answering_program(&self, solutions: &'a [Solution]) -> Option<&'a Program> {
+        match self.referee.answerer {
+            Answerer::Program(reference) => Some(reference),
+            Answerer::Game(_) => None,
+            Answerer::Nobody => solutions.iter().find(|it| it.should_pass).map(|it| &it.program),
+        }
     }
 
     /// Refuses a reference whose answers, of these sizes, are all empty. They must not be written.

@@ -5,16 +5,20 @@ use std::io::{self, Seek};
 use std::ops::ControlFlow::Continue;
 use std::path::{Path, PathBuf};
 
+use super::answers::Variety;
 use super::bounds::{Reached, Targets};
 use super::data::{AuditError, Data, whole};
 use super::files::{self, Saved};
 use super::layout::Test;
+use super::pairing::Ambiguity;
 use super::report::{Finding, FindingKind, Report};
 use super::survey::{Probes, Survey};
+use super::suspect::suspicion;
 use crate::judge::check::{Checker, ExpectedMaker, Marks, Mismatch, ReadError, Rules};
 use crate::judge::check::{answer_checker, check_against, mark_or_fail};
 use crate::judge::referee::{Answerer, ask_checker};
 use crate::judge::split::quote_cases;
+use crate::judge::tidy::legal_text;
 use crate::judge::validate::Validator;
 use crate::pipeline::{Answers, Error, decode};
 use crate::program::ProgramError;
@@ -23,9 +27,23 @@ use crate::text::quote;
 /// A report, and what later steps need to know beyond it.
 pub struct Examined {
     pub report: Report,
-    /// The tests whose input is valid, each with those of its answers that are not right.
-    pub valid: Vec<(Test, Vec<PathBuf>)>,
+    pub tests: Vec<Runnable>,
     pub seen: Reached,
+    /// What the reference says in the valid tests.
+    pub answers: Variety,
+}
+
+/// A test whose input is within the limits, so that programs can be run on it.
+pub struct Runnable {
+    pub test: Test,
+    /// Otherwise it is only readable.
+    pub is_valid: bool,
+    /// Those that count toward strength.
+    pub cases: u64,
+    /// Those of its answers that are not right.
+    pub faulty: Vec<PathBuf>,
+    /// Whether the reference agrees with any of its answers, if one that has text was compared.
+    pub agrees: Option<bool>,
 }
 
 pub fn examine(data: &Data<'_>, tell: &dyn Fn(String)) -> Result<Examined, AuditError> {
@@ -37,12 +55,17 @@ pub fn examine(data: &Data<'_>, tell: &dyn Fn(String)) -> Result<Examined, Audit
         survey: probes.as_ref().map(Survey::new),
         seen: bounds.nothing(),
         bounds,
-        report: Report { problem: task.name.clone(), ..Report::default() },
-        valid: Vec::new(),
+        report: Report {
+            problem: task.name.clone(),
+            guessed_limits: task.guesses,
+            ..Report::default()
+        },
+        tests: Vec::new(),
+        answers: Variety::default(),
     };
     for test in &data.listing.tests {
         tell(format!("examining {}", quote::path(&test.input)));
-        examiner.examine(test)?;
+        examiner.examine(test).map_err(|error| error.on(&quote::path(&test.input)))?;
     }
     examiner.examine_folder();
     Ok(examiner.finish())
@@ -55,7 +78,8 @@ struct Examiner<'a> {
     bounds: Targets<'a>,
     seen: Reached,
     report: Report,
-    valid: Vec<(Test, Vec<PathBuf>)>,
+    tests: Vec<Runnable>,
+    answers: Variety,
 }
 
 impl Examiner<'_> {
@@ -91,50 +115,74 @@ impl Examiner<'_> {
         Ok(())
     }
 
+    /// Whether an input is valid, or else within the limits once it is tidied. Gives nothing if
+    /// its file cannot be read.
+    fn examine_input(&mut self, input: &Path) -> Result<Option<[bool; 2]>, AuditError> {
+        let data = self.data;
+        match data.source(input).and_then(|it| self.validator.validate(it, &data.options)) {
+            Ok(_)
+                if data.referee.validator.is_none()
+                    || data.referee.admits(&data.read(input)?)? =>
+            {
+                Ok(Some([true, true]))
+            }
+            Ok(_) => {
+                self.find(FindingKind::InvalidInput, input, "the validator refuses it");
+                Ok(Some([false, false]))
+            }
+            Err(error @ Error::Input(_)) => {
+                self.find_error(input, error)?;
+                let tidy = legal_text(&self.validator, data.source(input)?, &data.options);
+                let is_legal = tidy.ok().flatten().map(|text| data.referee.admits(&text));
+                Ok(Some([false, is_legal.transpose()? == Some(true)]))
+            }
+            Err(error) => self.find_error(input, error).map(|()| None),
+        }
+    }
+
     fn examine(&mut self, test: &Test) -> Result<(), AuditError> {
         let (data, input) = (self.data, &test.input);
-        let mut is_valid = true;
-        if let Err(error) =
-            data.source(input).and_then(|it| self.validator.validate(it, &data.options))
-        {
-            let is_readable = matches!(error, Error::Input(_));
-            self.find_error(input, error)?;
-            if !is_readable {
-                return Ok(());
-            }
-            is_valid = false;
-        } else if data.referee.validator.is_some() && !data.referee.admits(&data.read(input)?)? {
-            self.find(FindingKind::InvalidInput, input, "the validator refuses it");
-            is_valid = false;
-        }
+        let Some([is_valid, is_runnable]) = self.examine_input(input)? else { return Ok(()) };
+        let mut cases = 0;
         if is_valid && data.referee.task.extras.is_none() {
-            let name = input.to_string_lossy();
-            self.report.cases +=
-                self.bounds.look(&name, data.source(input)?, &data.options, &mut self.seen)?;
+            cases = self.bounds.look(
+                &quote::name(input),
+                data.source(input)?,
+                &data.options,
+                &mut self.seen,
+            )?;
+            self.report.cases += cases;
         }
 
         let earlier = self.report.findings.len();
         let by_game =
             matches!(data.referee.answerer, Answerer::Game(_)) && data.referee.checker.is_none();
         let marked = self.survey(input, if by_game { &test.answers } else { &[] }, is_valid)?;
-        if test.answers.is_empty() {
+        if test.answers.is_empty() && !test.is_ambiguous {
             self.find(FindingKind::MissingAnswer, input, "an input without an answer");
         }
         test.answers.iter().for_each(|answer| self.examine_encoding(answer));
+        let mut agrees = None;
         match marked {
             Some(marked) if by_game => test
                 .answers
                 .iter()
                 .zip(marked)
                 .for_each(|(answer, marks)| self.find_wrong(answer, marks)),
-            _ if is_valid && !by_game => self.ask_programs(test)?,
+            _ if is_runnable && !by_game => agrees = self.ask_programs(test, cases)?,
             _ => self.report.unchecked_answers += test.answers.len() as u64,
         }
         let is_faulty = |answer: &&PathBuf| {
-            self.report.findings[earlier..].iter().any(|it| answer.to_string_lossy() == it.file)
+            self.report.findings[earlier..].iter().any(|it| quote::name(answer) == it.file)
         };
         let faulty = test.answers.iter().filter(is_faulty).cloned().collect();
-        self.valid.extend(is_valid.then(|| (test.clone(), faulty)));
+        self.tests.extend(is_runnable.then(|| Runnable {
+            test: test.clone(),
+            is_valid,
+            cases,
+            faulty,
+            agrees,
+        }));
         Ok(())
     }
 
@@ -161,7 +209,7 @@ impl Examiner<'_> {
         // Ranges are all of a built-in problem's limits. For any other, only a valid file is legal.
         let counts =
             is_valid || (data.referee.task.extras.is_some() && data.referee.validator.is_none());
-        survey.start_file(input.to_string_lossy().into_owned());
+        survey.start_file(quote::name(input));
         let (maker, probes, reference) =
             (ExpectedMaker::default(), survey.probes, game.solvable.reference());
         let stage = |answers: &mut Answers<'_>| {
@@ -187,8 +235,9 @@ impl Examiner<'_> {
         Ok(Some(checkers.into_iter().map(|checker| checker?.finish()).collect()))
     }
 
-    /// Checks a valid test's answers with the user's reference, checker or both.
-    fn ask_programs(&mut self, test: &Test) -> Result<(), AuditError> {
+    /// Checks a test's answers with the user's reference, checker or both. Returns
+    /// [`Runnable::agrees`].
+    fn ask_programs(&mut self, test: &Test, cases: u64) -> Result<Option<bool>, AuditError> {
         let data = self.data;
         let right = if test.answers.is_empty() { None } else { data.answer_test(test)? };
         if right.is_none() {
@@ -198,14 +247,22 @@ impl Examiner<'_> {
                 self.report.notes.push(Finding::new(FindingKind::Unchecked, &test.input, message));
             }
         }
+        if let Some(file) = &right {
+            self.answers
+                .add(&data.referee, decode(file), cases)
+                .map_err(ProgramError::Temporary)?;
+        }
+        let (has_reference, mut agrees) =
+            (right.is_some() && matches!(data.referee.answerer, Answerer::Program(_)), None);
         for answer in &test.answers {
+            let earlier = self.report.findings.len();
             let right = right.as_ref().map(|mut file: &File| file.rewind().map(|()| decode(file)));
             let right = right.transpose().map_err(ProgramError::Temporary)?;
             if let Some(checker) = data.referee.checker {
                 let (input, text) = (data.read(&test.input)?, data.read(answer)?);
                 let right = right.map(whole).transpose().map_err(ProgramError::Temporary)?;
                 if let Some(failure) =
-                    ask_checker(checker, [&input, &text, right.as_ref().unwrap_or(&text)])?
+                    ask_checker(checker, &input, &text, Some(right.as_ref().unwrap_or(&text)))?
                 {
                     self.find(FindingKind::WrongAnswer, answer, failure.detail);
                 }
@@ -224,8 +281,15 @@ impl Examiner<'_> {
                 }
                 self.find_wrong(answer, marks);
             }
+            let found = &self.report.findings[earlier..];
+            if has_reference
+                && data.listing.root.join(answer).metadata().is_ok_and(|it| it.len() > 0)
+            {
+                agrees =
+                    agrees.max(Some(found.iter().all(|it| it.kind != FindingKind::WrongAnswer)));
+            }
         }
-        Ok(())
+        Ok(agrees)
     }
 
     fn find_wrong(&mut self, path: &Path, marks: io::Result<Marks>) {
@@ -236,11 +300,7 @@ impl Examiner<'_> {
             }
             Ok(None) => {}
             Err(error)
-                if self
-                    .report
-                    .findings
-                    .last()
-                    .is_none_or(|it| path.to_string_lossy() != it.file) =>
+                if self.report.findings.last().is_none_or(|it| quote::name(path) != it.file) =>
             {
                 self.find_unreadable(path, error)
             }
@@ -293,6 +353,11 @@ impl Examiner<'_> {
         for answer in &listing.lone_answers {
             self.find(FindingKind::MissingInput, answer, "an answer without an input");
         }
+        for Ambiguity { answer, inputs } in &listing.ambiguities {
+            let inputs = Vec::from_iter(inputs.iter().map(|it| quote::name(it))).join(" or ");
+            let message = format!("it could be the answer to {inputs}; rename one");
+            self.find(FindingKind::Ambiguous, answer, message);
+        }
         if let Some(first) = listing.absent.first() {
             let message = format!(
                 "the package lists {} that it lacks, from this one on; generate them first",
@@ -306,18 +371,17 @@ impl Examiner<'_> {
         let inner = |path| Path::strip_prefix(path, &listing.root).unwrap_or(path);
         for (copy, first) in files::duplicates(&Vec::from_iter(inputs.iter().map(PathBuf::as_path)))
         {
-            let message = format!("the same bytes as {}", inner(first).display());
+            let message = format!("the same bytes as {}", quote::name(inner(first)));
             self.report.notes.push(Finding::new(FindingKind::Duplicate, inner(copy), message));
         }
         let name = |path: &PathBuf| {
-            path.to_string_lossy().into_owned()
-                + if listing.root.join(path).is_dir() { "/" } else { "" }
+            quote::name(path) + if listing.root.join(path).is_dir() { "/" } else { "" }
         };
         self.report.unread = listing.unread.iter().map(name).collect();
     }
 
     fn finish(self) -> Examined {
-        let Self { data, survey, bounds, seen, mut report, valid, .. } = self;
+        let Self { data, survey, bounds, seen, mut report, tests, answers, .. } = self;
         report.inputs = data.listing.tests.len() as u64;
         (report.bounds, report.classes) = (bounds.reaches(&seen), bounds.classes(&seen));
         if let Some(survey) = &survey {
@@ -329,10 +393,7 @@ impl Examiner<'_> {
                 (report.classes, report.mistakes) = survey.witnesses();
             }
         }
-        report.strong = report.inputs > 0
-            && report.bounds.iter().all(|reach| reach.min_reached && reach.max_reached)
-            && (survey.is_none() || report.wins.min(report.losses) > 0)
-            && report.classes.iter().chain(&report.mistakes).all(|probe| probe.file.is_some());
-        Examined { report, valid, seen }
+        report.suspect_reference = suspicion(&data.listing.root, &tests);
+        Examined { report, tests, seen, answers }
     }
 }

@@ -1,26 +1,33 @@
 //! Writes the answers that are wrong or missing, and keeps every file that it replaces.
 
+use std::collections::HashMap;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::data::{AuditError, Data};
-use super::layout::{Listing, Test};
+use super::examine::Runnable;
 use super::replaced::keep;
 use super::report::Fixed;
 use crate::os::Output;
+use crate::text::quote;
 
-/// Writes an answer for each of the `valid` tests that has none, and in the place of each faulty one.
-pub fn fix(data: &Data<'_>, valid: &[(Test, Vec<PathBuf>)]) -> Result<Vec<Fixed>, AuditError> {
+/// Writes an answer for each valid test that has none, and in the place of each faulty one.
+pub fn fix(data: &Data<'_>, tests: &[Runnable]) -> Result<Vec<Fixed>, AuditError> {
     let (listing, mut fixed) = (&data.listing, Vec::new());
-    for (test, faulty) in valid {
-        let missing =
-            test.answers.is_empty().then(|| listing.answer_name(&test.input, test.is_kattis));
-        for name in faulty.iter().chain(&missing) {
+    // An index may give one file to several tests, or name an input as an answer.
+    let mut uses = HashMap::<&PathBuf, usize>::new();
+    for name in listing.tests.iter().flat_map(|test| test.answers.iter().chain([&test.input])) {
+        *uses.entry(name).or_default() += 1;
+    }
+    for Runnable { test, faulty, .. } in
+        tests.iter().filter(|it| it.is_valid && !it.test.is_ambiguous)
+    {
+        let missing = listing.free_answer_name(test);
+        for name in faulty.iter().filter(|name| uses[name] == 1).chain(&missing) {
             let Some(answer) = data.answer_test(test)? else { break };
-            let kept =
-                replace(listing, name, answer)?.map(|path| path.to_string_lossy().into_owned());
-            fixed.push(Fixed { file: name.to_string_lossy().into_owned(), kept });
+            let kept = replace(&listing.root, name, answer)?.as_deref().map(quote::name);
+            fixed.push(Fixed { file: quote::name(name), kept });
         }
     }
     Ok(fixed)
@@ -30,17 +37,17 @@ pub fn fix(data: &Data<'_>, valid: &[(Test, Vec<PathBuf>)]) -> Result<Vec<Fixed>
 ///
 /// A link is replaced, not followed: it may lead to an input, or to another test's answer.
 pub fn replace(
-    listing: &Listing,
+    root: &Path,
     name: &Path,
     mut content: impl Read,
 ) -> Result<Option<PathBuf>, AuditError> {
-    let path = listing.root.join(name);
+    let path = root.join(name);
     let mut write = || {
-        let folder = path.parent().unwrap_or(&listing.root);
+        let folder = path.parent().unwrap_or(root);
         let mut output =
             fs::create_dir_all(folder).and_then(|()| Output::create_over_link(&path))?;
         io::copy(&mut content, &mut output)?;
-        output.commit_keeping(|old| keep(&listing.root, old))
+        output.commit_keeping(|old| keep(root, old))
     };
     write().map_err(AuditError::writing(&path))
 }

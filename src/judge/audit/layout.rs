@@ -1,11 +1,13 @@
 //! Finds the tests in a folder, as the judge system that it is laid out for would.
 
-use std::collections::BTreeMap;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::names::{Name, Side, answer_name, classify};
+use super::names::{answer_name, classify};
 use super::package::{Index, IndexKind, is_kattis_data, is_kattis_package, kattis_root};
+use super::pairing::{Ambiguity, Candidate};
 use crate::os::without_compression_extension;
 use crate::program::is_executable;
 
@@ -18,6 +20,27 @@ pub struct Test {
     pub input: PathBuf,
     pub answers: Vec<PathBuf>,
     pub is_kattis: bool,
+    /// Whether some answer may be its own or another input's.
+    pub is_ambiguous: bool,
+}
+
+impl Test {
+    pub fn new(input: PathBuf, answers: Vec<PathBuf>, is_kattis: bool) -> Self {
+        Self { input, answers, is_kattis, is_ambiguous: false }
+    }
+}
+
+/// An input's extension, its folder, both or neither, with the closest likeness first.
+type Likeness = (Option<OsString>, Option<PathBuf>);
+
+fn likenesses(input: &Path) -> [Likeness; 4] {
+    let (extension, folder) = (input.extension().unwrap_or_default(), input.parent());
+    [(true, true), (true, false), (false, true), (false, false)].map(|(by_extension, by_folder)| {
+        (
+            by_extension.then(|| extension.to_owned()),
+            folder.filter(|_| by_folder).map(Path::to_owned),
+        )
+    })
 }
 
 /// What a folder holds.
@@ -34,8 +57,12 @@ pub struct Listing {
     pub indexes: Vec<Index>,
     /// The Kattis packages that it is, holds or lies in.
     pub kattis_roots: Vec<PathBuf>,
-    /// Files that may be part of a test, and whether each is in a Kattis package.
-    pub(super) candidates: Vec<(PathBuf, Name, bool)>,
+    pub ambiguities: Vec<Ambiguity>,
+    /// The last test with an answer, of each likeness.
+    models: HashMap<Likeness, usize>,
+    candidates: Vec<Candidate>,
+    /// The real paths of the folders so far. Links could lead to each in very many ways.
+    visited: HashSet<PathBuf>,
 }
 
 impl Listing {
@@ -46,8 +73,12 @@ impl Listing {
         let mut listing = Self { root: root.to_owned(), ..Self::default() };
         listing.kattis_roots.extend(kattis.filter(|_| is_inside));
         listing.visit(Path::new(""), is_inside, &mut Vec::new());
-        listing.pair_up();
+        let candidates = std::mem::take(&mut listing.candidates);
+        listing.pair_up(candidates);
         listing.tests.sort_by_cached_key(|test| natural_order(&test.input));
+        let answered = listing.tests.iter().enumerate().filter(|it| !it.1.answers.is_empty());
+        listing.models =
+            answered.flat_map(|(at, test)| likenesses(&test.input).map(|it| (it, at))).collect();
         listing.lone_answers.sort();
         listing.unread.sort();
         listing
@@ -58,12 +89,16 @@ impl Listing {
         if is_kattis {
             return without_compression_extension(input).with_extension("ans");
         }
-        let pairs =
-            self.tests.iter().filter_map(|test| Some([&*test.input, test.answers.first()?]));
-        let likeness = |[other, _]: &[&Path; 2]| {
-            (other.extension() == input.extension(), other.parent() == input.parent())
-        };
-        answer_name(input, pairs.max_by_key(likeness))
+        let model =
+            likenesses(input).iter().find_map(|it| Some(&self.tests[*self.models.get(it)?]));
+        answer_name(input, model.map(|test| [&*test.input, &test.answers[0]]))
+    }
+
+    /// Where the answer goes that a test lacks, unless another file is there.
+    pub fn free_answer_name(&self, test: &Test) -> Option<PathBuf> {
+        let lacks_answer = test.answers.is_empty() && !test.is_ambiguous;
+        let name = lacks_answer.then(|| self.answer_name(&test.input, test.is_kattis))?;
+        self.root.join(&name).symlink_metadata().is_err().then_some(name)
     }
 
     fn entries(&mut self, folder: &Path) -> Vec<PathBuf> {
@@ -83,6 +118,8 @@ impl Listing {
         let real = whole.canonicalize().unwrap_or(whole.clone());
         if around.contains(&real) {
             return self.unreadable.push((folder.to_owned(), "a loop of links".into()));
+        } else if !self.visited.insert(real.clone()) {
+            return self.unread.push(folder.to_owned());
         }
         let index = if is_kattis { Ok(None) } else { Index::find(&whole) };
         let index = index.unwrap_or_else(|(path, cause)| {
@@ -142,7 +179,7 @@ impl Listing {
         let is_program =
             || extension.is_none_or(|it| it == "out") && is_executable(&self.root.join(&path));
         match (classify(&path).filter(|_| is_wanted && !is_program()), is_file) {
-            (Some(name), Ok(true)) => self.candidates.push((path, name, is_kattis)),
+            (Some(name), Ok(true)) => self.candidates.push(Candidate { path, name, is_kattis }),
             (_, Err(error)) if is_wanted => self.unreadable.push((path, error.to_string())),
             // Opening a FIFO could wait for ever.
             (Some(name), _) if name.is_certain => {
@@ -167,42 +204,8 @@ impl Listing {
         for [input, answer] in pairs {
             let answers = Vec::from_iter(self.root.join(&answer).is_file().then_some(answer));
             match self.root.join(&input).is_file() {
-                true => self.tests.push(Test { input, answers, is_kattis: false }),
+                true => self.tests.push(Test::new(input, answers, false)),
                 false => self.absent.push(input),
-            }
-        }
-    }
-
-    /// Pairs by the narrow key, and then what is left by the wide one.
-    fn pair_up(&mut self) {
-        let mut left = std::mem::take(&mut self.candidates);
-        for key in 0..2 {
-            let mut groups = BTreeMap::<String, Vec<_>>::new();
-            left.drain(..)
-                .for_each(|file| groups.entry(file.1.keys[key].clone()).or_default().push(file));
-            for files in groups.into_values() {
-                let (mut inputs, answers): (Vec<_>, Vec<_>) =
-                    files.into_iter().partition(|it| it.1.side == Side::Input);
-                if inputs.iter().any(|it| it.1.is_certain) {
-                    self.unread.extend(inputs.extract_if(.., |it| !it.1.is_certain).map(|it| it.0));
-                }
-                if inputs.is_empty() || answers.is_empty() || (key > 0 && inputs.len() > 1) {
-                    left.extend(inputs.into_iter().chain(answers));
-                    continue;
-                }
-                let answers: Vec<PathBuf> = answers.into_iter().map(|it| it.0).collect();
-                let test =
-                    |(input, _, is_kattis)| Test { input, answers: answers.clone(), is_kattis };
-                self.tests.extend(inputs.into_iter().map(test));
-            }
-        }
-        for (path, name, is_kattis) in left {
-            match name.side {
-                _ if !name.is_certain => self.unread.push(path),
-                Side::Input => {
-                    self.tests.push(Test { input: path, answers: Vec::new(), is_kattis })
-                }
-                Side::Answer => self.lone_answers.push(path),
             }
         }
     }

@@ -1,8 +1,11 @@
 //! Whether a folder of judge data is right, what it covers, and which wrong solutions would pass.
 //!
-//! `names`, `package` and `layout` find the tests. `examine` checks them and measures their
-//! coverage, `programs` runs solutions on them, and `fix` and `strengthen` write to the folder.
+//! `names`, `package`, `layout` and `pairing` find the tests. `examine` checks them and measures their
+//! coverage, `programs` runs solutions on them, and `strength` gives the verdict on their gaps. `fix`
+//! and `strengthen` write to the folder.
 
+mod aim;
+mod answers;
 mod bounds;
 mod data;
 mod examine;
@@ -10,12 +13,17 @@ mod files;
 mod fix;
 mod layout;
 mod names;
+mod new_tests;
 mod package;
+mod pairing;
 mod programs;
 mod replaced;
 mod report;
+mod sizes;
+mod strength;
 mod strengthen;
 mod survey;
+mod suspect;
 mod tally;
 
 use std::fs::File;
@@ -34,6 +42,8 @@ pub struct Writes<'a> {
     pub fixes_answers: bool,
     /// Where new tests go.
     pub new_tests: Option<&'a Path>,
+    /// Whether to write even the answers of a reference that is the suspect.
+    pub trusts_reference: bool,
 }
 
 /// The report describes the folder after any answers are fixed, and before any tests are added.
@@ -47,10 +57,12 @@ pub fn audit(
     if writes.fixes_answers || writes.new_tests.is_some() {
         let size =
             |file: Option<File>| file.and_then(|it| it.metadata().ok()).map_or(1, |it| it.len());
-        data.require_output(examined.valid.iter().map(|it| data.answer_test(&it.0).map(size)))?;
+        data.require_output(examined.tests.iter().map(|it| data.answer_test(&it.test).map(size)))?;
     }
+    let may_write = writes.trusts_reference || examined.report.suspect_reference.is_none();
+    let writes = if may_write { writes } else { Writes::default() };
     if writes.fixes_answers
-        && let fixed = fix::fix(&data, &examined.valid)?
+        && let fixed = fix::fix(&data, &examined.tests)?
         && !fixed.is_empty()
     {
         data.listing = layout::Listing::new(&data.listing.root);
@@ -58,12 +70,22 @@ pub fn audit(
         examined.report.fixed = fixed;
     }
     programs::try_all(&data, solutions, &mut examined, tell)?;
+    tell("looking for what the data lacks".into());
+    let on_new_test = |error: AuditError| error.on("a new test");
+    let other_answer = strength::assess(&data, solutions, &mut examined).map_err(on_new_test)?;
     if let Some(target) = writes.new_tests {
-        strengthen::strengthen(&data, solutions, &mut examined, target, tell)?;
+        strengthen::strengthen(&data, solutions, &mut examined, other_answer, target, tell)
+            .map_err(on_new_test)?;
     }
     let report = &mut examined.report;
-    report.right =
-        Some(report.findings.is_empty()).filter(|&right| !right || report.unchecked_answers == 0);
+    let is_disputed = |it: &Finding| {
+        it.kind == report::FindingKind::WrongAnswer && report.suspect_reference.is_some()
+    };
+    report.right = match report.findings.iter().all(is_disputed) {
+        true => (report.findings.is_empty() && report.unchecked_answers == 0 && report.inputs > 0)
+            .then_some(true),
+        false => Some(false),
+    };
     Ok(examined.report)
 }
 

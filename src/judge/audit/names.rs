@@ -1,5 +1,6 @@
 //! What a file's name says of it. The two names of a test differ in a word for input or output.
 
+use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -28,6 +29,39 @@ pub struct Name {
     pub is_certain: bool,
     /// What it shares with its partner: the path without one word, and without every such word.
     pub keys: [String; 2],
+    pub style: Style,
+}
+
+/// What a name may share with its partner beyond the keys.
+#[derive(Debug)]
+pub struct Style {
+    /// A last extension that says nothing, such as `.txt`, and then one such as `.gz`.
+    extensions: [String; 2],
+    /// The word for an input that its own word is or goes with, in its file's name and in its folder's.
+    words: [Option<&'static str>; 2],
+    is_upper_case: bool,
+}
+
+impl Style {
+    /// A bit for each way in which two names agree.
+    pub fn agreement(&self, other: &Self) -> u8 {
+        let extensions = self.extensions.iter().zip(&other.extensions).map(|(a, b)| a == b);
+        let words = self.words.iter().zip(other.words).map(|(&a, b)| a.is_some() && a == b);
+        let ways = extensions.chain(words).chain([self.is_upper_case == other.is_upper_case]);
+        ways.fold(0, |bits, agrees| bits << 1 | u8::from(agrees))
+    }
+}
+
+/// The word for an input that `word` is or goes with. `01` and `01.a` have none, and go together.
+fn input_word(word: &str, is_extension: bool) -> Option<&'static str> {
+    match &*word.to_ascii_lowercase() {
+        "" | "a" => Some(""),
+        "in" | "inp" | "out" | "ou" => Some("in"),
+        "ans" if is_extension => Some("in"),
+        "input" | "output" => Some("input"),
+        "inputs" | "outputs" => Some("inputs"),
+        _ => None,
+    }
 }
 
 /// Each run of letters in `text` that is a word for a side.
@@ -46,7 +80,7 @@ fn replaced(text: &str, span: Range<usize>, with: &str) -> String {
     [&text[..span.start], with, &text[span.end..]].concat()
 }
 
-/// A path in parts, without any `.gz`.
+/// A path in parts, without any `.gz`. Each byte is a character, so that names in any encoding stay apart.
 #[derive(Clone)]
 struct Parts {
     folders: Vec<String>,
@@ -56,8 +90,10 @@ struct Parts {
 impl Parts {
     fn new(path: &Path) -> Self {
         let path = without_compression_extension(path);
-        let mut folders: Vec<String> =
-            path.iter().map(|part| part.to_string_lossy().into_owned()).collect();
+        let mut folders: Vec<String> = path
+            .iter()
+            .map(|part| part.as_encoded_bytes().iter().copied().map(char::from).collect())
+            .collect();
         Self { file: folders.pop().unwrap_or_default(), folders }
     }
 
@@ -77,7 +113,14 @@ impl Parts {
     }
 
     fn path(&self) -> PathBuf {
-        self.folders.iter().chain([&self.file]).collect()
+        let part = |text: &String| {
+            let bytes: Vec<u8> = text.chars().map(|it| it as u8).collect();
+            #[cfg(unix)]
+            return <OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes);
+            #[cfg(not(unix))]
+            return OsString::from(&*String::from_utf8_lossy(&bytes));
+        };
+        self.folders.iter().chain([&self.file]).map(part).collect()
     }
 }
 
@@ -107,16 +150,35 @@ pub fn classify(path: &Path) -> Option<Name> {
         .into_iter()
         .rev()
         .fold(narrow.clone(), |all, (span, _)| replaced(&all, span, "*"));
+    let word = if is_weak { extension } else { found.last().map_or("", |it| &file[it.0.clone()]) };
+    let packing = path.extension().filter(|_| without_compression_extension(path) != path);
+    let style = Style {
+        extensions: [
+            if is_plain { extension.to_owned() } else { String::new() },
+            packing.unwrap_or_default().to_string_lossy().into_owned(),
+        ],
+        words: [
+            input_word(word, file.ends_with(&format!(".{word}"))),
+            input_word(folder.map_or("", |(index, _)| &parts.folders[index]), false),
+        ],
+        is_upper_case: word.starts_with(|it: char| it.is_ascii_uppercase()),
+    };
     folder.into_iter().for_each(|(index, _)| parts.folders[index] = "*".into());
     Some(Name {
         side,
         is_certain,
+        style,
         keys: [narrow, wide].map(|file| parts.folders.join("/") + "/" + &file),
     })
 }
 
 /// The name for the answer to `input`, after a `model` pair if its input is named alike.
 pub fn answer_name(input: &Path, model: Option<[&Path; 2]>) -> PathBuf {
+    let is_answer = |name: &PathBuf| classify(name).is_some_and(|it| it.side == Side::Answer);
+    Some(named_after(input, model)).filter(is_answer).unwrap_or_else(|| named_after(input, None))
+}
+
+fn named_after(input: &Path, model: Option<[&Path; 2]>) -> PathBuf {
     let mut parts = Parts::new(input);
     let is_alike = |[input, _]: &[Parts; 2]| {
         input.file_word() == parts.file_word()
@@ -204,7 +266,8 @@ pub fn answer_beside(input: &Path) -> Option<PathBuf> {
 /// Whether `file` has the name of a test's answer. One that is called just `out` is scratch.
 pub fn is_named_as_answer(file: &Path) -> bool {
     let within: PathBuf = file.iter().skip(file.iter().count().saturating_sub(2)).collect();
-    classify(&within).is_some_and(|name| name.side == Side::Answer) && !file.ends_with("out")
+    classify(&within).is_some_and(|name| name.side == Side::Answer)
+        && !without_compression_extension(file).ends_with("out")
 }
 
 /// Whether `file` has the name of a test's input, or of the answer to an input beside it.

@@ -1,13 +1,15 @@
-//! Runs right and wrong programs on every valid test.
+//! Runs right and wrong programs on every test that is within the limits.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::answers::Variety;
 use super::data::{AuditError, Data};
-use super::examine::Examined;
-use super::report::{Finding, FindingKind, ProgramCell, ProgramRow};
+use super::examine::{Examined, Runnable};
+use super::layout::Test;
+use super::report::{Finding, FindingKind, ProgramCell, ProgramRow, Report};
 use crate::judge::referee::{Answer, Referee};
-use crate::program::{Outcome, Program, is_source};
+use crate::program::{Failure, Outcome, Program, ProgramError, is_source};
 use crate::text::quote;
 
 /// The folders of a Kattis package's submissions that must fail somewhere.
@@ -25,6 +27,8 @@ const WRONG_FOLDERS: [&str; 6] = [
 pub struct Solution {
     pub program: Program,
     pub should_pass: bool,
+    /// Whether a package holds it. One that the user has named must be able to run.
+    pub is_submission: bool,
 }
 
 /// Builds the submissions of a Kattis package, with a note for each that cannot be run.
@@ -53,9 +57,11 @@ pub fn submissions(root: &Path, tell: &dyn Fn(String)) -> (Vec<Solution>, Vec<Fi
             _ => Err("it is not one source file in a known language".to_owned()),
         };
         match built {
-            Ok(program) => {
-                solutions.push(Solution { program: program.named(quote::path(name)), should_pass })
-            }
+            Ok(program) => solutions.push(Solution {
+                program: program.named(quote::path(name)),
+                should_pass,
+                is_submission: true,
+            }),
             Err(cause) => {
                 let cause = cause.lines().next().unwrap_or_default().trim_end_matches(':');
                 notes.push(Finding::new(
@@ -87,43 +93,83 @@ pub fn try_all(
     examined: &mut Examined,
     tell: &dyn Fn(String),
 ) -> Result<(), AuditError> {
-    let (Examined { report, valid, .. }, referee) = (examined, &data.referee);
-    let row = |it: &Solution| ProgramRow {
-        program: it.program.name.clone(),
-        should_pass: it.should_pass,
-        passes: true,
-        tests: Vec::new(),
-    };
-    report.programs = solutions.iter().map(row).collect();
-    for (test, faulty) in valid.iter().filter(|_| !solutions.is_empty()) {
+    let (Examined { report, tests, answers, .. }, referee) = (examined, &data.referee);
+    let mut runs: Vec<Runs> = solutions.iter().map(|_| Runs::default()).collect();
+    let answering = data.answering_program(solutions).filter(|_| *answers == Variety::Nothing);
+    for Runnable { test, faulty, cases, .. } in tests.iter().filter(|_| !solutions.is_empty()) {
         // A wrong answer file would fail the right programs, and the wrong ones for the wrong reason.
-        let answer = test.answers.iter().find(|it| !faulty.contains(it));
-        let (input, answer) =
-            (data.read(&test.input)?, answer.map(|it| data.read(it)).transpose()?);
-        for (Solution { program, should_pass }, row) in solutions.iter().zip(&mut report.programs) {
-            tell(format!("running {} on {}", program.name, quote::path(&test.input)));
-            let Outcome { failure, usage, .. } =
-                run_on(referee, program, &input, answer.as_deref())?;
-            if let Some(failure) = failure.as_ref().filter(|_| *should_pass && row.passes) {
-                let message = format!("{} should pass, but gets {failure}", program.name);
-                report.findings.push(Finding {
-                    case: failure.case,
-                    ..Finding::new(FindingKind::RightProgramFails, &test.input, message)
-                });
+        let is_trusted = |it: &&PathBuf| report.suspect_reference.is_some() || !faulty.contains(it);
+        let answer = test.answers.iter().find(is_trusted).map(|it| data.read(it)).transpose()?;
+        let (input, name) = (data.read(&test.input)?, quote::path(&test.input));
+        for (Solution { program, .. }, runs) in solutions.iter().zip(&mut runs) {
+            tell(format!("running {} on {name}", program.name));
+            let outcome =
+                run_on(referee, program, &input, answer.as_deref()).map_err(|it| it.on(&name))?;
+            if outcome.failure.is_none() && answering.is_some_and(|it| std::ptr::eq(it, program)) {
+                answers
+                    .add(referee, &outcome.stdout[..], *cases)
+                    .map_err(ProgramError::Temporary)?;
             }
-            row.passes &= failure.is_none();
-            let (verdict, detail) = failure.map(|it| (it.verdict, it.detail)).unzip();
-            let (file, seconds) =
-                (test.input.to_string_lossy().into_owned(), usage.time().as_secs_f64());
-            row.tests.push(ProgramCell {
-                file,
-                verdict,
-                detail,
-                seconds,
-                memory_bytes: usage.memory,
-            });
+            runs.add(program, test, outcome, answer.is_some() || referee.judges(None));
         }
     }
-    report.strong &= report.programs.iter().all(|row| row.should_pass || !row.passes);
-    Ok(())
+    solutions.iter().zip(runs).try_for_each(|(solution, runs)| runs.report(solution, report))
+}
+
+/// One program on the tests so far.
+#[derive(Default)]
+struct Runs {
+    cells: Vec<ProgramCell>,
+    first_failure: Option<(PathBuf, Failure)>,
+    /// Why it cannot run, for as long as it never has.
+    not_started: Option<ProgramError>,
+}
+
+impl Runs {
+    fn add(&mut self, program: &Program, test: &Test, outcome: Outcome, judged: bool) {
+        let has_never_started =
+            outcome.never_started && (self.cells.is_empty() || self.not_started.is_some());
+        self.not_started = has_never_started.then(|| program.not_started(&outcome));
+        let Outcome { failure, usage, .. } = outcome;
+        self.first_failure =
+            self.first_failure.take().or_else(|| Some((test.input.clone(), failure.clone()?)));
+        let (verdict, detail) = failure.map(|it| (it.verdict, it.detail)).unzip();
+        let (file, seconds) = (quote::name(&test.input), usage.time().as_secs_f64());
+        self.cells.push(ProgramCell {
+            file,
+            verdict,
+            judged,
+            detail,
+            seconds,
+            memory_bytes: usage.memory,
+        });
+    }
+
+    fn report(self, solution: &Solution, report: &mut Report) -> Result<(), AuditError> {
+        let (Solution { program, should_pass, is_submission }, mut passes) = (solution, None);
+        match (self.not_started, self.first_failure) {
+            (Some(error), _) if !is_submission => return Err(error.into()),
+            (Some(_), _) if !should_pass => {
+                let (path, message) = (
+                    Path::new("submissions").join(&program.name),
+                    "not run: it ends with an error before it reads any input",
+                );
+                report.notes.push(Finding::new(FindingKind::NotRun, &path, message));
+                return Ok(());
+            }
+            (_, Some((input, failure))) => {
+                let message = format!("{} should pass, but gets {failure}", program.name);
+                let finding = Finding::new(FindingKind::RightProgramFails, &input, message);
+                report
+                    .findings
+                    .extend(should_pass.then_some(Finding { case: failure.case, ..finding }));
+                passes = Some(false);
+            }
+            _ if self.cells.is_empty() || self.cells.iter().any(|cell| !cell.judged) => {}
+            _ => passes = Some(true),
+        }
+        let (program, should_pass) = (program.name.clone(), *should_pass);
+        report.programs.push(ProgramRow { program, should_pass, passes, tests: self.cells });
+        Ok(())
+    }
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::program::Verdict;
+use crate::text::quote;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
@@ -13,6 +14,12 @@ pub struct Report {
     /// Whether there are no findings. It is unknown if there are none but some answers are unchecked.
     pub right: Option<bool>,
     pub unchecked_answers: u64,
+    /// Why the reference is more likely to be wrong than the answers that it disagrees with.
+    pub suspect_reference: Option<String>,
+    /// How many limits are still `describe`'s guesses.
+    pub guessed_limits: u64,
+    /// What the data lacks, but no legal file was found to have either.
+    pub unreachable: Vec<String>,
     /// Whether every bound, outcome and class is there, and no mistake or wrong program survives.
     pub strong: bool,
     pub inputs: u64,
@@ -45,6 +52,7 @@ pub enum FindingKind {
     AnswerEncoding,
     MissingAnswer,
     MissingInput,
+    Ambiguous,
     Duplicate,
     Unreadable,
     Unchecked,
@@ -64,7 +72,7 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(kind: FindingKind, file: &Path, message: impl Into<String>) -> Self {
-        let (file, message) = (file.to_string_lossy().into_owned(), message.into());
+        let (file, message) = (quote::name(file), message.into());
         Self { kind, file, line: None, column: None, case: None, message }
     }
 }
@@ -76,20 +84,23 @@ pub struct Fixed {
     pub kept: Option<String>,
 }
 
-/// One program on every valid test.
+/// One program on every test that is within the limits.
 #[derive(Debug, Serialize)]
 pub struct ProgramRow {
     pub program: String,
     pub should_pass: bool,
-    pub passes: bool,
+    /// It is unknown if it fails no test, but there is none or some output was not judged.
+    pub passes: Option<bool>,
     pub tests: Vec<ProgramCell>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct ProgramCell {
     pub file: String,
-    /// It is null if the program passes.
+    /// It is null if the program does not fail.
     pub verdict: Option<Verdict>,
+    /// Whether there was an answer or a checker to judge its output by.
+    pub judged: bool,
     pub detail: Option<String>,
     pub seconds: f64,
     pub memory_bytes: Option<u64>,

@@ -60,7 +60,7 @@ pub enum Amount {
 /// All that decides a stream of cases.
 #[derive(Debug)]
 pub struct Generator<'a> {
-    grammar: &'a Grammar,
+    pub grammar: &'a Grammar,
     frozen: Option<Frozen>,
     /// Within all limits, and with the count and the totals free.
     legal: Described<'a>,

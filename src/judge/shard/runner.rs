@@ -9,7 +9,7 @@ use super::join::renumber;
 use super::queue::{FileLimits, Shard};
 use super::{CaseFailure, ShardError, Sharded};
 use crate::judge::label::Label;
-use crate::judge::tape::tidied;
+use crate::judge::tidy::tidied;
 use crate::program::{Failure, Limits, Outcome, ProgramError, Streams, Verdict, temporary_file};
 use crate::text::lexer::tokens;
 use crate::text::quote::{brief, counted, visible};

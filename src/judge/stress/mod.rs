@@ -11,17 +11,12 @@ use std::time::{Duration, Instant};
 
 pub use coverage::{Coverage, Files};
 pub use finding::Finding;
-pub use rounds::Rounds;
+pub use rounds::{FILES_AT_BOUNDS, Rounds, file_at_bounds, legal_file};
 
 use super::generate::GenerateError;
 use super::referee::{Answerer, Attempt, Referee, RefereeError};
-use super::split::whole_file;
 use super::suite::Suite;
-use super::tape::{MOST_TIDIED, tidied};
-use super::validate::Validator;
-use crate::grammar::Grammar;
 use crate::pipeline::ordered::{self, Halt};
-use crate::pipeline::{Error, Options, Source};
 use crate::program::{Program, Verdict};
 use reach::Reach;
 
@@ -56,22 +51,6 @@ pub enum Event {
     Shrinking(Verdict),
 }
 
-/// A user's input as `gen` would write it, or `None` if it is too large to shrink.
-///
-/// # Errors
-///
-/// It cannot be read, or breaks a limit.
-pub fn legal_text(
-    grammar: &Grammar,
-    source: Source<'_>,
-    options: &Options,
-) -> Result<Option<Vec<u8>>, Error> {
-    let Some(text) = whole_file(grammar, source, options, MOST_TIDIED)? else { return Ok(None) };
-    let text = tidied(grammar, &text).unwrap_or(text);
-    Validator::new(grammar, false).validate(Source::borrowed(&text[..]), options)?;
-    Ok(Some(text))
-}
-
 /// A search for an input that a solution fails.
 pub struct Stress<'a> {
     referee: Referee<'a>,
@@ -94,7 +73,7 @@ impl<'a> Stress<'a> {
     }
 
     pub fn has_open_count(&self) -> bool {
-        self.rounds.has_open_count()
+        rounds::has_open_count(&self.referee.task.grammar)
     }
 
     /// Looks for the first round that fails. The files do not depend on `threads`.
@@ -138,7 +117,11 @@ impl<'a> Stress<'a> {
                     start_up.get_or_insert(attempt.outcome.usage.wall);
                     coverage.add(&attempt, &file, self.referee.judges(attempt.answer.as_ref()));
                 }
-                Ok(Some((attempt, _))) => return Break(Ok(attempt)),
+                Ok(Some((attempt, _))) => return Break(self.started(attempt, &coverage)),
+                Err(StressError::Referee(RefereeError::Helper(mut fault))) => {
+                    fault.managed_smaller = coverage.passed.count > 0;
+                    return Break(Err(RefereeError::Helper(fault).into()));
+                }
                 Err(error) => return Break(Err(error)),
             }
             tell(Event::Passed(coverage.passed.count));
@@ -169,7 +152,8 @@ impl<'a> Stress<'a> {
         }
         // A crash or a timeout needs no answer, which a brute force may never give.
         let unjudged = Referee { checker: None, ..*referee };
-        let mut attempt = unjudged.attempt(solution, input, None, referee.limits(), || false)?;
+        let attempt = unjudged.attempt(solution, input, None, referee.limits(), || false)?;
+        let mut attempt = self.started(attempt, &coverage)?;
         if attempt.outcome.failure.is_none() {
             let answer =
                 referee.answer(&attempt.input, referee.time_limit.saturating_mul(10), || false)?;
@@ -183,6 +167,14 @@ impl<'a> Stress<'a> {
         };
         tell(Event::Shrinking(verdict));
         Ok((coverage, Some(self.minimize(attempt, 0, None, time.unwrap_or(OWN_FILE_TIME)))))
+    }
+
+    /// Gives an attempt back, unless the solution has never got as far as its input.
+    fn started(&self, attempt: Attempt, coverage: &Coverage) -> Result<Attempt, StressError> {
+        match attempt.outcome.never_started && coverage.passed.count == 0 {
+            true => Err(RefereeError::from(self.solution.not_started(&attempt.outcome)).into()),
+            false => Ok(attempt),
+        }
     }
 
     fn passed(&self, coverage: Coverage) -> Result<(Coverage, Option<Finding>), StressError> {

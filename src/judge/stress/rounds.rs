@@ -56,7 +56,6 @@ pub struct Rounds<'a> {
     task: &'a Task,
     game: Option<&'a Suite<'a>>,
     seed: u64,
-    options: Options,
     fixed: Vec<TestFile>,
     /// The first sweep, and each later one.
     sweeps: [Vec<Recipe>; 2],
@@ -95,8 +94,7 @@ impl<'a> Rounds<'a> {
         let middle = scaled(&LONG[..5], whole).repeat(if is_single { 12 } else { 0 });
         let mut later = [&short.repeat(2), &middle[..], &short.repeat(3), &long, &any].concat();
         later.splice(..0, frozen(2 * later.len()));
-        let options = Options { threads: 1, ..Options::default() };
-        Ok(Self { task, game, seed, options, fixed, sweeps: [first, later] })
+        Ok(Self { task, game, seed, fixed, sweeps: [first, later] })
     }
 
     pub fn first_sweep(&self) -> u64 {
@@ -122,41 +120,25 @@ impl<'a> Rounds<'a> {
         let (grammar, mut random) = (&self.task.grammar, Random::new(self.seed, round));
         let seed = random.below(u64::MAX / 4);
         match self.recipe(round) {
-            Recipe::Least => self.draw(&Generator::least(grammar), None),
+            Recipe::Least => legal_file(&Generator::least(grammar), None),
             Recipe::Fixed(index) => Ok(self.fixed[index].input.clone()),
             Recipe::Frozen(profile) => {
                 let full = self.game.map_or(1, |game| game.ranges.fair_cases());
                 let count =
                     if random.one_in(5) { random.log_uniform(Bounds::new(1, full)) } else { full };
-                self.draw(&Generator::new(self.task, profile, seed)?, Some(count))
+                legal_file(&Generator::new(self.task, profile, seed)?, Some(count))
             }
             Recipe::Scaled(extent) => self.within(extent, random),
             Recipe::Largest(profile, turn) => {
-                self.draw(&Generator::of(grammar, profile, Scale::FULL, 3 * seed + turn), None)
+                legal_file(&Generator::of(grammar, profile, Scale::FULL, 3 * seed + turn), None)
             }
         }
     }
 
-    /// Files that are likely to reach a bound, with those that reach the most first.
-    pub fn files_at_bounds(&self) -> impl Iterator<Item = Result<Vec<u8>, GenerateError>> {
-        let (grammar, small) = (&self.task.grammar, Scale { length: 5, ..Scale::FULL });
-        let fixed = [
-            (Profile::Least, Scale::FULL, None),
-            (Profile::Greatest, small, Some(2)),
-            (Profile::Greatest, Scale::FULL, None),
-            (Profile::Least, Scale::FULL, Some(if self.has_open_count() { 100 } else { u64::MAX })),
-        ];
-        let drawn = [(Profile::Edges, small, Some(20)); 40]
-            .into_iter()
-            .chain([(Profile::Large(None), Scale::FULL, None); 9]);
-        let all =
-            fixed.into_iter().chain(drawn).chain([(Profile::Edges, Scale::FULL, Some(2)); 20]);
-        all.zip(0..).map(move |((profile, scale, cases), index)| {
-            self.draw(
-                &Generator::of(grammar, profile, scale, if index < 4 { 1 } else { index }),
-                cases,
-            )
-        })
+    /// Whether a round's file is one that a brute force may well answer.
+    pub fn is_small(&self, round: u64) -> bool {
+        let Extent { cases, scale } = self.extent(round);
+        cases <= 100 && scale.length <= 40
     }
 
     /// One of many further files whose lengths rise by at most `length`.
@@ -182,7 +164,7 @@ impl<'a> Rounds<'a> {
             &[&shapes[..], &[Profile::Longest, Profile::Edges, Profile::Large(None)]].concat(),
         );
         let generator = Generator::of(&self.task.grammar, profile, scale, random.below(u64::MAX));
-        let input = self.draw(&generator, Some(cases))?;
+        let input = legal_file(&generator, Some(cases))?;
 
         // Losing piles are too rare to be met by chance.
         let aimed = self.game.and_then(|suite| {
@@ -198,44 +180,61 @@ impl<'a> Rounds<'a> {
         });
         Ok(aimed.map_or(input, |file| file.input))
     }
+}
 
-    /// Whether the description leaves the number of cases open.
-    pub fn has_open_count(&self) -> bool {
-        let grammar = &self.task.grammar;
-        !matches!(grammar.ending, Ending::Single)
-            && !grammar.slots[grammar.case_count()].range.is_bounded()
-    }
+/// Whether the description leaves the number of cases open.
+pub fn has_open_count(grammar: &Grammar) -> bool {
+    !matches!(grammar.ending, Ending::Single)
+        && !grammar.slots[grammar.case_count()].range.is_bounded()
+}
 
-    /// A legal file with about so many cases, or as many as its profile likes.
-    fn draw(
-        &self,
-        generator: &Generator<'_>,
-        cases: Option<u64>,
-    ) -> Result<Vec<u8>, GenerateError> {
-        let (counts, most) =
-            (generator.counts(), if self.has_open_count() { FAIR_BYTES } else { MOST_BYTES });
-        let fewest = counts.clamp(1) as u64;
-        let mut amount =
-            cases.map_or(Amount::Legal, |it| Amount::Cases(counts.clamp(it.into()) as u64));
-        loop {
-            let mut file = generator.file(amount, &self.options)?;
-            let can_shrink = file.is_legal && file.cases > fewest;
-            if !file.is_legal {
-                file = generator.file(Amount::Legal, &self.options)?;
-            }
-            let mut text =
-                Capped { bytes: Vec::new(), most: if can_shrink { 2 * most } else { u64::MAX } };
-            let fitting = match file.bytes().filter(|&bytes| can_shrink && bytes > most) {
-                Some(bytes) => {
-                    (u128::from(file.cases) * u128::from(most) / u128::from(bytes)) as u64
-                }
-                None => match file.write(&self.options, &mut text) {
-                    Err(GenerateError::Pipeline(pipeline::Error::Write(_))) => file.cases / 4,
-                    written => return written.map(|()| text.bytes),
-                },
-            };
-            amount = Amount::Cases(fitting.max(fewest));
+pub const FILES_AT_BOUNDS: usize = 73;
+
+/// One of so many files that are likely to reach a bound. Those that reach the most come first.
+pub fn file_at_bounds(grammar: &Grammar, index: usize) -> Result<Vec<u8>, GenerateError> {
+    let small = Scale { length: 5, ..Scale::FULL };
+    let (profile, scale, cases) = match index {
+        0 => (Profile::Least, Scale::FULL, None),
+        1 => (Profile::Greatest, small, Some(2)),
+        2 => (Profile::Greatest, Scale::FULL, None),
+        3 => (
+            Profile::Least,
+            Scale::FULL,
+            Some(if has_open_count(grammar) { 100 } else { u64::MAX }),
+        ),
+        4..44 => (Profile::Edges, small, Some(20)),
+        44..53 => (Profile::Large(None), Scale::FULL, None),
+        _ => (Profile::Edges, Scale::FULL, Some(2)),
+    };
+    legal_file(
+        &Generator::of(grammar, profile, scale, if index < 4 { 1 } else { index as u64 }),
+        cases,
+    )
+}
+
+/// A legal file with about so many cases, or as many as its profile likes.
+pub fn legal_file(generator: &Generator<'_>, cases: Option<u64>) -> Result<Vec<u8>, GenerateError> {
+    let (counts, options) = (generator.counts(), &Options::alone());
+    let most = if has_open_count(generator.grammar) { FAIR_BYTES } else { MOST_BYTES };
+    let fewest = counts.clamp(1) as u64;
+    let mut amount =
+        cases.map_or(Amount::Legal, |it| Amount::Cases(counts.clamp(it.into()) as u64));
+    loop {
+        let mut file = generator.file(amount, options)?;
+        let can_shrink = file.is_legal && file.cases > fewest;
+        if !file.is_legal {
+            file = generator.file(Amount::Legal, options)?;
         }
+        let mut text =
+            Capped { bytes: Vec::new(), most: if can_shrink { 2 * most } else { u64::MAX } };
+        let fitting = match file.bytes().filter(|&bytes| can_shrink && bytes > most) {
+            Some(bytes) => (u128::from(file.cases) * u128::from(most) / u128::from(bytes)) as u64,
+            None => match file.write(options, &mut text) {
+                Err(GenerateError::Pipeline(pipeline::Error::Write(_))) => file.cases / 4,
+                written => return written.map(|()| text.bytes),
+            },
+        };
+        amount = Amount::Cases(fitting.max(fewest));
     }
 }
 

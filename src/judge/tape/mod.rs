@@ -33,11 +33,3 @@ impl Tape {
         self.strings.iter_mut().for_each(Vec::clear);
     }
 }
-
-/// The largest text that is [`tidied`].
-pub const MOST_TIDIED: usize = 64 << 20;
-
-/// A file in the description's own spacing and spelling.
-pub fn tidied(grammar: &Grammar, text: &[u8]) -> Option<Vec<u8>> {
-    (text.len() <= MOST_TIDIED).then(|| Tape::read(grammar, text)?.text(grammar))?
-}

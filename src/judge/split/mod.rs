@@ -1,16 +1,17 @@
 //! Cuts any input into its header and its cases, each with its text as it stands.
 
+mod cuts;
+
 use std::borrow::Cow;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 
-use crate::grammar::{BlockId, Ending, Expr, Fault, Flat, Grammar, Int, Rule, Scope, Step, Stop};
-use crate::grammar::{Test, Tokens, Visitor, Walk, wording};
-use crate::pipeline::{Batch, Error, Options, Skim, Source, Summary, stream};
-use crate::text::NO_NUMBER;
+use crate::grammar::{Grammar, Int, Scope, wording};
+use crate::pipeline::{Batch, Error, Options, Source, Summary, Trailing, stream};
 use crate::text::edge::Unit;
 use crate::text::lexer::{BOM, space_len, tokens};
 use crate::text::quote::visible;
+use cuts::Splitter;
 
 /// About how much of a case a message shows, and how much is read for that.
 const QUOTED: usize = 48;
@@ -120,7 +121,14 @@ pub fn split(
 ) -> Result<Option<Summary>, Error> {
     let options = Options { needs_ends: true, ..*options };
     let stage = |(): &mut (), _: &Batch<'_>, piece| (piece, None);
-    stream(grammar, source, &options, &Splitter::new(grammar), stage, sink)
+    stream(
+        grammar,
+        source,
+        &options,
+        &Splitter::new(grammar, options.trailing == Trailing::Skip),
+        stage,
+        sink,
+    )
 }
 
 /// The whole input as [`Header::file`] gives it, unless that is more than `most` bytes.
@@ -173,195 +181,6 @@ fn on_one_line(text: &[u8]) -> String {
     }
     let end = line[..QUOTED].iter().rposition(|&byte| byte == b' ').filter(|&end| end > QUOTED / 2);
     visible(&line[..end.map_or(QUOTED, |end| end + 1)]) + "..."
-}
-
-struct Splitter<'a> {
-    /// At each step within a case, the terms that it adds, and to which of the totals.
-    terms: Vec<Vec<(usize, &'a Expr)>>,
-    totals: usize,
-    /// The step that ends the header, if there is one.
-    header_end: Option<usize>,
-}
-
-impl<'a> Splitter<'a> {
-    fn new(grammar: &'a Grammar) -> Self {
-        let mut terms = vec![Vec::new(); grammar.steps.len()];
-        for Rule { step, test, .. } in &grammar.rules {
-            if let Test::Add(sum, term) = test
-                && grammar.case_steps().contains(step)
-                && let Some(total) = totals_and_caps(grammar).position(|(index, _)| index == *sum)
-            {
-                terms[*step].push((total, term));
-            }
-        }
-        let header_end = grammar.case_steps().start.checked_sub(3);
-        Self { terms, totals: totals_and_caps(grammar).count(), header_end }
-    }
-}
-
-/// The end of the header or of a case: after so many of a chunk's tokens and then line ends.
-#[derive(Clone, Copy, Debug)]
-struct Cut {
-    tokens: usize,
-    line_ends: u64,
-}
-
-impl Cut {
-    /// Its offset, which is not before `from`. It takes the line ends that the text really has.
-    /// If the next chunk may have more of them, gives the cut that is left for that chunk.
-    fn place(mut self, tokens: &Tokens<'_>, from: usize, is_last: bool) -> Result<usize, Self> {
-        let mut end = tokens.end_of(self.tokens).max(from);
-        let mut at = end;
-        while self.line_ends > 0 {
-            match &tokens.text[at..] {
-                [] if !is_last => return Err(Self { tokens: 0, ..self }),
-                [b'\r', b'\n', ..] => at += 1,
-                [b'\r' | b'\n', ..] => {
-                    (at, end, self.line_ends) = (at + 1, at + 1, self.line_ends - 1)
-                }
-                rest if space_len(rest) > 0 => at += space_len(rest),
-                _ => break,
-            }
-        }
-        Ok(end)
-    }
-}
-
-#[derive(Debug)]
-struct Progress {
-    /// What the case under way has added to each total.
-    added: Vec<Int>,
-    /// Those that the layout has had since the latest token or cut.
-    line_ends: u64,
-    /// Those that have no offset yet.
-    cuts: Vec<Cut>,
-    is_in_header: bool,
-}
-
-impl Skim for Splitter<'_> {
-    type State = Progress;
-    type Found = Piece;
-
-    fn start(&self) -> Progress {
-        let is_in_header = self.header_end.is_some();
-        Progress { added: vec![0; self.totals], line_ends: 0, cuts: Vec::new(), is_in_header }
-    }
-
-    fn skim(
-        &self,
-        progress: &mut Progress,
-        walk: &mut Walk<'_>,
-    ) -> (Piece, Result<Stop, Box<Fault>>) {
-        let is_past_cases = |walk: &Walk<'_>| walk.cursor.step >= walk.grammar.case_steps().end;
-        let was_past_cases = is_past_cases(walk);
-        let mut finder = CutFinder { splitter: self, progress, piece: Piece::default() };
-        let stop = walk.run(&mut finder);
-        let (mut piece, tokens) = (finder.piece, &walk.tokens);
-        let text = &tokens.text[..match stop {
-            _ if was_past_cases => 0,
-            Ok(Stop::Undecided) => tokens.span(walk.at).start,
-            _ if is_past_cases(walk) => {
-                tokens.span(progress.cuts.last().map_or(0, |it| it.tokens)).start
-            }
-            _ => tokens.text.len(),
-        }];
-
-        let (is_last, mut from) = (tokens.is_last || stop == Ok(Stop::End), 0);
-        for cut in std::mem::take(&mut progress.cuts) {
-            match cut.place(tokens, from, is_last) {
-                _ if !progress.cuts.is_empty() => progress.cuts.push(Cut { tokens: 0, ..cut }),
-                Ok(end) => {
-                    piece.ends.push(end);
-                    from = end;
-                }
-                Err(rest) => progress.cuts.push(rest),
-            }
-        }
-        let header_len = match progress.is_in_header {
-            true if piece.ends.is_empty() => text.len(),
-            true => {
-                progress.is_in_header = false;
-                piece.ends.remove(0)
-            }
-            false => 0,
-        };
-        piece.ends.iter_mut().for_each(|end| *end -= header_len);
-        (piece.header.text, piece.text) =
-            (text[..header_len].to_vec(), text[header_len..].to_vec());
-        (piece, stop)
-    }
-}
-
-struct CutFinder<'a> {
-    splitter: &'a Splitter<'a>,
-    progress: &'a mut Progress,
-    piece: Piece,
-}
-
-impl CutFinder<'_> {
-    fn cut(&mut self, tokens: usize) {
-        let line_ends = std::mem::take(&mut self.progress.line_ends);
-        self.progress.cuts.push(Cut { tokens, line_ends });
-    }
-
-    fn end_case(&mut self, tokens: usize) {
-        self.cut(tokens);
-        self.piece.totals.extend(self.progress.added.iter_mut().map(std::mem::take));
-    }
-}
-
-impl Visitor for CutFinder<'_> {
-    fn before_token(&mut self, _: &Walk<'_>) -> Result<(), Box<Fault>> {
-        self.progress.line_ends = 0;
-        Ok(())
-    }
-
-    fn after_step(&mut self, walk: &mut Walk<'_>) -> Result<(), Box<Fault>> {
-        let (grammar, step, slots) = (walk.grammar, walk.cursor.step, &walk.cursor.slots);
-        for (total, term) in &self.splitter.terms[step] {
-            let added = &mut self.progress.added[*total];
-            *added = added.saturating_add(term.value(slots).unwrap_or(0));
-        }
-        if let (Some(field), Ending::Counted(count)) = (grammar.field_at(step), &grammar.ending)
-            && grammar.fields[field].slot == *count
-        {
-            self.piece.header.count = Some((walk.value_span(), slots[*count].max(0) as u64));
-        }
-        match grammar.steps[step] {
-            Step::LineEnd => self.progress.line_ends += 1,
-            Step::Jump(_) => self.end_case(walk.at),
-            _ => {}
-        }
-        if Some(step) == self.splitter.header_end {
-            self.cut(walk.at);
-        }
-        Ok(())
-    }
-
-    /// Passes at once the rows of integers that add to no total.
-    fn take_rows(
-        &mut self,
-        walk: &mut Walk<'_>,
-        block: BlockId,
-        flat: &Flat,
-        rows: usize,
-    ) -> usize {
-        let terms = &self.splitter.terms[walk.grammar.blocks[block].steps.clone()];
-        if flat.integers.is_none() || terms.iter().any(|it| !it.is_empty()) {
-            return 0;
-        }
-        let numbers = &walk.tokens.numbers[walk.at..][..rows * flat.width];
-        let rows =
-            numbers.iter().position(|&it| it == NO_NUMBER).map_or(rows, |at| at / flat.width);
-        let is_case = block == walk.grammar.cases;
-        for row in 1..=if is_case { rows } else { rows.min(1) } {
-            self.progress.line_ends = u64::from(!flat.line_ends.is_empty());
-            if is_case {
-                self.end_case(walk.at + row * flat.width);
-            }
-        }
-        rows
-    }
 }
 
 #[cfg(test)]

@@ -1,20 +1,20 @@
 //! Judges one program on one input, with the help of a game or of the user's other programs.
 
+mod checker;
+
 use std::io::{self, Read};
 use std::time::Duration;
 
-use memchr::memmem;
+pub use checker::ask_checker;
 
 use super::check::{Checker, Rules};
 use super::split::quote_cases;
 use super::suite::Suite;
 use crate::grammar::output::{Blank, Output};
-use crate::os::cleanup::Temporary;
 use crate::pipeline::{self, Options, Source, decode};
 use crate::program::{Failure, Limits, Outcome, Program, ProgramError, Streams, Verdict};
 use crate::task::Task;
 use crate::text::lexer::BOM;
-use crate::text::quote::visible;
 
 /// The most output that is kept of a run whose right answer is not known.
 const MOST_OUTPUT: u64 = 128 << 20;
@@ -41,7 +41,27 @@ pub struct HelperFault {
     detail: String,
     pub input: Vec<u8>,
     pub stderr: Vec<u8>,
+    /// Whether it has answered a smaller file.
+    pub managed_smaller: bool,
 }
+
+impl HelperFault {
+    /// What the user can do about it, on a new line, or nothing.
+    pub fn hint(&self) -> &'static str {
+        match self.role {
+            "checker" => {
+                "\n  hint: to say \"wrong\", a checker exits with status 1, as sys.exit(1) does; \
+                 a failed assert or an exception is its own fault"
+            }
+            "reference" if self.managed_smaller => SMALLER_INPUTS,
+            _ => "",
+        }
+    }
+}
+
+/// The hint for a reference that fails only on large inputs.
+pub const SMALLER_INPUTS: &str =
+    "\n  hint: if it is made for small inputs, add a limit, as in --limit 'n <= 100'";
 
 fn helper_fault(
     role: &'static str,
@@ -51,7 +71,14 @@ fn helper_fault(
 ) -> RefereeError {
     let detail = outcome.failure.map(|failure| failure.detail).unwrap_or_default();
     let (name, input, stderr) = (program.name.clone(), input.to_vec(), outcome.stderr);
-    RefereeError::Helper(Box::new(HelperFault { role, name, detail, input, stderr }))
+    RefereeError::Helper(Box::new(HelperFault {
+        role,
+        name,
+        detail,
+        input,
+        stderr,
+        managed_smaller: false,
+    }))
 }
 
 /// Who knows the right answers.
@@ -128,6 +155,9 @@ impl<'a> Referee<'a> {
         let Some(validator) = self.validator else { return Ok(true) };
         let outcome = validator.run(Streams::reading(input)?, helper_limits(), || false)?;
         match outcome.verdict() {
+            _ if outcome.never_started && !matches!(outcome.code, Some(42 | 43)) => {
+                Err(validator.not_started(&outcome).into())
+            }
             None | Some(Verdict::RuntimeError) => Ok(matches!(outcome.code, Some(0 | 42))),
             _ => Err(helper_fault("validator", validator, outcome, input)),
         }
@@ -183,10 +213,10 @@ impl<'a> Referee<'a> {
         let mut outcome =
             solution.run(Streams::reading(&input)?, Limits { output, ..limits }, is_unwanted)?;
         if outcome.code == Some(0) && self.judges(answer.as_ref()) {
-            let expected = answer.as_ref().map_or(&[][..], |answer| &answer.text);
+            let expected = answer.as_ref().map(|answer| &answer.text[..]);
             outcome.failure = match self.checker {
-                Some(checker) => ask_checker(checker, [&input, &outcome.stdout, expected])?,
-                None => self.compare(&input, &outcome.stdout, expected)?,
+                Some(checker) => ask_checker(checker, &input, &outcome.stdout, expected)?,
+                None => self.compare(&input, &outcome.stdout, expected.unwrap_or_default())?,
             };
         }
         Ok(Attempt { input, answer, outcome })
@@ -218,7 +248,7 @@ impl<'a> Referee<'a> {
                 .then(|| misplaced_line_break(answer, output, layout))
                 .flatten());
         }
-        let options = Options { threads: 1, ..Options::default() };
+        let options = Options::alone();
         marks.quote_inputs(layout, |cases| {
             quote_cases(grammar, Source::borrowed(input), &options, cases)
         })?;
@@ -236,39 +266,6 @@ impl<'a> Referee<'a> {
 
 fn helper_limits() -> Limits {
     Limits { output: Some(MOST_OUTPUT), ..Limits::default() }.with_time(HELPER_TIME)
-}
-
-/// Calls a checker as testlib's are called, on an input, an output and an answer.
-pub fn ask_checker(checker: &Program, texts: [&[u8]; 3]) -> Result<Option<Failure>, RefereeError> {
-    let folder = Temporary::folder().map_err(ProgramError::Temporary)?;
-    let arguments = ["input", "output", "answer"].map(|name| folder.path().join(name));
-    for (path, text) in arguments.iter().zip(texts) {
-        std::fs::write(path, text).map_err(ProgramError::Temporary)?;
-    }
-    let streams = Streams { arguments: &arguments, ..Streams::default() };
-    let outcome = checker.run(streams, helper_limits(), || false)?;
-    // These end a program with the status that means a wrong answer.
-    let has_crashed =
-        ["Traceback (most recent call last)", "Exception in thread \"", "\nNode.js v"]
-            .iter()
-            .any(|words| memmem::find(&outcome.stderr, words.as_bytes()).is_some());
-    let verdict = match outcome.code.filter(|&code| code == 0 || !has_crashed) {
-        Some(0) => return Ok(None),
-        Some(1 | 7) => Verdict::WrongAnswer,
-        Some(2 | 4 | 8) => Verdict::WrongFormat,
-        _ => return Err(helper_fault("checker", checker, outcome, texts[0])),
-    };
-    let said = [&outcome.stderr, &outcome.stdout]
-        .map(|text| text.trim_ascii())
-        .into_iter()
-        .find(|it| !it.is_empty());
-    let line = said.and_then(|text| text.split(|&byte| byte == b'\n').next()).unwrap_or(b"no");
-    // testlib starts with the verdict, which the report has already.
-    let line = line.strip_prefix(b"wrong answer ").unwrap_or(line);
-    Ok(Some(Failure::new(
-        verdict,
-        format!("the checker says: {}", visible(&line[..line.len().min(300)])),
-    )))
 }
 
 /// Finds a line break too many or too few, in output whose tokens are right.
