@@ -14,7 +14,8 @@ use crate::builtin::likely_cause;
 use crate::builtin::uva1567::Uva1567;
 use crate::games::take_away::Budget;
 use crate::grammar::output::{TOLERANCES, is_tolerance};
-use crate::os::{Blocking, ClosedStdout, Input, memory};
+use crate::judge::audit::{is_named_as_answer, keep_beside};
+use crate::os::{Blocking, ClosedStdout, Input, Output, memory};
 use crate::pipeline::{Error, Options, Trailing};
 use crate::task::{NeedsProgram, Solvable, Task};
 use crate::text::quote;
@@ -126,6 +127,18 @@ pub fn cannot_write(path: &Path) -> String {
 
 pub fn open(path: &Path) -> anyhow::Result<Input> {
     Input::open(path).with_context(|| cannot_read(path))
+}
+
+/// Puts an output in place. An answer that it replaces is kept, and any other file goes as by a shell's `>`.
+pub fn commit(output: Output, path: &Path) -> anyhow::Result<()> {
+    if !is_named_as_answer(path) {
+        return output.commit().with_context(|| cannot_write(path));
+    }
+    if let Some(kept) = output.commit_keeping(keep_beside).with_context(|| cannot_write(path))? {
+        let [path, kept] = [path, &kept].map(quote::path);
+        tell(format_args!("stonemill: note: {path} has changed; the old one is {kept}"));
+    }
+    Ok(())
 }
 
 /// A pipeline's error, with the names of its files and a guess at its cause.

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use bytesize::ByteSize;
 
-use super::common::{Jobs, cannot_write, describe_error, tell};
+use super::common::{Jobs, cannot_write, commit, describe_error, tell};
 use super::problem::{MoreLimits, ProblemArg};
 use super::progress::Progress;
 use crate::games::MAX_VALUE;
@@ -89,7 +89,7 @@ impl Args {
                 "stonemill: note: not all cases are the largest, in order to meet {limit}"
             ));
         }
-        output.commit().with_context(|| cannot_write(path))?;
+        commit(output, path)?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -42,7 +42,7 @@ impl Progress {
         match event {
             Event::Counted(cases) => self.say(format!(" of {}", grouped(cases))),
             Event::Read(summary) => self.count_cases(Event::Counted(summary.cases)),
-            Event::NotCut(_) => {}
+            Event::NotCut(_) | Event::Respaced => {}
             Event::Solved { cases, .. } => {
                 self.say(self.bar.message());
                 self.bar.inc(cases);

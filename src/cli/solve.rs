@@ -9,14 +9,14 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, bail, ensure};
 
 use super::common::{
-    FEW_TABLES, Reading, TROUBLE, cannot_read, cannot_write, complain, describe_error, name, open,
-    positive_duration, tell, warn,
+    FEW_TABLES, Reading, TROUBLE, cannot_read, cannot_write, commit, complain, describe_error,
+    name, open, positive_duration, tell, warn,
 };
 use super::problem::{MoreLimits, ProblemArg};
 use super::programs::{self, Saving};
 use super::progress::Progress;
 use crate::builtin::doubts;
-use crate::judge::audit::{is_named_as_answer, keep_beside, other_answers};
+use crate::judge::audit::other_answers;
 use crate::judge::shard::{Event, ShardError, Sharded};
 use crate::os::{Output, given, without_compression_extension};
 use crate::pipeline::{Summary, solve_source};
@@ -153,6 +153,10 @@ impl Args {
                                 warn_of_doubts(summary);
                                 progress.count_cases(event);
                             }
+                            Event::Respaced if !self.quiet => tell(format_args!(
+                                "stonemill: note: the program crashes on the spacing of {}, so it got a tidied copy",
+                                name(file, "stdin")
+                            )),
                             Event::NotCut(cause) if !self.quiet => tell(format_args!(
                                 "stonemill: note: {} gets one run, as {cause}",
                                 name(file, "stdin")
@@ -170,15 +174,7 @@ impl Args {
                 })?;
             }
         }
-        // Any other OUT is replaced as a shell's `>` would.
-        if self.out_dir.is_none() && !(out.is_file() && is_named_as_answer(out)) {
-            return output.commit().with_context(|| cannot_write(out));
-        }
-        if let Some(kept) = output.commit_keeping(keep_beside).with_context(|| cannot_write(out))? {
-            let [out, kept] = [out, &kept].map(quote::path);
-            tell(format_args!("stonemill: note: {out} has changed; the old one is {kept}"));
-        }
-        Ok(())
+        commit(output, out)
     }
 }
 

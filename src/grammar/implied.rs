@@ -4,6 +4,7 @@
 //! 100 allows no more than 100 positive terms, before any of those values is drawn.
 
 use super::Relation::{AtLeast, AtMost, Equal};
+use super::ValueKind;
 use super::{BlockId, Collection, Comparison, Ending, Expr, FILE, Grammar, Int, Interval, Item};
 use super::{
     Limit, LimitId, Op, Property, Ranges, Relation, Role, Rule, Scope, Slot, Step, Sum, System,
@@ -55,6 +56,22 @@ impl Grammar {
         tests
             .iter()
             .for_each(|(step, test)| narrowed.add_rule(*step, test.clone(), self.limits.len()));
+        for (step, test) in tests {
+            if let (Test::Words(words), Some(field)) = (test, self.field_at(*step))
+                && let ValueKind::Text(text) = &mut narrowed.fields[field].kind
+            {
+                text.words = Some(words.clone());
+                let implied = text.implied(self.fields[field].slot);
+                let rule = |test| Rule {
+                    step: *step,
+                    test,
+                    limit: self.limits.len(),
+                    role: Role::Implied,
+                    is_about_count: false,
+                };
+                narrowed.rules.extend(implied.into_iter().map(rule));
+            }
+        }
         narrowed.own_ranges().and_then(|_| narrowed.narrow_ranges()).ok().map(|()| narrowed)
     }
 

@@ -17,6 +17,15 @@ impl Label {
         Some(Self { parts: label.split("{}").map(String::from).collect() })
     }
 
+    /// The label that a line like `Case #1: 5` shows, for a description that gives none.
+    pub fn of_first_case(line: &[u8]) -> Option<Self> {
+        let (before, after) = str::from_utf8(line).ok()?.split_once(':')?.0.split_once('1')?;
+        let is_words = before.contains(char::is_alphabetic)
+            && !before.contains(|it: char| it.is_ascii_digit());
+        (is_words && after.trim().is_empty())
+            .then(|| Self { parts: vec![before.to_owned(), ":".to_owned()] })
+    }
+
     pub fn write(&self, case: u64, out: &mut impl Write) -> io::Result<()> {
         out.write_all(self.parts[0].as_bytes())?;
         self.parts[1..].iter().try_for_each(|part| write!(out, "{case}{part}"))

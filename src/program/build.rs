@@ -48,7 +48,7 @@ impl Program {
         };
         let Build { name, folder, commands, .. } = build;
         let (source, folder) = (Some(path.to_owned()), Some(folder));
-        Ok(Self { name, source, allowance, command, build: commands, folder })
+        Ok(Self { name, source, allowance, build: commands, folder, ..Self::of_command(command) })
     }
 }
 

@@ -10,6 +10,8 @@ use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub use build::{is_executable, is_program, is_source, protect_files, split_command};
 pub use limits::{Allowance, Limits};
@@ -29,7 +31,7 @@ pub enum ProgramError {
     Temporary(io::Error),
     #[error("cannot run {}: {cause}{}", shell_word(.word), remedy(.word, .cause))]
     Start { word: OsString, cause: io::Error },
-    #[error("cannot run {name}: it ends with an error before it reads any input{said}")]
+    #[error("cannot run {name}: something that it needs is missing or broken{said}")]
     NotStarted { name: String, said: String },
     #[error("{0}")]
     Build(String),
@@ -63,6 +65,7 @@ pub struct Program {
     /// The commands that made it, and the folder that they wrote to.
     build: Vec<Words>,
     folder: Option<Temporary>,
+    has_started: AtomicBool,
 }
 
 /// What one run reads and writes.
@@ -99,6 +102,7 @@ impl Program {
             command,
             build: Vec::new(),
             folder: None,
+            has_started: AtomicBool::new(false),
         }
     }
 
@@ -125,18 +129,16 @@ impl Program {
         is_unwanted: impl Fn() -> bool,
     ) -> Result<Outcome, ProgramError> {
         let limits = Limits { allowance: self.allowance, ..limits };
-        let copy = |file: Option<&File>| {
-            file.map(File::try_clone).transpose().map_err(ProgramError::Temporary)
-        };
         let kept = limits.output.and_then(|most| most.try_into().ok()).unwrap_or(usize::MAX);
-        let stdout = copy(output)?.map_or(Stdout::Kept(kept), Stdout::File);
+        let file = output.map(File::try_clone).transpose().map_err(ProgramError::Temporary)?;
+        let stdout = file.map_or(Stdout::Kept(kept), Stdout::File);
         let mut command = Command::new(&self.command[0]);
         command
             .args(&self.command[1..])
             .args(arguments)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        command.stdin(copy(input.as_ref())?.map_or(Stdio::null(), Stdio::from));
+        command.stdin(input.map_or(Stdio::null(), Stdio::from));
         // No judge minds a leak.
         if std::env::var_os("ASAN_OPTIONS").is_none() {
             command.env("ASAN_OPTIONS", "detect_leaks=0");
@@ -145,12 +147,9 @@ impl Program {
         let mut exit = process::run(&mut command, stdout, limits.most_cpu(), must_stop)
             .map_err(|cause| ProgramError::Start { word: self.command[0].clone(), cause })?;
         exit.write_error.take().map_or(Ok(()), |error| Err(ProgramError::Temporary(error)))?;
-        // The program's stdin shares its place with our copy.
-        let is_unread = |mut file: File| {
-            file.stream_position().is_ok_and(|at| at == 0)
-                && file.metadata().is_ok_and(|it| it.len() > 0)
-        };
-        Ok(Outcome::new(exit, &limits, input.is_some_and(is_unread)))
+        let outcome = Outcome::new(exit, &limits, self.has_started.load(Relaxed));
+        self.has_started.fetch_or(!outcome.never_started && outcome.code.is_some(), Relaxed);
+        Ok(outcome)
     }
 
     /// The error for a program whose `outcome` says that it [never started](Outcome::never_started).

@@ -61,8 +61,8 @@ pub struct Outcome {
     pub stdout: Vec<u8>,
     /// Only its end, if it is long.
     pub stderr: Vec<u8>,
-    /// Whether it complained and gave up before it read or printed anything, as a runtime does
-    /// that lacks a file or a library. That says nothing of a solution or of its input.
+    /// Whether it has only ever ended for want of a file, a tool or a library. That says nothing of
+    /// a solution or of its input.
     pub never_started: bool,
 }
 
@@ -70,23 +70,45 @@ impl Outcome {
     pub(super) fn new(
         Exit { status, usage, stdout, stderr, .. }: Exit,
         limits: &Limits,
-        is_unread: bool,
+        has_started: bool,
     ) -> Self {
         let error = |detail| Failure::new(Verdict::RuntimeError, detail);
         // Writing a sanitizer's report takes time and memory, so the report comes first.
         let fatal = sanitizer_summary(&stderr).map(error).or_else(|| limits.broken(&usage));
         let code = status.filter(|_| fatal.is_none()).and_then(|status| status.code());
         let crash = status.filter(|status| !status.success()).map(describe_status).map(error);
-        let never_started = is_unread
-            && code.is_some_and(|code| code != 0)
+        let never_started = !has_started
             && usage.output == 0
-            && !stderr.is_empty();
+            && code.is_some_and(|code| lacks_something(code, &stderr));
         Self { failure: fatal.or(crash), code, usage, stdout, stderr, never_started }
     }
 
     pub fn verdict(&self) -> Option<Verdict> {
         self.failure.as_ref().map(|failure| failure.verdict)
     }
+}
+
+/// Whether a shell, a loader or a runtime has said that it cannot run a program.
+fn lacks_something(code: i32, stderr: &[u8]) -> bool {
+    const WORDS: [&str; 12] = [
+        ": not found",
+        "command not found",
+        "No such file or directory",
+        "No module named",
+        "ImportError",
+        "Cannot find module",
+        "Can't locate ",
+        "cannot load such file",
+        "Could not find or load main class",
+        "Unable to access jarfile",
+        "NoClassDefFoundError",
+        "UnsupportedClassVersionError",
+    ];
+    let text = String::from_utf8_lossy(stderr);
+    // With a traceback, it is the program that has called `eval`.
+    let is_unparsed = ["SyntaxError", "IndentationError"].iter().any(|it| text.contains(it))
+        && !text.contains("Traceback");
+    matches!(code, 126 | 127) || is_unparsed || WORDS.iter().any(|words| text.contains(words))
 }
 
 /// The line that best sums up a sanitizer's report. UBSan writes one and lets the program go on.

@@ -119,8 +119,16 @@ fn a_program_that_never_starts_gets_no_verdict() {
         folder.run(&format!("stress p.mill -- {program}")).ends(2, "cannot run");
     }
     folder.run("stress p.mill --checker 'sh typo' -- cat").ends(2, "cannot run typo");
-    let crashes = "--wrong \"sh -c 'read line; no-such-tool'\"";
-    assert_eq!(audit(&folder, crashes)["programs"][0]["passes"], false);
+    for (script, passes) in [
+        ("read line; no-such-tool | cat", Value::Null),
+        ("echo IndexError >&2; exit 1", json!(false)),
+    ] {
+        let ran = folder.write("wrong", script).run("audit p.mill d --json --wrong 'sh wrong'");
+        assert_eq!(
+            if ran.status == 2 { Value::Null } else { ran.json()["programs"][0]["passes"].take() },
+            passes
+        );
+    }
 }
 
 #[test]
@@ -140,14 +148,15 @@ fn programs_run_on_untidy_inputs_and_pass_only_what_was_judged() {
 
 #[test]
 fn data_with_one_answer_is_weak_if_another_is_easy_to_find() {
-    let (equal, inputs) = ("read a b; [ $a = $b ] && echo YES || echo NO", ["1 9\n", "9 1\n"]);
+    let (equal, inputs) =
+        ("read a b; [ $a = $b ] && echo Case 1: YES || echo Case 1: NO", ["1 9\n", "9 1\n"]);
     let folder = with_data(SUM, equal, &inputs);
     for flag in ["--right", "--reference"] {
         let shown = folder.run(&format!("audit p.mill d {flag} 'sh right'")).ends(1, "").stdout;
         assert!(shown.contains("an answer other than \"NO\""), "{shown}");
     }
     audit(&folder, "--reference 'sh right' --strengthen d");
-    assert_eq!(folder.read("d/3.ans"), "YES\n");
+    assert_eq!(folder.read("d/3.ans"), "Case 1: YES\n");
     folder.run("audit p.mill d --reference 'sh right'").ok();
     with_data(SUM, "echo NO", &inputs).run("audit p.mill d --reference 'sh right'").ok();
 }
@@ -158,6 +167,7 @@ fn a_size_must_be_reached_with_values_that_differ() {
         ("n\n  a[n]", "1 <= a <= 9", ["1\n1\n", "2\n1 9\n", "3\n9 9 9\n"], false),
         ("n\n  a[n]", "1 <= a <= 9", ["1\n1\n", "2\n1 1\n", "3\n9 9 8\n"], true),
         ("n\n  a[n]", "a == 1", ["1\n1\n", "2\n1 1\n", "3\n1 1 1\n"], true),
+        ("n\n  a[n]", "1 <= a <= 9\n  n*n % 3 == 1", ["1\n1\n", "1\n9\n", "2\n9 9\n"], false),
         ("n\n  s", "s in [ab]\n  len(s) == n", ["1\na\n", "2\nab\n", "3\nbbb\n"], false),
         ("n\n  cases n:\n    a", "1 <= a <= 9", ["1\n1\n", "2\n1\n9\n", "3\n9\n9\n9\n"], false),
     ] {
@@ -195,6 +205,16 @@ fn a_bound_that_no_legal_file_reaches_is_named_and_the_nearest_value_is_asked_fo
             "{report}"
         );
     }
+}
+
+#[test]
+fn every_listed_word_is_asked_for_however_rare() {
+    let words = Vec::from_iter((0..60).map(|it| format!("w{it}"))).join(", ");
+    let folder =
+        with_data(&format!("input:\n  w\nlimits:\n  w in {{{words}}}\n"), "cat", &["w0\n"]);
+    assert_eq!(audit(&folder, "--reference cat --strengthen d")["unreachable"], json!([]));
+    let report = audit(&folder, "");
+    assert_eq!([&report["strong"], &report["inputs"]], [&json!(true), &json!(60)]);
 }
 
 #[test]
@@ -243,6 +263,7 @@ fn a_score_is_right_only_if_it_is_what_the_answer_gets() {
         ("points 30 all' >&2; exit 7", "points 29' >&2; exit 7", 1),
         ("points 30' >&2; exit 7", "points 30' >&2; exit 7", 0),
         ("ok' >&2", "points 50' >&2; exit 7", 1),
+        ("ok' >&2", "points 1' >&2; exit 7", 2),
         ("ok' >&2", "partially correct (0)' >&2", 1),
         ("ok' >&2", "partially correct (100)' >&2; exit 100", 0),
     ] {

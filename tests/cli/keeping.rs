@@ -108,6 +108,16 @@ fn a_suspect_reference_writes_nothing_unless_it_is_forced() {
 }
 
 #[test]
+fn the_answers_of_a_single_test_are_its_cases() {
+    let folder = Folder::new();
+    folder.write("p.mill", "input:\n  cases until end:\n    n").write("d/1.in", "1\n2\n3\n");
+    for (answer, after) in [("0\n0\n3\n", "0\n0\n3\n"), ("1\n0\n3\n", "1\n2\n3\n")] {
+        folder.write("d/1.out", answer).run("audit p.mill d --reference cat --fix");
+        assert_eq!(folder.read("d/1.out"), after);
+    }
+}
+
+#[test]
 fn a_fix_takes_no_file_that_is_another_tests() {
     let folder = Folder::with_sum();
     folder.write("d/a", "1 1\n").write("d/b", "2 2\n").write("d/c", "3 3\n").write("d/out", "4\n");
@@ -115,4 +125,8 @@ fn a_fix_takes_no_file_that_is_another_tests() {
     folder.write("d/config.yaml", format!("cases:\n{cases}\n"));
     folder.run("audit p.mill d --reference 'sh sum' --fix --force").ends(1, "");
     assert_eq!(["d/b", "d/out"].map(|it| folder.read(it)), ["2 2\n", "4\n"]);
+    folder.write("e/1.in", "1 1\n").write("e/1.out", "3 4\n").write("e/2.out", "7\n");
+    symlink("1.out", folder.path("e/2.in")).unwrap();
+    folder.run("audit p.mill e --reference 'sh sum' --fix").ends(1, "");
+    assert_eq!(folder.read("e/2.in"), "3 4\n");
 }

@@ -68,7 +68,10 @@ fn every_shard_is_a_valid_file() {
         "run",
         format!("cat > $$.shard; '{STONEMILL}' validate p.mill $$.shard && sed 1,2d $$.shard"),
     );
-    assert_eq!(folder.run("solve p.mill in -j 3 -- sh run").ok(), "2\n1 2\n".repeat(100));
+    assert_eq!(
+        folder.run("solve p.mill in -j 3 -- sh run").ends(0, "a tidied copy").stdout,
+        "2\n1 2\n".repeat(100)
+    );
     folder.run("solve p.mill in -j 1 --any-count -- sh run").ends(2, "is above 9");
 }
 
@@ -136,6 +139,8 @@ proptest! {
             "NR > 1 && $1 == 77 { print NR - 1 }",
             "NR > 1 && $1 == 77 { rare = 1 } END { if (rare) print \"Some were rare\" }",
             "NR > 1 && NR % 2 == 1 { print \"\" }",
+            "NR > 1 && $1 == 77 { printf \"%d \", NR - 1 }",
+            "NR > 1 && NR % 9 == 0 && most > 9 { print \"\" }",
             "NR > 1 { sum += $1; print sum }",
         ]),
         mut values in vec(1..50u32, 2..30),
@@ -148,7 +153,7 @@ proptest! {
         let description = format!("input:\n  t\n  cases t:\n    n\nlimits:\n  t <= {most}\noutput:\n{output}");
         let input = format!("{}\n{}", values.len(), String::from_iter(values.iter().map(|it| format!("{it}\n"))));
         let program = format!(
-            "NR > 2 && {} {{ print \"\" }} NR > 1 {{ printf \"{} \", NR - 1; print $1 * 2 }} NR > 1 && {} {{ print \"\" }} {habit}",
+            "BEGIN {{ most = {most} }} NR > 2 && {} {{ print \"\" }} NR > 1 {{ printf \"{} \", NR - 1; print $1 * 2 }} NR > 1 && {} {{ print \"\" }} {habit}",
             u8::from(blank == "between"), label.replace("{}", "%d"), u8::from(blank == "after"),
         );
         let (ran, alone) = with_awk(&description, &input, &program);
@@ -160,7 +165,8 @@ proptest! {
 #[test]
 fn a_file_is_not_cut_if_its_count_matters() {
     let input = format!("40\n{}", "1\n".repeat(40));
-    for limit in ["x <= t", "t % 2 == 0", "total(x) <= 9*t", "total(x*t) <= 10^6"] {
+    for limit in ["x <= t", "t % 2 == 0", "total(x) <= 9*t", "total(x*t) <= 10^6", "total(x) >= 3"]
+    {
         let description = format!("input:\n  t\n  cases t:\n    x\nlimits:\n  t <= 4\n  {limit}");
         let (ran, alone) =
             with_awk(&description, &input, "NR == 1 { t = $1 } NR > 1 { print (t > 30) }");
@@ -177,6 +183,13 @@ fn a_program_gets_spaces_and_empty_lines_as_they_are() {
             with_awk(&description, &"  ab\ncd \t\n\ne\n\n".repeat(9), "{ print length($0) }");
         assert_eq!(ran.ok(), alone);
     }
+}
+
+#[test]
+fn empty_lines_at_the_end_of_a_file_never_come_between_cases() {
+    let description = "input:\n  t\n  cases t:\n    n\nlimits:\n  t == 1";
+    let program = "BEGIN { getline t; while (t-- > 0) { getline n; print n + 0 } }";
+    assert_eq!(with_awk(description, "3\n100\n200\n3\n\n", program).0.ok(), "100\n200\n3\n");
 }
 
 #[test]

@@ -78,7 +78,7 @@ impl Args {
     pub fn run(self) -> ExitCode {
         let call = match Call::new(&self) {
             Ok(call) => call,
-            Err(error) => return judge_failure(error),
+            Err(error) => return judge_failure(format_args!("{error:#}")),
         };
         let marked = self.mark(&call);
         let (outcome, message) = match &marked {

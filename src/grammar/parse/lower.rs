@@ -116,6 +116,7 @@ impl<'c> Lowering<'c> {
             }
             let mut slots = all.iter().flat_map(|it| [it.top.slots(), it.bottom.slots()]).flatten();
             if slots.all(|slot| self.grammar.slots[slot].scale == 0) {
+                formulas.into_iter().try_for_each(refuse_lost_fraction)?;
                 break;
             }
         }
@@ -254,6 +255,13 @@ impl<'c> Lowering<'c> {
         let operand = if op == Op::Remainder { Self::in_integers } else { Self::number };
         let a = operand(self, left)?;
         if op == Op::Power {
+            if self.divides_exactly
+                && self.number(right)?.constant().is_some_and(|(top, bottom)| top % bottom != 0)
+            {
+                return Err(right
+                    .place
+                    .mistake("an exponent is whole; raise the other side instead"));
+            }
             return match self.whole(right)? {
                 Expr::Constant(exponent @ ..0) => {
                     let raise = |side: Expr| side.with(op, Expr::Constant(-exponent));
@@ -285,6 +293,24 @@ impl<'c> Lowering<'c> {
             }
         })
     }
+}
+
+/// Nobody writes `1/2` for 0.
+fn refuse_lost_fraction(formula: &Formula<'_>) -> Result<()> {
+    let mut mistake = None;
+    formula.any(&mut |part| {
+        if let Form::Binary(Op::Divide, sides) = &part.form
+            && let [Form::Integer(top @ 1..), Form::Integer(bottom)] =
+                sides.each_ref().map(|it| &it.form)
+            && top < bottom
+        {
+            let advice = "divide last, as in n*(n-1)/2, or give a real its decimals(...)";
+            mistake =
+                Some(part.place.mistake(format!("among integers {} is 0; {advice}", part.text)));
+        }
+        mistake.is_some()
+    });
+    mistake.map_or(Ok(()), Err)
 }
 
 /// The sign moves to the new top, by a division that fails for 0.

@@ -1,12 +1,12 @@
 //! The `output` section.
 
-use super::Result;
 use super::compiler::Compiler;
 use super::formula::{self, Form, Formula};
 use super::lower::Lowering;
 use super::names::Meaning;
 use super::outline::Node;
 use super::scanner::{Place, Scanner, is_name_part, suggest};
+use super::{Result, pasted};
 use crate::grammar::output::{Answer, Argument, Arguments, Blank, GameName, Output, Shown};
 use crate::grammar::output::{TOLERANCES, is_tolerance};
 use crate::grammar::{Expr, FILE, Int};
@@ -91,6 +91,7 @@ impl<'a> Compiler<'a> {
     fn tolerance(&mut self, mut scanner: Scanner<'a>) -> Result<f64> {
         let formula = formula::parse(&mut scanner)?;
         scanner.finish(END)?;
+        pasted::check_formulas([&formula], false)?;
         let mut here = Lowering { divides_exactly: true, ..self.at((0, FILE), false) };
         let value = here.number(&formula).ok().and_then(|it| it.constant());
         let value = value.map(|(top, bottom)| top as f64 / bottom as f64);

@@ -8,6 +8,8 @@ use crate::grammar::Op;
 
 /// Few people type these, so a line that has one was pasted.
 const PASTED_SIGNS: [char; 7] = ['≤', '≥', '≠', '·', '⋅', '×', '−'];
+/// Of 2, in statements.
+const USUAL_EXPONENTS: [u32; 12] = [15, 16, 17, 18, 20, 30, 31, 32, 60, 62, 63, 64];
 const BULLETS: [char; 9] = ['-', '−', '–', '—', '*', '•', '◦', '·', '・'];
 
 /// Refuses a limit that starts with a bullet. A dash would be read as a minus sign.
@@ -21,21 +23,31 @@ pub fn refuse_bullet(line: Scanner<'_>, parsed: Option<&Written<'_>>) -> Result<
     Err(line.place().mistake(format!("remove this bullet{otherwise}")))
 }
 
-/// Whether a limit is like `- 10^9 <= a <= 10^9`, where the dash can only be a sign.
+/// Whether a limit is like `- 10^9 <= a <= 10^9`, where the dash can only be a sign. A draft may well
+/// have `1 <= t <= 1`.
 fn is_symmetric(limit: &Written<'_>) -> bool {
     let Claim::Chain(lists, _) = &limit.claim else { return false };
     let [first, _, .., last] = &lists[..] else { return false };
-    first[0].text.trim_start_matches(['-', '−']).trim_start() == last[0].text
+    first[0].text.trim_start_matches(['-', '−']).trim_start() == last[0].text && last[0].text != "1"
 }
 
 /// Refuses a power that has lost its raised exponent. Where the number is just as likely to be meant,
 /// returns a warning instead.
 pub fn check_powers(limit: &Written<'_>) -> Result<Option<Mistake>> {
     let Claim::Chain(lists, _) = &limit.claim else { return Ok(None) };
-    let (is_pasted, mut found) = (limit.text.contains(PASTED_SIGNS), Vec::new());
-    lists.iter().flatten().for_each(|formula| find_powers(formula, false, &mut found));
+    // A guess comes from samples, which have no powers.
+    let doubt = check_formulas(lists.iter().flatten(), limit.text.contains(PASTED_SIGNS))?;
+    Ok(doubt.filter(|_| !limit.is_guess))
+}
+
+pub fn check_formulas<'f, 'a: 'f>(
+    formulas: impl IntoIterator<Item = &'f Formula<'a>>,
+    is_pasted: bool,
+) -> Result<Option<Mistake>> {
+    let mut found = Vec::new();
+    formulas.into_iter().for_each(|formula| find_powers(formula, false, &mut found));
     let mut doubt = None;
-    for Flattened { formula, power, is_in_arithmetic } in found {
+    for Flattened { formula, power, is_in_arithmetic, is_usual } in found {
         let (text, place) = (formula.text, formula.place);
         let plainly = match formula.form {
             Form::Integer(value) => format!("({}+{})", value / 100 * 100, value % 100),
@@ -47,8 +59,7 @@ pub fn check_powers(limit: &Written<'_>) -> Result<Option<Mistake>> {
         if is_in_arithmetic || is_pasted {
             return Err(mistake);
         }
-        // A guess comes from samples, which have no powers.
-        doubt = doubt.or((!limit.is_guess).then_some(mistake));
+        doubt = doubt.or(is_usual.then_some(mistake));
     }
     Ok(doubt)
 }
@@ -58,6 +69,8 @@ struct Flattened<'f, 'a> {
     power: String,
     /// Nobody would write it so for a plain number, as in `2*105` or `231-1`.
     is_in_arithmetic: bool,
+    /// Whether it is far more usual as a power than as a number, even on a line that was typed.
+    is_usual: bool,
 }
 
 fn find_powers<'f, 'a>(
@@ -67,14 +80,17 @@ fn find_powers<'f, 'a>(
 ) {
     match &formula.form {
         Form::Integer(_) => {
-            let power = match formula.text.parse::<u32>() {
-                Ok(number @ 102..=109) => format!("10^{}", number - 100),
-                Ok(number @ 1010..=1018) => format!("10^{}", number - 1000),
-                Ok(number @ (231 | 232 | 263 | 264)) => format!("2^{}", number - 200),
-                Ok(number @ 210..=264) if is_in_arithmetic => format!("2^{}", number - 200),
+            let (power, is_usual) = match formula.text.parse::<u32>() {
+                Ok(102..=109 | 1010..=1019) => (format!("10^{}", &formula.text[2..]), true),
+                Ok(10_100 | 101_000) => (format!("10^{}", &formula.text[2..]), false),
+                Ok(number @ 210..=264)
+                    if is_in_arithmetic || USUAL_EXPONENTS.contains(&(number - 200)) =>
+                {
+                    (format!("2^{}", number - 200), matches!(number, 231 | 232 | 263 | 264))
+                }
                 _ => return,
             };
-            found.push(Flattened { formula, power, is_in_arithmetic });
+            found.push(Flattened { formula, power, is_in_arithmetic, is_usual });
         }
         Form::Binary(Op::Subtract, sides)
             if sides[0].text == "10"
@@ -82,7 +98,7 @@ fn find_powers<'f, 'a>(
                 && !formula.text.contains(char::is_whitespace) =>
         {
             let power = format!("10^-{}", sides[1].text);
-            found.push(Flattened { formula, power, is_in_arithmetic: true });
+            found.push(Flattened { formula, power, is_in_arithmetic: true, is_usual: true });
         }
         Form::Binary(Op::Power, _) => {}
         Form::Binary(op, sides) => {

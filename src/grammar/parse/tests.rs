@@ -46,7 +46,8 @@ fn no_habit_is_read_as_something_else() {
         ("- 1 <= n <= 9", "remove this bullet"), ("-\t-5 <= m <= 5", "remove this bullet"), ("• n <= 9", "remove this bullet"), ("* n <= 9", "remove this bullet"),
         ("- s in [a-z]", "remove this bullet"), ("− 5 <= m <= 9", "remove the space"), ("1 ≤ n ≤ 2⋅105", "write 10^5"), ("n <= 2*105", "write 10^5"),
         ("−109 ≤ a", "write 10^9"), ("m ≤ 1018", "write 10^18"), ("m < 109+7", "write 10^9"), ("m <= 231-1", "write 2^31"), ("m ≤ 263", "write 2^63"),
-        ("decimals(m) <= 9; 10−6 ≤ m", "write 10^-6"), ("m <= 10^100", "as digits"),
+        ("decimals(m) <= 9; 10−6 ≤ m", "write 10^-6"), ("m <= 10^100", "as digits"), ("0 ≤ m < 230", "write 2^30"),
+        ("m <= 1/2*n*(n-1)", "divide last"), ("- 1 <= n <= 1", "remove this bullet"), ("decimals(m) <= 2; m <= 2^(1/2)", "an exponent is whole"),
     ] {
         let message = mistake(&compact("n m; a[n]; b[n]; s", limits, ""));
         assert!(message.starts_with("p.mill:") && message.contains(advice), "{limits}: {message}");
@@ -66,7 +67,7 @@ fn no_habit_is_read_as_something_else() {
         ("answer = takeaway(n, m)", "take_away?"), ("answer = take_away(n)", "write take_away(n, k)"), ("answer = take_away(a, 2)", "not in reach"),
         ("answer = take_away(n, 0)", "from 1 to 10^18"), ("answer = take_away(n, m); lose = lose", "write \"lose\""), ("win = \"Yes\"", "add one"),
         ("answer = fibonacci_nim(n); win = \"A\"", "both win and lose"), ("tolerance = -1", "such as 1e-6"),
-        ("tolerance = 1e6", "below 1"), ("tolerance = 1", "below 1"), ("tolerance = 10-6", "below 1"),
+        ("tolerance = 1e6", "below 1"), ("tolerance = 1", "below 1"), ("tolerance = 10-6", "write 10^-6"), ("tolerance = 1/106", "write 10^6"),
     ] {
         let message = mistake(&compact("n m; a[n]", "", output));
         assert!(message.contains(advice), "{output}: {message}");
@@ -95,7 +96,7 @@ fn a_fraction_is_exact_beside_a_real_and_in_a_tolerance() {
         ("1/2 <= p <= 3/2", "p", (50, 150)),
         ("n == 3; 0 <= p <= n/2", "p", (0, 150)),
         ("n == 7; 0 <= p <= n/2 % 2 + 1/4", "p", (0, 125)),
-        ("1/2 <= n <= 7/2", "n", (0, 3)),
+        ("3/2 <= n <= 7/2", "n", (1, 3)),
     ] {
         let description =
             read(&compact("n p", &format!("decimals(p) <= 2; {limits}"), "")).unwrap();

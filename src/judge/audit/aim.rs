@@ -20,6 +20,14 @@ const DRAWS: usize = 8;
 /// The most values between the data's own and a bound that the validator is asked about one by one.
 const MOST_VALUES: u128 = 100;
 
+const SMALL: Scale = Scale { length: 5, ..Scale::FULL };
+const WAYS: [(Profile, Scale); 4] = [
+    (Profile::Uniform, SMALL),
+    (Profile::Edges, SMALL),
+    (Profile::Log, SMALL),
+    (Profile::Edges, Scale { length: 40, ..Scale::FULL }),
+];
+
 pub enum Sought {
     /// A legal file that comes nearer than the data.
     File(Vec<u8>),
@@ -32,6 +40,8 @@ pub enum Sought {
 struct Drawn {
     legal: Vec<Vec<u8>>,
     refused: usize,
+    /// Whether the generator gave up, which is less than a proof that there is no such file.
+    has_failed: bool,
 }
 
 impl Drawn {
@@ -66,13 +76,20 @@ impl<'a> Seeker<'a> {
     pub fn seek(&self, gap: Gap) -> Result<Sought, AuditError> {
         let (targets, grammar) = (self.targets, &self.data.referee.task.grammar);
         let is_nearer = |reached: &Reached| gap.is_narrowed_by(reached);
-        let (mut refused, mut is_all) = (0, true);
-        for tests in targets.aims(gap) {
-            let mut drawn = self.draw(&tests, &is_nearer, FILES, 1)?;
+        let (mut refused, mut is_all, mut has_failed) = (0, true, false);
+        for (tests, turn) in targets.aims(gap).iter().zip(0..) {
+            // The second aim is only to come nearer, so it goes as far as it can.
+            let first = match gap {
+                Gap::Bound { is_max: true, .. } if turn > 0 => (Profile::Greatest, Scale::FULL),
+                Gap::Bound { .. } if turn > 0 => (Profile::Least, Scale::FULL),
+                _ => WAYS[0],
+            };
+            let mut drawn = self.draw(tests, first, &is_nearer, FILES, 1)?;
             if let Some(file) = drawn.legal.pop() {
                 return Ok(Sought::File(file));
             }
             (refused, is_all) = (refused + drawn.refused, is_all && drawn.is_all(FILES));
+            has_failed |= drawn.has_failed;
         }
         let is_aimed_refused = refused > 0;
 
@@ -88,6 +105,24 @@ impl<'a> Seeker<'a> {
             }
         }
         match gap {
+            // An aim holds for every row, which may be too much to ask where rows must differ.
+            _ if refused == 0
+                && targets.is_listed(gap)
+                && grammar.sums.len() + grammar.collections.len() > 0 =>
+            {
+                Ok(Sought::Unknown)
+            }
+            // A search that gives up shows something only if it does find the data's own value.
+            Gap::Bound { slot, nearest: Some(nearest), .. } if refused == 0 && has_failed => {
+                let drawn = self.draw(
+                    &targets.limit_on(slot, Relation::Equal, nearest),
+                    WAYS[0],
+                    &|_| true,
+                    1,
+                    1,
+                )?;
+                Ok(if drawn.has_failed { Sought::Unknown } else { Sought::Unreachable })
+            }
             _ if refused == 0 => Ok(Sought::Unreachable),
             _ if !is_aimed_refused => Ok(Sought::Unknown),
             Gap::Bound { slot, end, nearest: Some(nearest), .. }
@@ -98,7 +133,7 @@ impl<'a> Seeker<'a> {
             Gap::Bound { .. } => Ok(Sought::Unknown),
             _ if is_all => Ok(Sought::Unreachable),
             // A validator may take small files by chance, and no large ones.
-            Gap::Goal(index) if targets.is_about_size(index) => Ok(Sought::Unknown),
+            Gap::Variety { .. } => Ok(Sought::Unknown),
             Gap::Goal(_) => self.unreachable_if_often_legal(&[]),
         }
     }
@@ -115,7 +150,7 @@ impl<'a> Seeker<'a> {
         let files = (4 * FILES / values).clamp(4, FILES);
         for value in (0..values as Int).map(|step| end + step * (nearest - end).signum()) {
             let tests = self.targets.limit_on(slot, Relation::Equal, value);
-            let mut drawn = self.draw(&tests, is_nearer, files, 1)?;
+            let mut drawn = self.draw(&tests, WAYS[0], is_nearer, files, 1)?;
             if let Some(file) = drawn.legal.pop() {
                 return Ok(Sought::File(file));
             }
@@ -132,7 +167,7 @@ impl<'a> Seeker<'a> {
     }
 
     fn unreachable_if_often_legal(&self, tests: &[(usize, Test)]) -> Result<Sought, AuditError> {
-        let is_cause = self.draw(tests, &|_| true, FILES, FILES / 4)?.is_often_legal();
+        let is_cause = self.draw(tests, WAYS[0], &|_| true, FILES, FILES / 4)?.is_often_legal();
         Ok(if is_cause { Sought::Unreachable } else { Sought::Unknown })
     }
 
@@ -140,34 +175,27 @@ impl<'a> Seeker<'a> {
     fn draw(
         &self,
         tests: &[(usize, Test)],
+        first: (Profile, Scale),
         is_wanted: &dyn Fn(&Reached) -> bool,
         files: usize,
         enough: usize,
     ) -> Result<Drawn, AuditError> {
-        const SMALL: Scale = Scale { length: 5, ..Scale::FULL };
-        const WAYS: [(Profile, Scale); 4] = [
-            (Profile::Edges, SMALL),
-            (Profile::Uniform, SMALL),
-            (Profile::Log, SMALL),
-            (Profile::Edges, Scale { length: 40, ..Scale::FULL }),
-        ];
         let (mut drawn, mut known, mut misses) = (Drawn::default(), HashSet::new(), 0);
         let Some(grammar) = self.data.referee.task.grammar.narrowed(tests) else {
             return Ok(drawn);
         };
-        let first =
-            [(Profile::Uniform, SMALL), (Profile::Greatest, SMALL), (Profile::Least, Scale::FULL)];
-        let ways = first.into_iter().chain(WAYS.into_iter().cycle()).take(DRAWS * files);
+        let ways = [first, (Profile::Greatest, SMALL), (Profile::Least, Scale::FULL)];
+        let ways = ways.into_iter().chain(WAYS.into_iter().cycle()).take(DRAWS * files);
         for ((profile, scale), seed) in ways.zip(1..) {
-            // A draw that fails has searched for seconds, and a file may be large.
             if drawn.legal.len() >= enough || !drawn.is_all(files) || misses >= FILES {
                 break;
             }
             let cases = grammar.slots[grammar.case_count()].range.min.max(1) as u64;
             let Ok(file) = legal_file(&Generator::of(&grammar, profile, scale, seed), Some(cases))
             else {
-                misses += FILES / 2;
-                continue;
+                // It has searched for seconds.
+                drawn.has_failed = true;
+                break;
             };
             if !known.insert(fingerprint(&file)) {
                 continue;

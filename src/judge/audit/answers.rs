@@ -39,13 +39,16 @@ impl Variety {
 
 /// The shortest run of tokens whose repeats are the whole output, if each case has at least one.
 fn only_answer(referee: &Referee<'_>, output: impl Read, cases: u64) -> io::Result<Option<Words>> {
-    let label = Label::numbered(&referee.task.output);
+    let mut label = Label::numbered(&referee.task.output);
     let ignores_case = referee.ignores_case || referee.task.output.ignores_letter_case;
     let (mut start, mut period, mut count) = (Words::new(), None, 0);
     for line in BufReader::new(output).split(b'\n') {
         let mut line = line?;
         if ignores_case {
             line.make_ascii_lowercase();
+        }
+        if count == 0 && label.is_none() {
+            label = Label::of_first_case(&line);
         }
         let text = label.as_ref().and_then(|it| it.split(&line)).map_or(&line[..], |it| it.1);
         for token in tokens(text, 0).map(|it| &text[it.span]) {

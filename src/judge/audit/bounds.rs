@@ -24,8 +24,6 @@ enum Goal<'a> {
     Tight(&'a Comparison),
     Number(Slot, Int),
     Word(&'a str),
-    /// The step starts a line of a `one of`.
-    Line,
 }
 
 /// Something that the data lacks.
@@ -33,8 +31,10 @@ enum Goal<'a> {
 pub enum Gap {
     /// One `end` of a slot's range, and the data's `nearest` value to it.
     Bound { slot: Slot, end: Int, is_max: bool, nearest: Option<Int> },
-    /// The goal or the size with this index among the names.
+    /// The goal with this index among the names.
     Goal(usize),
+    /// Values that differ, at the data's `greatest` value of the size with this index.
+    Variety { index: usize, greatest: Int },
 }
 
 impl Gap {
@@ -42,6 +42,7 @@ impl Gap {
         match self {
             Self::Bound { slot, end, .. } => reached.ranges[slot].contains(end),
             Self::Goal(index) => reached.goals[index].is_some(),
+            Self::Variety { index, greatest } => reached.varied[index].0 >= greatest,
         }
     }
 
@@ -59,9 +60,14 @@ impl Gap {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reached {
     ranges: Vec<Interval>,
-    /// For each goal, the file and the case that first meet it.
-    goals: Vec<Option<(String, Option<u64>)>>,
+    /// For each goal, where it is first met.
+    goals: Vec<Option<Witness>>,
+    /// For each size, the greatest value that has come with values that differ.
+    varied: Vec<(Int, Option<Witness>)>,
 }
+
+/// A file and a case.
+type Witness = (String, Option<u64>);
 
 /// All that a grammar asks of good data.
 #[derive(Debug)]
@@ -73,8 +79,7 @@ pub struct Targets<'a> {
     /// At each step, the goals with the index of their name, and the rules on sums.
     goals: Vec<Vec<(usize, Goal<'a>)>>,
     sums: Vec<Vec<&'a Test>>,
-    /// With the index of their name.
-    sizes: Vec<(usize, Size)>,
+    sizes: Vec<Size>,
 }
 
 impl<'a> Targets<'a> {
@@ -149,19 +154,20 @@ impl<'a> Targets<'a> {
                 _ => {}
             }
         }
-        for block in grammar.blocks.iter().filter(|it| matches!(it.kind, BlockKind::Line { .. })) {
-            if let Step::Item { item: Item::Literal(word), .. } = &grammar.steps[block.steps.start]
+        for block in &grammar.blocks {
+            if let BlockKind::Line { choice, number } = block.kind
+                && let Step::Item { item: Item::Literal(word), .. } =
+                    &grammar.steps[block.steps.start]
             {
-                bounds.add(block.steps.start, format!("the line {}", word.text), Goal::Line);
+                bounds.add(
+                    block.steps.start,
+                    format!("the line {}", word.text),
+                    Goal::Number(choice, number),
+                );
             }
         }
-        for &(slot, Interval { max, .. }) in bounds.targets.iter().filter(|it| it.1.max != INFINITY)
-        {
-            if let Some(size) = Size::new(grammar, slot, max) {
-                bounds.sizes.push((bounds.names.len(), size));
-                bounds.names.push(format!("{} = {max} with values that differ", name(slot)));
-            }
-        }
+        let limited = bounds.targets.iter().filter(|it| it.1.max != INFINITY);
+        bounds.sizes = limited.filter_map(|it| Size::new(grammar, it.0)).collect();
         bounds
     }
 
@@ -175,6 +181,7 @@ impl<'a> Targets<'a> {
         Reached {
             ranges: vec![Interval::EMPTY; self.grammar.slots.len()],
             goals: vec![None; self.names.len()],
+            varied: vec![(1, None); self.sizes.len()],
         }
     }
 
@@ -219,31 +226,32 @@ impl<'a> Targets<'a> {
     }
 
     pub fn classes(&self, seen: &Reached) -> Vec<Witnessed> {
-        let class = |(name, first): (&String, &Option<(String, Option<u64>)>)| {
-            let (file, case) = first.clone().unzip();
-            Witnessed {
-                name: name.clone(),
-                about: name.clone(),
-                file,
-                case: case.flatten(),
-                sampled: false,
-            }
+        let class = |gap: Gap| {
+            let witness = match gap {
+                Gap::Goal(index) => seen.goals[index].clone(),
+                Gap::Variety { index, .. } if gap.is_closed_by(seen) => {
+                    seen.varied[index].1.clone()
+                }
+                _ => None,
+            };
+            let ((file, case), name) = (witness.unzip(), self.name(gap));
+            Witnessed { about: name.clone(), name, file, case: case.flatten(), sampled: false }
         };
-        let all = self.names.iter().zip(&seen.goals).enumerate();
-        all.filter(|it| self.is_due(it.0, seen)).map(|it| class(it.1)).collect()
+        self.wanted(seen).map(class).collect()
     }
 
-    /// Values that differ are asked of a size only once it has been reached at all.
-    fn is_due(&self, index: usize, seen: &Reached) -> bool {
-        self.size(index).is_none_or(|size| seen.ranges[size.slot].max >= size.greatest)
+    /// All that is asked beyond the bounds, whether the data has it or not.
+    fn wanted(&self, seen: &Reached) -> impl Iterator<Item = Gap> {
+        let sizes = self.sizes.iter().map(|size| seen.ranges[size.slot].max).enumerate();
+        let varieties =
+            sizes.filter(|it| it.1 > 1).map(|(index, greatest)| Gap::Variety { index, greatest });
+        (0..self.names.len()).map(Gap::Goal).chain(varieties)
     }
 
-    fn size(&self, index: usize) -> Option<&Size> {
-        self.sizes.iter().find(|it| it.0 == index).map(|it| &it.1)
-    }
-
-    pub fn is_about_size(&self, index: usize) -> bool {
-        self.size(index).is_some()
+    /// Whether a gap is one of several listed words, numbers or lines. Few rows have each by chance.
+    pub fn is_listed(&self, gap: Gap) -> bool {
+        let mut goals = self.goals.iter().flatten();
+        goals.any(|(index, goal)| gap == Gap::Goal(*index) && !matches!(goal, Goal::Tight(_)))
     }
 
     pub fn gaps(&self, seen: &Reached) -> Vec<Gap> {
@@ -261,9 +269,8 @@ impl<'a> Targets<'a> {
             let top = gap(max, true, found.map(|it| it.max)).filter(|_| min != max);
             gap(min, false, found.map(|it| it.min)).into_iter().chain(top)
         };
-        let goals =
-            (0..self.names.len()).filter(|&it| seen.goals[it].is_none() && self.is_due(it, seen));
-        self.targets.iter().flat_map(ends).chain(goals.map(Gap::Goal)).collect()
+        let others = self.wanted(seen).filter(|gap| !gap.is_closed_by(seen));
+        self.targets.iter().flat_map(ends).chain(others).collect()
     }
 
     pub fn name(&self, gap: Gap) -> String {
@@ -273,20 +280,33 @@ impl<'a> Targets<'a> {
                 format!("{} = {end}", wording::noun(self.grammar, slot))
             }
             Gap::Goal(index) => self.names[index].clone(),
+            Gap::Variety { index, greatest } => {
+                format!(
+                    "{} = {greatest} with values that differ",
+                    self.grammar.slots[self.sizes[index].slot].name
+                )
+            }
         }
     }
 
     /// Sets of tests, each after its step, under which a drawn file should close or narrow a gap.
     pub fn aims(&self, gap: Gap) -> Vec<Vec<(usize, Test)>> {
         let equal = |left, right| Test::Compare(Comparison::new(left, Relation::Equal, right));
-        let test = |goal: &Goal<'_>| match *goal {
+        let test = |step: usize, goal: &Goal<'_>| match *goal {
             Goal::Tight(Comparison { left, relation, right }) => {
                 let more = Int::from(*relation == Relation::Above)
                     - Int::from(*relation == Relation::Below);
-                Some(equal(left.clone(), right.clone() + Expr::Constant(more)))
+                (step, equal(left.clone(), right.clone() + Expr::Constant(more)))
             }
-            Goal::Number(slot, value) => Some(equal(Expr::Slot(slot), Expr::Constant(value))),
-            Goal::Word(_) | Goal::Line => None,
+            Goal::Number(slot, value) => {
+                let chooses =
+                    |it: &Step| matches!(it, Step::OneOf { choice, .. } if *choice == slot);
+                (
+                    self.grammar.steps.iter().position(chooses).unwrap_or(step),
+                    equal(Expr::Slot(slot), Expr::Constant(value)),
+                )
+            }
+            Goal::Word(word) => (step, Test::Words(vec![word.to_owned()])),
         };
         match gap {
             Gap::Bound { slot, end, is_max, nearest } => {
@@ -296,17 +316,21 @@ impl<'a> Targets<'a> {
                     .map(|it| self.limit_on(slot, beyond, it));
                 [self.limit_on(slot, Relation::Equal, end)].into_iter().chain(nearer).collect()
             }
-            Gap::Goal(index) => vec![match self.size(index) {
-                Some(size) => self.limit_on(size.slot, Relation::Equal, size.greatest),
-                None => (self.goals.iter().enumerate())
-                    .flat_map(|(step, goals)| {
-                        goals
-                            .iter()
-                            .filter(|it| it.0 == index)
-                            .filter_map(move |it| Some((step, test(&it.1)?)))
-                    })
-                    .collect(),
-            }],
+            Gap::Goal(index) => {
+                let all = self
+                    .goals
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(step, goals)| goals.iter().map(move |it| (step, it)));
+                vec![
+                    all.filter(|(_, it)| it.0 == index)
+                        .map(|(step, it)| test(step, &it.1))
+                        .collect(),
+                ]
+            }
+            Gap::Variety { index, greatest } => {
+                vec![self.limit_on(self.sizes[index].slot, Relation::Equal, greatest)]
+            }
         }
     }
 
@@ -380,6 +404,11 @@ impl Reached {
         for (first, more) in self.goals.iter_mut().zip(more.goals) {
             *first = first.take().or(more.map(|(_, case)| (file.to_owned(), case)));
         }
+        for (known, (size, witness)) in self.varied.iter_mut().zip(more.varied) {
+            if size > known.0 {
+                *known = (size, witness.map(|(_, case)| (file.to_owned(), case)));
+            }
+        }
     }
 
     fn include(&mut self, slot: Slot, value: Int) {
@@ -418,10 +447,15 @@ struct Observer<'a> {
 impl Observer<'_> {
     /// After a `field` has been read, if one has.
     fn look_at_sizes(&mut self, walk: &Walk<'_>, field: Option<FieldId>) {
-        for ((index, size), values) in self.bounds.sizes.iter().zip(&mut *self.values) {
-            field.into_iter().for_each(|field| size.read(values, walk, field));
-            if self.seen.goals[*index].is_none() && size.is_met(values, walk) {
-                self.seen.goals[*index] = Some((String::new(), walk.cursor.case(walk.grammar)));
+        for ((size, values), known) in
+            self.bounds.sizes.iter().zip(&mut *self.values).zip(&mut self.seen.varied)
+        {
+            field.into_iter().for_each(|field| size.read(values, walk, known.0, field));
+            if values.differ && walk.cursor.slots[size.slot] > known.0 {
+                *known = (
+                    walk.cursor.slots[size.slot],
+                    Some((String::new(), walk.cursor.case(walk.grammar))),
+                );
             }
         }
     }
@@ -460,7 +494,6 @@ impl Visitor for Observer<'_> {
                 }
                 Goal::Number(slot, value) => slots[slot] == value,
                 Goal::Word(word) => walk.value_text() == word.as_bytes(),
-                Goal::Line => true,
             };
             if self.seen.goals[*index].is_none() && is_met() {
                 self.seen.goals[*index] = Some((String::new(), walk.cursor.case(grammar)));
@@ -482,8 +515,8 @@ impl Visitor for Observer<'_> {
             sums[step].is_empty() && goals[step].iter().all(|it| self.seen.goals[it.0].is_some())
         };
         let Some(slots) = flat.integers.as_ref().filter(|_| steps.all(is_idle)) else { return 0 };
-        let mut sizes = self.bounds.sizes.iter().zip(&*self.values);
-        if sizes.any(|((_, size), values)| size.needs_values(values, walk, slots)) {
+        let mut sizes = self.bounds.sizes.iter().zip(&*self.values).zip(&self.seen.varied);
+        if sizes.any(|((size, values), known)| size.needs(values, walk, known.0, slots)) {
             return 0;
         }
         let numbers = &walk.tokens.numbers[walk.at..][..rows * flat.width];

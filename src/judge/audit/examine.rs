@@ -15,8 +15,8 @@ use super::report::{Finding, FindingKind, Report};
 use super::survey::{Probes, Survey};
 use super::suspect::suspicion;
 use crate::judge::check::{Checker, ExpectedMaker, Marks, Mismatch, ReadError, Rules};
-use crate::judge::check::{answer_checker, check_against, mark_or_fail};
-use crate::judge::referee::{Answerer, ask_checker};
+use crate::judge::check::{check_against, mark_or_fail};
+use crate::judge::referee::{Answerer, Referee, ask_checker};
 use crate::judge::split::quote_cases;
 use crate::judge::tidy::legal_text;
 use crate::judge::validate::Validator;
@@ -42,8 +42,8 @@ pub struct Runnable {
     pub cases: u64,
     /// Those of its answers that are not right.
     pub faulty: Vec<PathBuf>,
-    /// Whether the reference agrees with any of its answers, if one that has text was compared.
-    pub agrees: Option<bool>,
+    /// In how many of its cases the reference disagrees with its best answer, if one with text was compared.
+    pub disputed: Option<u64>,
 }
 
 pub fn examine(data: &Data<'_>, tell: &dyn Fn(String)) -> Result<Examined, AuditError> {
@@ -162,14 +162,14 @@ impl Examiner<'_> {
             self.find(FindingKind::MissingAnswer, input, "an input without an answer");
         }
         test.answers.iter().for_each(|answer| self.examine_encoding(answer));
-        let mut agrees = None;
+        let mut disputed = None;
         match marked {
             Some(marked) if by_game => test
                 .answers
                 .iter()
                 .zip(marked)
                 .for_each(|(answer, marks)| self.find_wrong(answer, marks)),
-            _ if is_runnable && !by_game => agrees = self.ask_programs(test, cases)?,
+            _ if is_runnable && !by_game => disputed = self.ask_programs(test, cases)?,
             _ => self.report.unchecked_answers += test.answers.len() as u64,
         }
         let is_faulty = |answer: &&PathBuf| {
@@ -181,18 +181,22 @@ impl Examiner<'_> {
             is_valid,
             cases,
             faulty,
-            agrees,
+            disputed,
         }));
         Ok(())
     }
 
+    /// With a reference, it counts all wrong cases.
     fn checker(&self, answer: &Path) -> io::Result<Checker<'static>> {
-        let layout = &self.data.referee.task.output;
-        let rules = Rules { ignore_case: self.data.referee.ignores_case, ..Rules::default() };
-        answer_checker(
-            files::open(&self.data.listing.root.join(answer))?,
-            rules.for_problem(layout, false),
-            layout,
+        let Referee { task, answerer, ignores_case, .. } = self.data.referee;
+        let rules = Rules { ignore_case: ignores_case, ..Rules::default() }
+            .for_problem(&task.output, false);
+        let text = decode(files::open(&self.data.listing.root.join(answer))?);
+        Checker::new(
+            text,
+            rules.for_saved_text(),
+            &task.output,
+            matches!(answerer, Answerer::Program(_)),
         )
     }
 
@@ -236,8 +240,8 @@ impl Examiner<'_> {
     }
 
     /// Checks a test's answers with the user's reference, checker or both. Returns
-    /// [`Runnable::agrees`].
-    fn ask_programs(&mut self, test: &Test, cases: u64) -> Result<Option<bool>, AuditError> {
+    /// [`Runnable::disputed`].
+    fn ask_programs(&mut self, test: &Test, cases: u64) -> Result<Option<u64>, AuditError> {
         let data = self.data;
         let right = if test.answers.is_empty() { None } else { data.answer_test(test)? };
         if right.is_none() {
@@ -252,10 +256,10 @@ impl Examiner<'_> {
                 .add(&data.referee, decode(file), cases)
                 .map_err(ProgramError::Temporary)?;
         }
-        let (has_reference, mut agrees) =
+        let (has_reference, mut disputed) =
             (right.is_some() && matches!(data.referee.answerer, Answerer::Program(_)), None);
         for answer in &test.answers {
-            let earlier = self.report.findings.len();
+            let mut wrong_cases = 0;
             let right = right.as_ref().map(|mut file: &File| file.rewind().map(|()| decode(file)));
             let right = right.transpose().map_err(ProgramError::Temporary)?;
             if let Some(checker) = data.referee.checker {
@@ -265,6 +269,7 @@ impl Examiner<'_> {
                     ask_checker(checker, &input, &text, Some(right.as_ref().unwrap_or(&text)))?
                 {
                     self.find(FindingKind::WrongAnswer, answer, failure.detail);
+                    wrong_cases = 1;
                 }
             } else if let Some(right) = right {
                 let marked = self
@@ -279,17 +284,18 @@ impl Examiner<'_> {
                         quote_cases(&task.grammar, data.source(&test.input)?, &data.options, cases)
                     })?;
                 }
+                wrong_cases = marks
+                    .as_ref()
+                    .map_or(0, |it| it.wrong_cases.max(it.mismatches.len().min(1) as u64));
                 self.find_wrong(answer, marks);
             }
-            let found = &self.report.findings[earlier..];
             if has_reference
                 && data.listing.root.join(answer).metadata().is_ok_and(|it| it.len() > 0)
             {
-                agrees =
-                    agrees.max(Some(found.iter().all(|it| it.kind != FindingKind::WrongAnswer)));
+                disputed = Some(wrong_cases.min(disputed.unwrap_or(u64::MAX)));
             }
         }
-        Ok(agrees)
+        Ok(disputed)
     }
 
     fn find_wrong(&mut self, path: &Path, marks: io::Result<Marks>) {

@@ -1,6 +1,6 @@
 //! Writes the answers that are wrong or missing, and keeps every file that it replaces.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -15,16 +15,25 @@ use crate::text::quote;
 /// Writes an answer for each valid test that has none, and in the place of each faulty one.
 pub fn fix(data: &Data<'_>, tests: &[Runnable]) -> Result<Vec<Fixed>, AuditError> {
     let (listing, mut fixed) = (&data.listing, Vec::new());
-    // An index may give one file to several tests, or name an input as an answer.
-    let mut uses = HashMap::<&PathBuf, usize>::new();
+    // An index or a link may give one file to several tests, or make an input of an answer.
+    let all_faulty: HashSet<&PathBuf> = tests.iter().flat_map(|it| &it.faulty).collect();
+    let (mut uses, mut needed) = (HashMap::<&PathBuf, usize>::new(), HashSet::new());
     for name in listing.tests.iter().flat_map(|test| test.answers.iter().chain([&test.input])) {
         *uses.entry(name).or_default() += 1;
+        needed.extend(
+            listing.root.join(name).canonicalize().ok().filter(|_| !all_faulty.contains(name)),
+        );
     }
+    let is_own = |name: &&PathBuf| {
+        let path = listing.root.join(name);
+        uses[name] == 1
+            && (path.is_symlink() || !path.canonicalize().is_ok_and(|it| needed.contains(&it)))
+    };
     for Runnable { test, faulty, .. } in
         tests.iter().filter(|it| it.is_valid && !it.test.is_ambiguous)
     {
         let missing = listing.free_answer_name(test);
-        for name in faulty.iter().filter(|name| uses[name] == 1).chain(&missing) {
+        for name in faulty.iter().filter(is_own).chain(&missing) {
             let Some(answer) = data.answer_test(test)? else { break };
             let kept = replace(&listing.root, name, answer)?.as_deref().map(quote::name);
             fixed.push(Fixed { file: quote::name(name), kept });

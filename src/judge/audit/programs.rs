@@ -152,7 +152,7 @@ impl Runs {
             (Some(_), _) if !should_pass => {
                 let (path, message) = (
                     Path::new("submissions").join(&program.name),
-                    "not run: it ends with an error before it reads any input",
+                    "not run: something that it needs is missing or broken",
                 );
                 report.notes.push(Finding::new(FindingKind::NotRun, &path, message));
                 return Ok(());

@@ -1,14 +1,14 @@
-//! Whether a greatest size comes with values that differ, and not just with one that is repeated.
+//! Whether a size comes with values that differ, and not just with one that is repeated.
 
-use crate::grammar::{
-    Comparison, Expr, FieldId, Grammar, Int, Relation, Slot, Test, ValueKind, Walk, fingerprint,
-};
+use crate::grammar::{Comparison, Expr, FieldId, Grammar, Int, Relation, Scope, Slot, Test};
+use crate::grammar::{ValueKind, Walk, fingerprint};
 
-/// A length or count, and the values that it is the number of.
+/// A length, a count or a total of those, and the values that it is the number of.
 #[derive(Debug)]
 pub struct Size {
     pub slot: Slot,
-    pub greatest: Int,
+    /// Whether it is known only at the end of the file.
+    is_late: bool,
     /// The fields in the rows that it counts, and the strings that it is the length of.
     rows: Vec<FieldId>,
     strings: Vec<FieldId>,
@@ -18,23 +18,25 @@ pub struct Size {
 #[derive(Clone, Debug, Default)]
 pub struct Values {
     firsts: Vec<(FieldId, Int)>,
-    differ: bool,
+    pub differ: bool,
 }
 
 impl Size {
-    /// Gives nothing unless `slot` is the number of some values, and they are at least two.
-    pub fn new(grammar: &Grammar, slot: Slot, greatest: Int) -> Option<Self> {
+    /// Gives nothing unless `slot` is the number of some values.
+    pub fn new(grammar: &Grammar, slot: Slot) -> Option<Self> {
+        let total = grammar.sums.iter().find(|sum| sum.slot == slot && sum.scope == Scope::File);
+        let lengths =
+            total.map_or(vec![slot], |sum| sum.terms.iter().flat_map(|it| it.1.slots()).collect());
         let is_counted = |&step: &usize| {
             let mut around =
                 grammar.outward(grammar.block_at(step)).filter_map(|it| grammar.as_repeat(it));
-            around.any(|repeat| repeat.count.slots().contains(&slot))
+            around.any(|repeat| repeat.count.slots().iter().any(|it| lengths.contains(it)))
         };
         let rows =
             (0..grammar.steps.len()).filter(is_counted).filter_map(|it| grammar.field_at(it));
-        let is_equal = |length: Slot| {
-            let ties =
-                |it: &Comparison| it.bound_on(length) == Some((Relation::Equal, &Expr::Slot(slot)));
-            length == slot
+        let is_length = |own: Slot| {
+            let ties = |it: &Comparison| matches!(it.bound_on(own), Some((Relation::Equal, Expr::Slot(other))) if lengths.contains(other));
+            lengths.contains(&own)
                 || grammar
                     .rules
                     .iter()
@@ -42,34 +44,33 @@ impl Size {
         };
         let strings = (0..grammar.fields.len()).filter(|&field| {
             matches!(grammar.fields[field].kind, ValueKind::Text(_))
-                && is_equal(grammar.fields[field].slot)
+                && is_length(grammar.fields[field].slot)
         });
-        let size = Self { slot, greatest, rows: rows.collect(), strings: strings.collect() };
-        (greatest > 1 && size.rows.len() + size.strings.len() > 0).then_some(size)
+        let is_late = total.is_some() || (grammar.is_uncounted() && slot == grammar.case_count());
+        let size = Self { slot, is_late, rows: rows.collect(), strings: strings.collect() };
+        (size.rows.len() + size.strings.len() > 0).then_some(size)
     }
 
-    /// An uncounted number of cases is known only at the end.
-    fn may_be_greatest(&self, walk: &Walk<'_>) -> bool {
-        walk.cursor.slots[self.slot] >= self.greatest
-            || (walk.grammar.is_uncounted() && self.slot == walk.grammar.case_count())
+    /// Whether the next values could show more than that they differ at the size `known`.
+    fn is_open(&self, values: &Values, walk: &Walk<'_>, known: Int) -> bool {
+        !values.differ && (self.is_late || walk.cursor.slots[self.slot] > known)
     }
 
-    /// Whether it must see each value that the steps from the walk's on may read.
-    pub fn needs_values(&self, values: &Values, walk: &Walk<'_>, slots: &[Slot]) -> bool {
-        let is_own = |slot: &Slot| *slot == self.slot;
+    /// Whether it must see the values of these `slots` one by one.
+    pub fn needs(&self, values: &Values, walk: &Walk<'_>, known: Int, slots: &[Slot]) -> bool {
         let is_row = |&field: &FieldId| slots.contains(&walk.grammar.fields[field].slot);
-        slots.iter().any(is_own)
-            || (!values.differ && self.may_be_greatest(walk) && self.rows.iter().any(is_row))
+        slots.contains(&self.slot)
+            || (self.is_open(values, walk, known) && self.rows.iter().any(is_row))
     }
 
     /// Takes in the `field` just read.
-    pub fn read(&self, values: &mut Values, walk: &Walk<'_>, field: FieldId) {
+    pub fn read(&self, values: &mut Values, walk: &Walk<'_>, known: Int, field: FieldId) {
         let declared = &walk.grammar.fields[field];
         if declared.slot == self.slot {
             values.firsts.clear();
             values.differ = false;
         }
-        if values.differ || !self.may_be_greatest(walk) {
+        if !self.is_open(values, walk, known) {
             return;
         }
         if self.strings.contains(&field) {
@@ -84,9 +85,5 @@ impl Size {
                 None => values.firsts.push((field, value)),
             }
         }
-    }
-
-    pub fn is_met(&self, values: &Values, walk: &Walk<'_>) -> bool {
-        values.differ && walk.cursor.slots[self.slot] >= self.greatest
     }
 }

@@ -1,14 +1,20 @@
 //! The verdict on strength: what the data lacks, and whether a legal file could have it.
 
+use std::time::{Duration, Instant};
+
 use super::aim::{Seeker, Sought};
 use super::answers::{Variety, find_answer};
 use super::bounds::Targets;
 use super::data::{AuditError, Data};
-use super::examine::Examined;
+use super::examine::{Examined, Runnable};
 use super::programs::Solution;
-use super::report::Witnessed;
+use super::report::{Finding, FindingKind, Witnessed};
 use crate::judge::referee::{Answer, Answerer};
+use crate::pipeline::decode;
 use crate::text::quote::brief;
+
+/// Once the data is known to be weak, its other gaps are looked into for no longer than this.
+const NAMING_TIME: Duration = Duration::from_secs(2);
 
 /// Fills in `strong` and `unreachable`. Returns an input with a kind of answer that the data lacks.
 pub fn assess(
@@ -29,12 +35,16 @@ pub fn assess(
     }
     let targets = Targets::new(&task.grammar);
     let (seeker, gaps) = (Seeker::new(data, &targets), targets.gaps(&examined.seen));
-    for &gap in &gaps {
-        if let Sought::Unreachable = seeker.seek(gap)? {
-            examined.report.unreachable.push(targets.name(gap));
+    let (start, mut has_gap) = (Instant::now(), false);
+    for gap in gaps {
+        match seeker.seek(gap)? {
+            Sought::Unreachable => examined.report.unreachable.push(targets.name(gap)),
+            _ => has_gap = true,
+        }
+        if has_gap && start.elapsed() > NAMING_TIME {
+            break;
         }
     }
-    let has_gap = examined.report.unreachable.len() < gaps.len();
     let other = match data.game {
         Some(_) => other_outcome(data, examined)?,
         None => other_answer(data, solutions, examined)?,
@@ -68,12 +78,26 @@ fn other_outcome(
 fn other_answer(
     data: &Data<'_>,
     solutions: &[Solution],
-    Examined { report, answers, .. }: &mut Examined,
+    Examined { report, answers, tests, .. }: &mut Examined,
 ) -> Result<Option<Vec<u8>>, AuditError> {
-    let (Variety::Only(only), Some(program)) = (&*answers, data.answering_program(solutions))
-    else {
+    let Some(program) = data.answering_program(solutions) else {
+        for Runnable { test, cases, .. } in tests.iter() {
+            // An unreadable answer has been reported.
+            let _ = test
+                .answers
+                .first()
+                .map(|it| answers.add(&data.referee, decode(data.open(it)?), *cases));
+        }
+        if let (Variety::Only(only), [first, _, ..]) = (answers, &tests[..]) {
+            let message = format!(
+                "every answer is {}; --reference would look for another",
+                brief(&only.join(&b' '))
+            );
+            report.notes.push(Finding::new(FindingKind::Unchecked, &first.test.input, message));
+        }
         return Ok(None);
     };
+    let Variety::Only(only) = &*answers else { return Ok(None) };
     let differs = |answer: &Answer, cases| {
         let mut all = answers.clone();
         all.add(&data.referee, &answer.text[..], cases).is_ok() && all == Variety::Several

@@ -7,14 +7,18 @@ use crate::text::quote;
 
 /// Why the reference is the suspect, if it is. `root` is the folder that the tests are in.
 pub fn suspicion(root: &Path, tests: &[Runnable]) -> Option<String> {
-    let compared: Vec<_> =
-        tests.iter().filter_map(|it| Some((&it.test.input, it.agrees?))).collect();
-    let wrong = compared.iter().filter(|it| !it.1).map(|it| it.0);
+    let compared: Vec<_> = tests.iter().filter_map(|it| Some((it, it.disputed?))).collect();
+    let wrong = compared.iter().filter(|it| it.1 > 0).map(|it| &it.0.test.input);
+    let root = root.canonicalize().unwrap_or_default();
     let folder = Path::new(root.file_name().unwrap_or_default());
     if let Some(sample) = wrong.clone().find(|input| is_sample(&folder.join(input))) {
         return Some(format!("it disagrees with the sample {}", quote::path(sample)));
     }
-    let (wrong, all) = (wrong.count(), compared.len());
+    // The answers of a single test are its cases.
+    let (wrong, all) = match compared[..] {
+        [(only, disputed)] => (disputed.min(only.cases), only.cases),
+        _ => (wrong.count() as u64, compared.len() as u64),
+    };
     (wrong > 1 && 2 * wrong > all).then(|| format!("it disagrees with {wrong} of {all} answers"))
 }
 

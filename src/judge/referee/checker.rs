@@ -35,24 +35,30 @@ pub fn ask_checker(
     answer: Option<&[u8]>,
 ) -> Result<Option<Failure>, RefereeError> {
     let (reply, outcome) = run(checker, [input, output, answer.unwrap_or_default()])?;
-    let verdict = match (reply, answer) {
-        (Reply::Right, _) => return Ok(None),
-        (Reply::Wrong(verdict), _) => verdict,
-        (Reply::Score(score, usual), _) if score < usual => Verdict::WrongAnswer,
+    let verdict = match reply {
+        Reply::Right => return Ok(None),
+        Reply::Wrong(verdict) => verdict,
+        Reply::Score(score, usual) if score < usual => Verdict::WrongAnswer,
         // No status says what the full score is, so the checker is asked what the answer gets.
-        (Reply::Score(score, usual), Some(answer)) => {
-            match run(checker, [input, answer, answer])?.0 {
-                Reply::Score(full, _) if score >= full => return Ok(None),
-                Reply::Right if score == usual || score >= 100.0 => return Ok(None),
-                _ => Verdict::WrongAnswer,
+        Reply::Score(score, usual) => {
+            match answer.map(|it| run(checker, [input, it, it])).transpose()? {
+                Some((Reply::Score(full, _), _)) if score >= full => return Ok(None),
+                Some((Reply::Right, _)) if score >= 100.0 => return Ok(None),
+                Some((Reply::Right, _)) if score > usual => Verdict::WrongAnswer,
+                Some((Reply::Score(..) | Reply::Wrong(_), _)) => Verdict::WrongAnswer,
+                _ => {
+                    let detail = format!(
+                        "it gives {score} points, and no score for an answer shows whether that is full"
+                    );
+                    let failure = Some(Failure::new(Verdict::RuntimeError, detail));
+                    return Err(helper_fault(
+                        "checker",
+                        checker,
+                        Outcome { failure, ..outcome },
+                        input,
+                    ));
+                }
             }
-        }
-        (Reply::Score(score, _), None) => {
-            let detail = format!(
-                "it gives {score} points, and without an answer the full score is not known"
-            );
-            let failure = Some(Failure::new(Verdict::RuntimeError, detail));
-            return Err(helper_fault("checker", checker, Outcome { failure, ..outcome }, input));
         }
     };
     let mut texts = [&outcome.stderr, &outcome.stdout].map(|text| text.trim_ascii()).into_iter();

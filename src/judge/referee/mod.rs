@@ -49,7 +49,7 @@ impl HelperFault {
     /// What the user can do about it, on a new line, or nothing.
     pub fn hint(&self) -> &'static str {
         match self.role {
-            "checker" => {
+            "checker" if self.detail.starts_with("exit status") => {
                 "\n  hint: to say \"wrong\", a checker exits with status 1, as sys.exit(1) does; \
                  a failed assert or an exception is its own fault"
             }

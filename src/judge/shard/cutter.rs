@@ -19,6 +19,8 @@ const LOOKAHEAD: usize = 60 << 20;
 /// Cutting gains nothing on a file that one run answers in this time, or that has so few cases.
 const QUICK: Duration = Duration::from_millis(250);
 const FEW_CASES: usize = 4;
+/// Few programs read more in that time.
+const QUICK_BYTES: usize = 8 << 20;
 
 /// A shard, and its output if it has been run already.
 pub type Job = Result<(Shard, Option<File>), ShardError>;
@@ -82,18 +84,20 @@ impl Cutter<'_> {
         } else if job.options.threads == 1 || cases <= FEW_CASES {
             return Ok((self.queue.take_all(), None));
         }
-        let (whole, start) = (self.queue.copy(0..cases), Instant::now());
+        let start = Instant::now();
         let hurried = Runner { is_unwanted: &|| start.elapsed() > QUICK, ..self.runner };
-        let output = match hurried.run(&whole, 0..cases, 1) {
-            Err(ShardError::Case(_)) if (hurried.is_unwanted)() => match self.cut(true) {
+        let run = (self.queue.memory() <= QUICK_BYTES)
+            .then(|| hurried.run(&self.queue.copy(0..cases), 0..cases, 1));
+        let output = match run {
+            Some(Err(ShardError::Case(_))) if !(hurried.is_unwanted)() => None,
+            Some(Err(ShardError::Case(_))) | None => match self.cut(true) {
                 Err(ShardError::Seam(cause)) => {
                     (self.tell)(Event::NotCut(&cause));
                     None
                 }
                 job => return job,
             },
-            Err(ShardError::Case(_)) => None,
-            output => Some(output?),
+            Some(output) => Some(output?),
         };
         Ok((self.queue.take_all(), output))
     }

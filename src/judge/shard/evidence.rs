@@ -6,16 +6,18 @@
 //! each of its cases to another place.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::ControlFlow::Continue;
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
+use super::forms::Forms;
 use super::join::Joiner;
 use super::queue::{Queue, Shard};
 use super::runner::Runner;
 use super::{CaseFailure, ShardError, Sharded, lock};
 use crate::judge::generate::{Amount, Generator};
+use crate::judge::label::Label;
 use crate::judge::split::split;
 use crate::os::first_difference;
 use crate::pipeline::{Source, ordered};
@@ -25,6 +27,7 @@ use crate::text::quote::brief;
 /// Shards are run again for so long, and for this share of the time of all runs.
 const CHECKING_TIME: Duration = Duration::from_millis(400);
 const CHECKING_SHARE: f64 = 0.02;
+const MOST_COPIES: usize = 257;
 
 /// A small shard whose output has shown that outputs can be joined.
 #[derive(Debug)]
@@ -41,8 +44,8 @@ pub struct Evidence {
 #[derive(Debug)]
 struct Checks {
     time_left: Duration,
-    /// Those of the outputs that were run again.
-    characters: Characters,
+    /// Those of the outputs that have come out the same in another place.
+    forms: Forms,
 }
 
 impl Evidence {
@@ -50,7 +53,7 @@ impl Evidence {
     pub fn gather(runner: Runner<'_>, waiting: &Queue) -> Result<Self, ShardError> {
         let (start, sample) = (Instant::now(), waiting.shortest(runner.limits.fewest));
         let failure = match Self::of(runner, sample)? {
-            Ok(evidence) => return Ok(evidence),
+            Ok(evidence) => return evidence.try_many(runner, waiting.cases()).map(|()| evidence),
             Err(failure) => failure,
         };
         // Two of the user's cases may be past a total. A drawn case may break a promise, and hang.
@@ -91,8 +94,30 @@ impl Evidence {
 
         let start_up = time.saturating_sub(doubled_time.saturating_sub(time)).max(time / 4);
         let time_left = CHECKING_TIME + start_up * runner.job.options.threads as u32;
-        let checks = Mutex::new(Checks { time_left, characters: Characters::of(&output)? });
+        let checks = Mutex::new(Checks { time_left, forms: forms_of(runner, &sample, &output)? });
         Ok(Ok(Self { sample, output: Mutex::new(output), time, start_up, checks }))
+    }
+
+    /// Some lines come only every so many cases, which may be more than a shard has. A program that
+    /// starts slowly gets shards that are large enough.
+    fn try_many(&self, runner: Runner<'_>, cases: usize) -> Result<(), ShardError> {
+        let affordable = CHECKING_TIME.div_duration_f64(self.time - self.start_up) as usize;
+        let copies = (cases / self.sample.cases())
+            .min(runner.limits.copies_of(&self.sample))
+            .min(affordable)
+            .min(MOST_COPIES);
+        if copies <= 2 || self.start_up > CHECKING_TIME / 2 {
+            return Ok(());
+        }
+        let deadline = Instant::now() + patience(CHECKING_TIME);
+        let hurried = Runner { is_unwanted: &|| Instant::now() > deadline, ..runner };
+        match hurried.run_all(&Shard::joined(&vec![&self.sample; copies])) {
+            Err(ShardError::Case(_)) => Ok(()),
+            together => {
+                let (own, what) = (lock(&self.output), format!("a case given {copies} times"));
+                compare(runner, &vec![(&self.sample, &*own); copies], &together?, &what)
+            }
+        }
     }
 
     /// Runs a shard again, which took `time` for this `output`, if that is cheap or called for.
@@ -104,34 +129,38 @@ impl Evidence {
         time: Duration,
     ) -> Result<(), ShardError> {
         let cost = time + 2 * self.time.saturating_sub(self.start_up);
-        if !lock(&self.checks).claim(time, cost, Characters::of(output)?) {
-            return Ok(());
-        }
+        let (forms, cases) = (forms_of(runner, shard, output)?, shard.numbers(0..shard.cases()));
+        let is_needed = {
+            let mut checks = lock(&self.checks);
+            checks.time_left += time.mul_f64(CHECKING_SHARE);
+            // A case's number may be printed only with a rare kind of answer.
+            let is_needed = checks.forms.lacks(&forms);
+            if !is_needed && cost > checks.time_left {
+                return Ok(());
+            }
+            checks.time_left = checks.time_left.saturating_sub(cost);
+            is_needed
+        };
         let deadline = Instant::now() + patience(cost);
         let is_unwanted = &|| Instant::now() > deadline || (runner.is_unwanted)();
-        let framed = Shard::joined(&[&self.sample, shard, &self.sample]);
+        let count = if shard.has_tail { 2 } else { 3 };
+        let framed = Shard::joined(&[&self.sample, shard, &self.sample][..count]);
         let together = match (Runner { is_unwanted, ..runner }).run_all(&framed) {
-            // The file may be past the limits, and then a failure shows nothing.
-            Err(ShardError::Case(_)) => return Ok(()),
+            // The file may be past the limits, so a failure is no fault of the program's.
+            Err(ShardError::Case(_)) if !is_needed => return Ok(()),
+            Err(ShardError::Case(failed)) => {
+                return Err(ShardError::Seam(format!(
+                    "for {cases} among others it gets {}",
+                    failed.failure
+                )));
+            }
             together => together?,
         };
-        let (own, cases) = (lock(&self.output), shard.numbers(0..shard.cases()));
+        let own = lock(&self.output);
         let parts = [(&self.sample, &*own), (shard, output), (&self.sample, &*own)];
-        compare(runner, &parts, &together, &format!("{cases} among others"))
-    }
-}
-
-impl Checks {
-    fn claim(&mut self, earned: Duration, cost: Duration, characters: Characters) -> bool {
-        self.time_left += earned.mul_f64(CHECKING_SHARE);
-        // A number may be printed only with a rare kind of answer.
-        let is_new = characters.has_digit() && characters.0 & !self.characters.0 != 0;
-        let is_due = is_new || cost <= self.time_left;
-        if is_due {
-            self.time_left = self.time_left.saturating_sub(cost);
-            self.characters.0 |= characters.0;
-        }
-        is_due
+        compare(runner, &parts[..count], &together, &format!("{cases} among others"))?;
+        lock(&self.checks).forms.extend(forms);
+        Ok(())
     }
 }
 
@@ -140,31 +169,12 @@ fn patience(time: Duration) -> Duration {
     4 * time + Duration::from_secs(2)
 }
 
-/// The letters of an output. All digits count as one, and so do all bytes past ASCII.
-#[derive(Clone, Copy, Debug)]
-struct Characters(u128);
-
-impl Characters {
-    fn of(mut file: &File) -> Result<Self, ProgramError> {
-        let (mut is_there, mut reader) = ([false; 256], BufReader::with_capacity(1 << 16, file));
-        file.rewind().map_err(ProgramError::Temporary)?;
-        while let block @ [_, ..] = reader.fill_buf().map_err(ProgramError::Temporary)? {
-            block.iter().for_each(|&byte| is_there[usize::from(byte)] = true);
-            let len = block.len();
-            reader.consume(len);
-        }
-        let bit = |byte: u8| match byte {
-            b'0'..=b'9' => 1 << b'0',
-            b'A'..=b'Z' | b'a'..=b'z' | b'#' => 1 << byte,
-            _ => u128::from(!byte.is_ascii()),
-        };
-        let bytes = (0..=u8::MAX).filter(|&byte| is_there[usize::from(byte)]);
-        Ok(Self(bytes.fold(0, |all, byte| all | bit(byte))))
-    }
-
-    fn has_digit(self) -> bool {
-        self.0 & 1 << b'0' != 0
-    }
+fn forms_of(runner: Runner<'_>, shard: &Shard, mut output: &File) -> Result<Forms, ProgramError> {
+    let label = Label::numbered(&runner.job.task.output);
+    output
+        .rewind()
+        .and_then(|()| Forms::of(output, label.as_ref(), shard.cases() as u64))
+        .map_err(ProgramError::Temporary)
 }
 
 /// Refuses unless the outputs of some `parts`, joined, are the output of one run on them all.

@@ -6,6 +6,7 @@
 
 mod cutter;
 mod evidence;
+mod forms;
 mod join;
 mod pace;
 mod queue;
@@ -14,6 +15,7 @@ mod runner;
 use std::fs::File;
 use std::io::{Seek, Write};
 use std::ops::ControlFlow::{Break, Continue};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -77,6 +79,8 @@ pub enum Event<'a> {
     Read(&'a Summary),
     /// It gets one run, for this reason.
     NotCut(&'a str),
+    /// The program crashed on the file's own spacing, and has answered it tidied.
+    Respaced,
     /// So many more are solved.
     Solved { cases: u64, bytes: u64 },
 }
@@ -105,9 +109,9 @@ impl Sharded<'_> {
     ) -> Result<Option<u64>, ShardError> {
         let (threads, limits) =
             (self.options.threads, FileLimits::new(&self.task.grammar, self.any_count));
-        let cutting = OnceLock::new();
+        let (cutting, has_respaced) = (OnceLock::new(), &AtomicBool::new(false));
         let is_late = || self.deadline.is_some_and(|deadline| Instant::now() > deadline);
-        let runner = Runner { job: self, limits: &limits, is_unwanted: &is_late };
+        let runner = Runner { job: self, limits: &limits, has_respaced, is_unwanted: &is_late };
         let work = |(): &mut (), job: Job, halt: &Halt| {
             let runner = Runner { is_unwanted: &|| halt.is_due() || is_late(), ..runner };
             let solved = job.and_then(|(shard, output)| {
@@ -141,6 +145,9 @@ impl Sharded<'_> {
             work,
             |solved| solved.and_then(&mut join).map_or_else(Break, Continue),
         );
+        if ended.is_none() && has_respaced.load(Ordering::Relaxed) {
+            tell(Event::Respaced);
+        }
         match ended {
             Some(error) => Err(error),
             None if is_late() => Ok(None),

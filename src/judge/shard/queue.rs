@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::grammar::{Ending, Expr, Grammar, Int, Role};
+use crate::grammar::{Ending, Expr, Grammar, Int, Relation, Role, Scope, Test};
 use crate::judge::split::{Header, Piece, separator, total_caps};
 
 /// Consecutive cases, to be given to one run.
@@ -15,6 +15,8 @@ pub struct Shard {
     pub header: Arc<Header>,
     text: Vec<u8>,
     ends: Vec<usize>,
+    /// Whether its last case has the empty lines that end the file, so that no case may follow it.
+    pub has_tail: bool,
     /// What its cases add to each total.
     totals: Vec<Int>,
 }
@@ -85,12 +87,24 @@ impl FileLimits {
         let range = grammar.slots[count].range;
         let [fewest, most] =
             [range.min, range.max].map(|it| it.max(1).try_into().unwrap_or(usize::MAX));
-        let is_whole = matches!(grammar.ending, Ending::Single) || uses_case_count(grammar);
+        let is_whole = matches!(grammar.ending, Ending::Single)
+            || uses_case_count(grammar)
+            || needs_all_of_a_total(grammar);
         if !is_whole && !any_count {
             return Self { fewest, most, totals };
         }
         totals.fill(Int::MAX);
         Self { fewest: if is_whole { usize::MAX } else { 1 }, most: usize::MAX, totals }
+    }
+
+    /// How many copies of `sample` one file may hold.
+    pub fn copies_of(&self, sample: &Shard) -> usize {
+        let by_totals = self
+            .totals
+            .iter()
+            .zip(&sample.totals)
+            .filter_map(|(cap, &used)| cap.checked_div(used)?.try_into().ok());
+        by_totals.fold(self.most / sample.cases().max(1), usize::min)
     }
 
     /// The limits on a shard that has `sample` before and after it, unless that would take half the room.
@@ -125,6 +139,19 @@ fn uses_case_count(grammar: &Grammar) -> bool {
     lengths.chain(rules.flat_map(|rule| rule.test.slots())).chain(others).any(|slot| slot == count)
 }
 
+/// Whether some of a file's cases would fall short of a limit on a total, as with `total(n) == m`.
+fn needs_all_of_a_total(grammar: &Grammar) -> bool {
+    let mut totals = grammar.sums.iter().filter(|sum| sum.scope == Scope::File).map(|sum| sum.slot);
+    totals.any(|total| {
+        let is_kept_by_part = |test: &Test| {
+            matches!(test, Test::Compare(it) if matches!(it.range_on(total), Some((Relation::AtMost | Relation::Below, _))))
+                || test.fixed_range(total).is_some_and(|range| range.min <= 1)
+        };
+        let mut rules = grammar.rules.iter().filter(|it| it.role != Role::Implied && it.test.slots().contains(&total));
+        !rules.all(|rule| is_kept_by_part(&rule.test))
+    })
+}
+
 #[derive(Debug, Default)]
 pub struct Queue {
     header: Arc<Header>,
@@ -137,6 +164,8 @@ pub struct Queue {
     total_count: usize,
     cases_taken: u64,
     bytes_taken: u64,
+    /// See [`Shard::has_tail`].
+    has_tail: bool,
 }
 
 impl Queue {
@@ -156,7 +185,7 @@ impl Queue {
     /// Gives the last case the white space that ends the file.
     pub fn finish(&mut self) {
         let end = self.bytes_taken + self.text.len() as u64;
-        self.ends.back_mut().into_iter().for_each(|last| *last = end);
+        self.has_tail = self.ends.back_mut().is_some_and(|last| std::mem::replace(last, end) < end);
     }
 
     pub fn cases(&self) -> usize {
@@ -207,6 +236,7 @@ impl Queue {
             header: Arc::clone(&self.header),
             text: [in_front, in_back].concat(),
             ends: cases.clone().map(|case| self.start(case + 1) - start).collect(),
+            has_tail: self.has_tail && cases.end == self.cases(),
             totals: self.totals_of(cases),
         }
     }
@@ -214,7 +244,7 @@ impl Queue {
     /// A copy of the shortest run of so many cases.
     pub fn shortest(&self, cases: usize) -> Shard {
         let cases = cases.min(self.cases());
-        let firsts = 0..=self.cases() - cases;
+        let firsts = 0..=(self.cases() - cases).saturating_sub(self.has_tail.into());
         let first =
             firsts.min_by_key(|&first| self.start(first + cases) - self.start(first)).unwrap_or(0);
         self.copy(first..first + cases)

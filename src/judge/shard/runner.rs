@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{Read, Seek};
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::join::renumber;
@@ -18,6 +19,8 @@ use crate::text::quote::{brief, counted, visible};
 pub struct Runner<'a> {
     pub job: &'a Sharded<'a>,
     pub limits: &'a FileLimits,
+    /// Whether any run has needed the description's own spacing.
+    pub has_respaced: &'a AtomicBool,
     /// Once this is true, a run is stopped and fails.
     pub is_unwanted: &'a (dyn Fn() -> bool + Sync),
 }
@@ -71,6 +74,7 @@ impl Runner<'_> {
             && let Some(tidy) = self.respaced(&input.concat())
         {
             (outcome, output) = self.run_on(&[&tidy], time)?;
+            self.has_respaced.fetch_or(outcome.failure.is_none(), Ordering::Relaxed);
         }
 
         let earlier = shard.earlier + cases.start as u64;

@@ -243,6 +243,7 @@ mod tests {
             let lines = ["2 0\n", "\n", "\n"];
             assert_eq!(parts("t k; cases t:; >a[k]", &lines.concat(), chunk_size), lines);
         }
-        assert_eq!(parts("t; cases t:; >n", "2 5 6", 99), ["2", " 5", " 6"]);
+        let shared = parts("t; cases t:; >n", "2 5 6", 99);
+        assert_eq!(Vec::from_iter(shared.iter().map(|it| it.trim())), ["2", "5", "6"]);
     }
 }

@@ -113,11 +113,14 @@ impl<'a> Stress<'a> {
         let mut sink = |played: Result<Option<_>, StressError>| {
             match played.and_then(|played| played.map(confirmed).transpose()) {
                 Ok(None) => coverage.dropped += 1,
+                Ok(Some((attempt, _))) if attempt.outcome.never_started => {
+                    return Break(Err(self.not_started(&attempt)));
+                }
                 Ok(Some((attempt, file))) if attempt.outcome.failure.is_none() => {
                     start_up.get_or_insert(attempt.outcome.usage.wall);
                     coverage.add(&attempt, &file, self.referee.judges(attempt.answer.as_ref()));
                 }
-                Ok(Some((attempt, _))) => return Break(self.started(attempt, &coverage)),
+                Ok(Some((attempt, _))) => return Break(Ok(attempt)),
                 Err(StressError::Referee(RefereeError::Helper(mut fault))) => {
                     fault.managed_smaller = coverage.passed.count > 0;
                     return Break(Err(RefereeError::Helper(fault).into()));
@@ -152,8 +155,10 @@ impl<'a> Stress<'a> {
         }
         // A crash or a timeout needs no answer, which a brute force may never give.
         let unjudged = Referee { checker: None, ..*referee };
-        let attempt = unjudged.attempt(solution, input, None, referee.limits(), || false)?;
-        let mut attempt = self.started(attempt, &coverage)?;
+        let mut attempt = unjudged.attempt(solution, input, None, referee.limits(), || false)?;
+        if attempt.outcome.never_started {
+            return Err(self.not_started(&attempt));
+        }
         if attempt.outcome.failure.is_none() {
             let answer =
                 referee.answer(&attempt.input, referee.time_limit.saturating_mul(10), || false)?;
@@ -169,12 +174,8 @@ impl<'a> Stress<'a> {
         Ok((coverage, Some(self.minimize(attempt, 0, None, time.unwrap_or(OWN_FILE_TIME)))))
     }
 
-    /// Gives an attempt back, unless the solution has never got as far as its input.
-    fn started(&self, attempt: Attempt, coverage: &Coverage) -> Result<Attempt, StressError> {
-        match attempt.outcome.never_started && coverage.passed.count == 0 {
-            true => Err(RefereeError::from(self.solution.not_started(&attempt.outcome)).into()),
-            false => Ok(attempt),
-        }
+    fn not_started(&self, attempt: &Attempt) -> StressError {
+        RefereeError::from(self.solution.not_started(&attempt.outcome)).into()
     }
 
     fn passed(&self, coverage: Coverage) -> Result<(Coverage, Option<Finding>), StressError> {
