@@ -37,6 +37,8 @@ pub struct Cutting {
 pub struct Cutter<'a> {
     pub runner: Runner<'a>,
     pub cutting: &'a OnceLock<Cutting>,
+    /// Gets a file that is cut, but that one run could have instead.
+    pub whole: &'a OnceLock<Shard>,
     pub tell: &'a (dyn Fn(Event<'_>) + Sync),
     pub queue: Queue,
 }
@@ -72,7 +74,7 @@ impl Cutter<'_> {
         }
     }
 
-    /// One run needs no evidence. So that is what a legal file gets, unless cutting it pays and works.
+    /// One run needs no evidence. So that is what a legal file gets, unless cutting it pays.
     fn next_of_rest(&mut self) -> Job {
         let (Runner { job, limits, .. }, cases) = (self.runner, self.queue.cases());
         if self.cutting.get().is_some() {
@@ -84,21 +86,17 @@ impl Cutter<'_> {
         } else if job.options.threads == 1 || cases <= FEW_CASES {
             return Ok((self.queue.take_all(), None));
         }
-        let start = Instant::now();
+        let (whole, start) = (self.queue.copy(0..cases), Instant::now());
         let hurried = Runner { is_unwanted: &|| start.elapsed() > QUICK, ..self.runner };
-        let run = (self.queue.memory() <= QUICK_BYTES)
-            .then(|| hurried.run(&self.queue.copy(0..cases), 0..cases, 1));
-        let output = match run {
-            Some(Err(ShardError::Case(_))) if !(hurried.is_unwanted)() => None,
-            Some(Err(ShardError::Case(_))) | None => match self.cut(true) {
-                Err(ShardError::Seam(cause)) => {
-                    (self.tell)(Event::NotCut(&cause));
-                    None
+        let output =
+            match (self.queue.memory() <= QUICK_BYTES).then(|| hurried.run(&whole, 0..cases, 1)) {
+                Some(Err(ShardError::Case(_))) if !(hurried.is_unwanted)() => None,
+                Some(Err(ShardError::Case(_))) | None => {
+                    self.whole.get_or_init(|| whole);
+                    return self.cut(true);
                 }
-                job => return job,
-            },
-            Some(output) => Some(output?),
-        };
+                Some(output) => Some(output?),
+            };
         Ok((self.queue.take_all(), output))
     }
 

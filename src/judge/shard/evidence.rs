@@ -53,7 +53,7 @@ impl Evidence {
     pub fn gather(runner: Runner<'_>, waiting: &Queue) -> Result<Self, ShardError> {
         let (start, sample) = (Instant::now(), waiting.shortest(runner.limits.fewest));
         let failure = match Self::of(runner, sample)? {
-            Ok(evidence) => return evidence.try_many(runner, waiting.cases()).map(|()| evidence),
+            Ok(evidence) => return Ok(evidence),
             Err(failure) => failure,
         };
         // Two of the user's cases may be past a total. A drawn case may break a promise, and hang.
@@ -98,18 +98,22 @@ impl Evidence {
         Ok(Ok(Self { sample, output: Mutex::new(output), time, start_up, checks }))
     }
 
-    /// Some lines come only every so many cases, which may be more than a shard has. A program that
-    /// starts slowly gets shards that are large enough.
-    fn try_many(&self, runner: Runner<'_>, cases: usize) -> Result<(), ShardError> {
-        let affordable = CHECKING_TIME.div_duration_f64(self.time - self.start_up) as usize;
-        let copies = (cases / self.sample.cases())
-            .min(runner.limits.copies_of(&self.sample))
-            .min(affordable)
-            .min(MOST_COPIES);
-        if copies <= 2 || self.start_up > CHECKING_TIME / 2 {
+    /// Some lines come only after so many cases, which may be more than a shard has. This tries that,
+    /// unless a further start would be a large part of a long run. A `shard` has taken `time`.
+    fn try_many(
+        &self,
+        runner: Runner<'_>,
+        shard: &Shard,
+        time: Duration,
+    ) -> Result<(), ShardError> {
+        let work = time.saturating_sub(self.start_up);
+        let each = (self.time - self.start_up).min(work.div_f64(shard.cases().max(1) as f64));
+        let affordable = CHECKING_TIME.div_duration_f64(each) as usize;
+        let copies = runner.limits.copies_of(&self.sample).min(affordable).min(MOST_COPIES);
+        if copies <= 2 || self.start_up.min(work) > CHECKING_TIME {
             return Ok(());
         }
-        let deadline = Instant::now() + patience(CHECKING_TIME);
+        let deadline = Instant::now() + patience(self.start_up + CHECKING_TIME);
         let hurried = Runner { is_unwanted: &|| Instant::now() > deadline, ..runner };
         match hurried.run_all(&Shard::joined(&vec![&self.sample; copies])) {
             Err(ShardError::Case(_)) => Ok(()),
@@ -128,6 +132,9 @@ impl Evidence {
         output: &File,
         time: Duration,
     ) -> Result<(), ShardError> {
+        if shard.earlier == 0 {
+            self.try_many(runner, shard, time)?;
+        }
         let cost = time + 2 * self.time.saturating_sub(self.start_up);
         let (forms, cases) = (forms_of(runner, shard, output)?, shard.numbers(0..shard.cases()));
         let is_needed = {

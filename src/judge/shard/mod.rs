@@ -21,7 +21,7 @@ use std::time::{Duration, Instant};
 
 use crate::pipeline::ordered::{self, Backlog, Feeder, Halt};
 use crate::pipeline::{self, Options, Source, Summary};
-use crate::program::{Failure, Program, ProgramError};
+use crate::program::{Failure, Program, ProgramError, temporary_file};
 use crate::task::Task;
 use cutter::{Cutter, Cutting, Job};
 use join::{JoinError, Joiner};
@@ -109,7 +109,8 @@ impl Sharded<'_> {
     ) -> Result<Option<u64>, ShardError> {
         let (threads, limits) =
             (self.options.threads, FileLimits::new(&self.task.grammar, self.any_count));
-        let (cutting, has_respaced) = (OnceLock::new(), &AtomicBool::new(false));
+        let (cutting, whole, has_respaced) =
+            (OnceLock::new(), OnceLock::new(), &AtomicBool::new(false));
         let is_late = || self.deadline.is_some_and(|deadline| Instant::now() > deadline);
         let runner = Runner { job: self, limits: &limits, has_respaced, is_unwanted: &is_late };
         let work = |(): &mut (), job: Job, halt: &Halt| {
@@ -126,18 +127,27 @@ impl Sharded<'_> {
             (!is_late()).then_some(solved)
         };
 
-        let (mut joiner, mut cases) = (Joiner::new(out, self.task.output.blank), 0);
+        // While one run may yet have to take over, nothing is written.
+        let (blank, mut held) = (self.task.output.blank, temporary_file(&[])?);
+        let (mut joiner, mut holder, mut cases) =
+            (Joiner::new(out, blank), Joiner::new(&held, blank), 0);
         let mut join = |(output, more): (File, u64)| {
             cases += more;
-            Ok(joiner.append(output)?)
+            match whole.get() {
+                Some(_) => Ok(holder
+                    .append(output)
+                    .map_err(|it| ProgramError::Temporary(it.into_cause()))?),
+                None => Ok(joiner.append(output)?),
+            }
         };
         let cutter = Cutter {
             runner,
             cutting: &cutting,
+            whole: &whole,
             tell: &tell,
             queue: Queue::new(&self.task.grammar),
         };
-        let ended = ordered::run(
+        let mut ended = ordered::run(
             threads,
             // A shard is cut only when a core is free for it, by the latest costs.
             Backlog { jobs: 0, results: threads + WAITING_OUTPUTS },
@@ -145,6 +155,16 @@ impl Sharded<'_> {
             work,
             |solved| solved.and_then(&mut join).map_or_else(Break, Continue),
         );
+        if let Some(whole) = whole.get() {
+            if let Some(ShardError::Seam(cause)) =
+                ended.take_if(|it| matches!(it, ShardError::Seam(_)))
+            {
+                tell(Event::NotCut(&cause));
+                (held, cases) = (runner.solve(whole)?, whole.cases() as u64);
+            }
+            held.rewind().map_err(ProgramError::Temporary)?;
+            joiner.append(held)?;
+        }
         if ended.is_none() && has_respaced.load(Ordering::Relaxed) {
             tell(Event::Respaced);
         }
