@@ -57,24 +57,46 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod builtin;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
 mod cpu;
 pub mod games;
 mod grammar;
-#[cfg(feature = "cli")]
-mod judge;
-#[cfg(feature = "cli")]
-mod os;
 mod pipeline;
-#[cfg(feature = "cli")]
-mod program;
-#[cfg(feature = "cli")]
-mod task;
+mod source;
 #[cfg(test)]
 mod testing;
 mod text;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod commands;
+#[cfg(feature = "cli")]
+mod compare;
+#[cfg(feature = "cli")]
+mod coverage;
+#[cfg(feature = "cli")]
+mod generate;
+#[cfg(feature = "cli")]
+mod os;
+#[cfg(feature = "cli")]
+mod package;
+#[cfg(feature = "cli")]
+mod program;
+#[cfg(feature = "cli")]
+mod referee;
+#[cfg(feature = "cli")]
+mod search;
+#[cfg(feature = "cli")]
+mod shard;
+#[cfg(feature = "cli")]
+mod split;
+#[cfg(feature = "cli")]
+mod tape;
+#[cfg(feature = "cli")]
+mod task;
+#[cfg(feature = "cli")]
+mod validate;
 
 pub use builtin::hdu2516::Hdu2516;
 pub use builtin::hdu4388::Hdu4388;
@@ -86,12 +108,12 @@ pub use pipeline::{Error, Format, InputError, Options, Problem, Refusal, solve};
 #[doc(hidden)]
 pub mod internals {
     pub use crate::builtin::ALL;
+    pub use crate::commands::bench::{
+        Bench, Comparison, PAIRS, compare, settle, time_command, time_floor,
+    };
     pub use crate::cpu::Cpu;
     pub use crate::games::take_away::{Budget, Solver};
     pub use crate::grammar::output::Output;
-    pub use crate::judge::bench::{
-        Bench, Comparison, PAIRS, compare, settle, time_command, time_floor,
-    };
     pub use crate::pipeline::Style;
     pub use crate::task::Random;
     pub use crate::text::{Buffer, TokenColumn, scan};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::pipeline::{ReadAt, Source};
+use crate::source::{ReadAt, Source};
 
 /// A property-test configuration that tries the same inputs on every run.
 pub fn seeded(cases: u32) -> Config {

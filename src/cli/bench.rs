@@ -16,11 +16,11 @@ use super::programs;
 use super::progress::Progress;
 use super::screen::{self, BAD, FAINT, GOOD, HEADING, Screen, paint};
 use crate::builtin::ALL;
-use crate::grammar::Ending;
-use crate::judge::bench::{
+use crate::commands::bench::{
     Bench, Measurement, PAIRS, ProgramBench, ProgramRun, ProgramVerdict, Sample, settle,
     time_command,
 };
+use crate::grammar::Ending;
 use crate::pipeline::Options;
 use crate::program::Program;
 use crate::task::Task;

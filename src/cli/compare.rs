@@ -9,10 +9,10 @@ use serde_json::json;
 
 use super::common::{FOUND_FAULT, cannot_read, open, tolerance};
 use super::screen;
+use crate::compare::{Checker, Mismatch, ReadError, Rules, Tolerance, check_against};
 use crate::grammar::output::Output;
-use crate::judge::check::{Checker, Mismatch, ReadError, Rules, Tolerance, check_against};
 use crate::os::without_compression_extension;
-use crate::pipeline::decode;
+use crate::source::decode;
 
 /// Compare two outputs token by token, with no problem and no input
 #[derive(Debug, clap::Args)]

@@ -9,9 +9,9 @@ use anyhow::Context;
 use super::common::{cannot_read, name, open};
 use super::problem::find_built_in;
 use super::screen;
-use crate::judge::audit::answer_beside;
-use crate::judge::describe::{Answer, Sample, describe};
-use crate::pipeline::decode;
+use crate::commands::describe::{Answer, Sample, describe};
+use crate::package::answer_beside;
+use crate::source::decode;
 
 /// The bytes of an answer that are looked at.
 const ANSWER_START: u64 = 1 << 20;

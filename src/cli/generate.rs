@@ -11,7 +11,7 @@ use super::common::{Jobs, cannot_write, commit, describe_error, tell};
 use super::problem::{MoreLimits, ProblemArg};
 use super::progress::Progress;
 use crate::games::MAX_VALUE;
-use crate::judge::generate::{Amount, GenerateError, Generator};
+use crate::generate::{Amount, GenerateError, Generator};
 use crate::os::Output;
 use crate::text::quote::{counted, visible};
 

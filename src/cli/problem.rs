@@ -12,7 +12,7 @@ use super::common::{cannot_read, warn_last};
 use crate::builtin::{ALL, built_in, described};
 use crate::grammar::parse::{Additions, MAX_SIZE};
 use crate::os::{Input, given};
-use crate::pipeline::decode;
+use crate::source::decode;
 use crate::task::{Extras, Task};
 
 #[derive(Clone, Debug)]

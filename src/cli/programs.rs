@@ -11,11 +11,11 @@ use bytesize::ByteSize;
 
 use super::common::{cannot_write, positive_duration, tell};
 use super::screen::plain_excerpt;
-use crate::judge::audit::keep_beside;
-use crate::judge::referee::{Answerer, HelperFault, Referee, Spacing};
-use crate::judge::suite::Suite;
 use crate::os::{Output, given};
+use crate::package::keep_beside;
 use crate::program::{Program, split_command};
+use crate::referee::Suite;
+use crate::referee::{Answerer, HelperFault, Referee, Spacing};
 use crate::task::Task;
 use crate::text::quote;
 

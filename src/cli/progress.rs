@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::judge::shard::Event;
+use crate::shard::Event;
 use crate::text::quote::grouped;
 
 const PATIENCE: Duration = Duration::from_millis(250);

@@ -16,11 +16,11 @@ use super::problem::{MoreLimits, ProblemArg};
 use super::programs::{self, Saving};
 use super::progress::Progress;
 use crate::builtin::doubts;
-use crate::judge::audit::other_answers;
-use crate::judge::shard::{Event, ShardError, Sharded};
 use crate::os::{Output, given, without_compression_extension};
+use crate::package::other_answers;
 use crate::pipeline::{Summary, solve_source};
 use crate::program::{Program, is_program};
+use crate::shard::{Event, ShardError, Sharded};
 use crate::task::{Solvable, Task};
 use crate::text::quote;
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::packing::{Packing, without_compression_extension};
 use super::stdio::{self, Blocking};
-use crate::pipeline::{ReadAt, Source};
+use crate::source::{ReadAt, Source};
 
 /// A file of this size is worth reading on several threads.
 const LARGE: u64 = 1 << 20;

@@ -10,24 +10,8 @@ use bytes::{Buf, Bytes};
 
 use super::Pool;
 use super::reader::Chunk;
+use crate::source::{ReadAt, ReadFrom};
 use crate::text::edge::{self, SETTLED, Unit};
-
-/// A file that many threads can read at once, and whose size stays the same.
-pub trait ReadAt: Send + Sync {
-    fn size(&self) -> u64;
-
-    /// As [`Read::read`], from `offset`.
-    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize>;
-}
-
-/// Such a file as a stream, from an offset on.
-pub struct ReadFrom(pub Arc<dyn ReadAt>, pub u64);
-
-impl Read for ReadFrom {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read_at(buffer, self.1).inspect(|&read| self.1 += read as u64)
-    }
-}
 
 /// The chunks of a file of numbers.
 pub struct Parts {

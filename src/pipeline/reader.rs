@@ -1,43 +1,12 @@
 //! Cuts a stream into chunks that workers can scan alone.
 
 use std::io::{self, Read};
-use std::sync::Arc;
 
 use bytes::{Buf, Bytes};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{Pool, ReadAt, ReadFrom};
+use super::Pool;
+use crate::source::decode;
 use crate::text::edge::{self, SETTLED, Unit};
-
-/// Where the input comes from.
-pub enum Source<'a> {
-    /// A run waits for a read in progress before it returns.
-    Borrowed(Box<dyn Read + Send + 'a>),
-    /// A run that fails returns at once, and leaves a blocked read behind on its thread.
-    Owned(Box<dyn Read + Send>),
-    /// Workers read it for themselves, where its text allows.
-    File(Arc<dyn ReadAt>),
-}
-
-impl<'a> Source<'a> {
-    pub fn borrowed(reader: impl Read + Send + 'a) -> Self {
-        Self::Borrowed(Box::new(reader))
-    }
-
-    /// Its bytes in order, and the file that they come from if many threads can read that.
-    pub fn into_reader(self) -> (Box<dyn Read + Send + 'a>, Option<Arc<dyn ReadAt>>) {
-        match self {
-            Self::Borrowed(reader) => (reader, None),
-            Self::Owned(reader) => (reader, None),
-            Self::File(file) => (Box::new(ReadFrom(Arc::clone(&file), 0)), Some(file)),
-        }
-    }
-}
-
-/// `reader` as UTF-8 without a byte-order mark. Bytes with no UTF-16 mark pass through uncopied.
-pub fn decode<R: Read>(reader: R) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
-}
 
 /// A piece of the input that starts and ends between tokens.
 #[derive(Debug)]

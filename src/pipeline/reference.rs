@@ -3,10 +3,11 @@
 use std::ops::ControlFlow;
 
 use super::records::{Picker, Records};
-use super::{Batch, Cases, Error, Options, OutputPlace, Problem, Source, Style, Summary, stream};
+use super::{Batch, Cases, Error, Options, OutputPlace, Problem, Style, Summary, stream};
 use crate::cpu::Cpu;
 use crate::grammar::output::{Answer, Output, Shown};
 use crate::grammar::{Fault, Grammar, Step, Visitor, Walk};
+use crate::source::Source;
 use crate::text::Buffer;
 
 /// The cases answered at a time: few enough to stay in the cache.

@@ -3,7 +3,8 @@
 use std::io::{Read, Write};
 use std::ops::ControlFlow::{Break, Continue};
 
-use super::{Answers, Error, Options, Pool, Problem, Reference, Source, Summary};
+use super::{Answers, Error, Options, Pool, Problem, Reference, Summary};
+use crate::source::Source;
 
 /// Writes the judge's output for `input`, and returns the number of cases.
 ///

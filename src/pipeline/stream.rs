@@ -7,11 +7,13 @@ use std::sync::Arc;
 use crossbeam_channel::{Receiver, Sender, bounded};
 
 use super::ordered::{self, Backlog, Feeder, Halt};
-use super::parts::{Parts, ReadFrom};
+use super::parts::Parts;
 use super::reader::{Chunk, Chunks};
-use super::{Error, InputError, Options, OutputPlace, ReadAt, Source, Trailing};
+use super::{Error, InputError, Options, OutputPlace, Trailing};
 use crate::cpu::Cpu;
 use crate::grammar::{Cursor, Ending, Fault, Grammar, Stop, Tokens, Walk, wording};
+use crate::source::ReadFrom;
+use crate::source::{ReadAt, Source};
 use crate::text::{Contents, NO_NUMBER, Position, TokenColumn, lexer, scan};
 
 /// How much of the start of a file is kept for guessing what it is.

@@ -9,6 +9,7 @@ use proptest::prelude::*;
 
 use super::format::Shape;
 use super::*;
+use crate::source::Source;
 use crate::testing::{naive_tokens, seeded, stored, typed_text};
 use crate::text::edge::without_end_mark;
 

@@ -13,11 +13,11 @@ use super::problem::{MoreLimits, ProblemArg};
 use super::programs::{self, Judging};
 use super::progress::Progress;
 use super::screen;
-use crate::judge::audit::{Data, Solution, Writes, audit, submissions};
-use crate::judge::referee::{Answerer, Spacing};
-use crate::judge::suite::Suite;
+use crate::commands::audit::{Data, Solution, Writes, audit, submissions};
 use crate::os::cleanup::Temporary;
 use crate::os::unpack;
+use crate::referee::Suite;
+use crate::referee::{Answerer, Spacing};
 use crate::text::quote;
 
 /// Say whether a folder of judge data is right and strong, and mend it

@@ -1,7 +1,8 @@
 //! An audit's report, for people.
 
 use crate::cli::screen::{self, BAD, GOOD, HEADING, Screen, paint};
-use crate::judge::audit::{Finding, ProgramCell, ProgramRow, Report, SizeBand, Witnessed, Writes};
+use crate::commands::audit::{Finding, ProgramCell, ProgramRow, Report, Writes};
+use crate::coverage::{SizeBand, Witnessed};
 use crate::program::Verdict;
 use crate::task::Solvable;
 use crate::text::quote::{self, counted, grouped};

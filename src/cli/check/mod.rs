@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::common::{Reading, Testset, cannot_write, judge_failure, tell};
 use super::problem::{MoreLimits, ProblemArg};
 use super::screen;
-use crate::judge::check::{Marks, Mismatch};
+use crate::compare::{Marks, Mismatch};
 use crate::os::Output;
 use crate::text::quote::{counted, grouped};
 use marking::UnreadableOutput;

@@ -8,9 +8,9 @@ use anyhow::{Context, bail, ensure};
 
 use super::Args;
 use crate::cli::common::{JUDGE_FAILURE, KATTIS_ACCEPT, KATTIS_REJECT, tolerance};
-use crate::judge::audit::is_named_as_test;
-use crate::judge::check::{Rules, Tolerance};
+use crate::compare::{Rules, Tolerance};
 use crate::os::given;
+use crate::package::is_named_as_test;
 use crate::program::{is_source, protect_files, split_command};
 use crate::text::quote;
 

@@ -17,14 +17,14 @@ use super::problem::{MoreLimits, ProblemArg};
 use super::programs::{self, Judging, Saving};
 use super::progress::Progress;
 use super::screen;
-use crate::judge::referee::{RefereeError, Spacing};
-use crate::judge::stress::{Budget, Event, Finding, Stress, StressError};
-use crate::judge::suite::Suite;
-use crate::judge::tidy::legal_text;
-use crate::judge::validate::Validator;
 use crate::os::given;
+use crate::referee::Suite;
+use crate::referee::{RefereeError, Spacing};
+use crate::search::{Budget, Event, Finding, Stress, StressError};
+use crate::split::legal_text;
 use crate::task::Task;
 use crate::text::quote::{counted, grouped, shell_words};
+use crate::validate::Validator;
 use report::Report;
 
 /// Find a small input that breaks a solution (this is not a sandbox)

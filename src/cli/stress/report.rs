@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 
 use super::Args;
 use crate::cli::screen::{self, BAD, FAINT, GOOD, HEADING, Screen, excerpt, paint};
+use crate::generate::Sizes;
 use crate::grammar::{Interval, SlotInfo, wording};
-use crate::judge::generate::Sizes;
-use crate::judge::referee::{Answerer, Referee, Spacing};
-use crate::judge::stress::{Coverage, Files, Finding};
 use crate::os::process::stack_size;
 use crate::program::{Program, Verdict};
+use crate::referee::{Answerer, Referee, Spacing};
+use crate::search::{Coverage, Files, Finding};
 use crate::text::quote::{self, counted, duration, grouped, shell_word, shell_words};
 
 const MARGIN: usize = 9;

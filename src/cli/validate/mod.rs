@@ -12,9 +12,9 @@ use super::common::{describe_error, judge_failure, tell};
 use super::problem::{MoreLimits, ProblemArg};
 use super::progress::Progress;
 use super::screen;
-use crate::judge::validate::Validator;
 use crate::os::{Input, given};
 use crate::pipeline::Error;
+use crate::validate::Validator;
 use testlib::Logs;
 pub use testlib::without_unknown_flags;
 

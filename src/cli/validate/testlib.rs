@@ -10,12 +10,13 @@ use anyhow::{Context, ensure};
 use clap::Args as _;
 
 use crate::cli::common::{cannot_read, cannot_write, open};
+use crate::coverage::Targets;
 use crate::grammar::{Ending, Grammar, wording};
-use crate::judge::audit::Targets;
-use crate::judge::split::split;
 use crate::os::Output;
 use crate::os::cleanup::Temporary;
-use crate::pipeline::{Options, Source};
+use crate::pipeline::Options;
+use crate::source::Source;
+use crate::split::split;
 
 const OVERVIEW_FLAG: &str = "testOverviewLogFileName";
 

@@ -1,0 +1,212 @@
+//! Draws files that are aimed at one gap in the data, and so tells whether any legal file closes it.
+//!
+//! A gap is given up only if neither the aimed files nor a broad set of others come any nearer to it
+//! than the data does. Where it is the user's validator that refuses them, the gap itself must be
+//! the cause: either there are no more such files, or it takes ones that are drawn alike without it.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
+use super::data::{AuditError, Data};
+use crate::coverage::{Gap, Reached, Targets};
+use crate::generate::{Generator, Profile, Scale};
+use crate::grammar::{Int, Relation, Test, fingerprint};
+use crate::search::{FILES_AT_BOUNDS, file_at_bounds, legal_file};
+use crate::source::Source;
+
+/// How many different files the validator is asked about, and how many draws there are for each.
+const FILES: usize = 32;
+const DRAWS: usize = 8;
+/// The most values between the data's own and a bound that the validator is asked about one by one.
+const MOST_VALUES: u128 = 100;
+
+const SMALL: Scale = Scale { length: 5, ..Scale::FULL };
+const WAYS: [(Profile, Scale); 4] = [
+    (Profile::Uniform, SMALL),
+    (Profile::Edges, SMALL),
+    (Profile::Log, SMALL),
+    (Profile::Edges, Scale { length: 40, ..Scale::FULL }),
+];
+
+pub enum Sought {
+    /// A legal file that comes nearer than the data.
+    File(Vec<u8>),
+    Unreachable,
+    Unknown,
+}
+
+/// What became of the files that had what they were drawn for.
+#[derive(Default)]
+struct Drawn {
+    legal: Vec<Vec<u8>>,
+    refused: usize,
+    /// Whether the generator gave up, which is less than a proof that there is no such file.
+    has_failed: bool,
+}
+
+impl Drawn {
+    /// Whether the draws ran out of different files before there were enough to judge by.
+    fn is_all(&self, wanted: usize) -> bool {
+        self.legal.len() + self.refused < wanted
+    }
+
+    fn is_often_legal(&self) -> bool {
+        !self.legal.is_empty() && self.refused <= 3 * self.legal.len()
+    }
+}
+
+pub struct Seeker<'a> {
+    data: &'a Data<'a>,
+    targets: &'a Targets<'a>,
+    /// What each of the broad set of files has, unless one cannot be drawn.
+    broad: OnceCell<Option<Vec<Reached>>>,
+}
+
+impl<'a> Seeker<'a> {
+    pub fn new(data: &'a Data<'a>, targets: &'a Targets<'a>) -> Self {
+        Self { data, targets, broad: OnceCell::new() }
+    }
+
+    pub fn reached_by(&self, input: &[u8]) -> Result<Reached, AuditError> {
+        let mut reached = self.targets.nothing();
+        self.targets.look("", Source::borrowed(input), &self.data.options, &mut reached)?;
+        Ok(reached)
+    }
+
+    pub fn seek(&self, gap: Gap) -> Result<Sought, AuditError> {
+        let (targets, grammar) = (self.targets, &self.data.referee.task.grammar);
+        let is_nearer = |reached: &Reached| gap.is_narrowed_by(reached);
+        let (mut refused, mut is_all, mut has_failed) = (0, true, false);
+        for (tests, turn) in targets.aims(gap).iter().zip(0..) {
+            // The second aim is only to come nearer, so it goes as far as it can.
+            let first = match gap {
+                Gap::Bound { is_max: true, .. } if turn > 0 => (Profile::Greatest, Scale::FULL),
+                Gap::Bound { .. } if turn > 0 => (Profile::Least, Scale::FULL),
+                _ => WAYS[0],
+            };
+            let mut drawn = self.draw(tests, first, &is_nearer, FILES, 1)?;
+            if let Some(file) = drawn.legal.pop() {
+                return Ok(Sought::File(file));
+            }
+            (refused, is_all) = (refused + drawn.refused, is_all && drawn.is_all(FILES));
+            has_failed |= drawn.has_failed;
+        }
+        let is_aimed_refused = refused > 0;
+
+        let reach = |index| self.reached_by(&file_at_bounds(grammar, index).ok()?).ok();
+        let Some(broad) = self.broad.get_or_init(|| (0..FILES_AT_BOUNDS).map(reach).collect())
+        else {
+            return Ok(Sought::Unknown);
+        };
+        for index in (0..FILES_AT_BOUNDS).filter(|&index| is_nearer(&broad[index])) {
+            match file_at_bounds(grammar, index) {
+                Ok(file) if self.data.referee.admits(&file)? => return Ok(Sought::File(file)),
+                _ => refused += 1,
+            }
+        }
+        match gap {
+            // An aim holds for every row, which may be too much to ask where rows must differ.
+            _ if refused == 0
+                && targets.is_listed(gap)
+                && grammar.sums.len() + grammar.collections.len() > 0 =>
+            {
+                Ok(Sought::Unknown)
+            }
+            // A search that gives up shows something only if it does find the data's own value.
+            Gap::Bound { slot, nearest: Some(nearest), .. } if refused == 0 && has_failed => {
+                let drawn = self.draw(
+                    &targets.limit_on(slot, Relation::Equal, nearest),
+                    WAYS[0],
+                    &|_| true,
+                    1,
+                    1,
+                )?;
+                Ok(if drawn.has_failed { Sought::Unknown } else { Sought::Unreachable })
+            }
+            _ if refused == 0 => Ok(Sought::Unreachable),
+            _ if !is_aimed_refused => Ok(Sought::Unknown),
+            Gap::Bound { slot, end, nearest: Some(nearest), .. }
+                if end.abs_diff(nearest) <= MOST_VALUES =>
+            {
+                self.try_each_value(slot, end, nearest, &is_nearer)
+            }
+            Gap::Bound { .. } => Ok(Sought::Unknown),
+            _ if is_all => Ok(Sought::Unreachable),
+            // A validator may take small files by chance, and no large ones.
+            Gap::Variety { .. } => Ok(Sought::Unknown),
+            Gap::Goal(_) => self.unreachable_if_often_legal(&[]),
+        }
+    }
+
+    /// From the bound inward, so that the first legal file is the nearest.
+    fn try_each_value(
+        &self,
+        slot: usize,
+        end: Int,
+        nearest: Int,
+        is_nearer: &dyn Fn(&Reached) -> bool,
+    ) -> Result<Sought, AuditError> {
+        let (values, mut is_all) = (end.abs_diff(nearest) as usize, true);
+        let files = (4 * FILES / values).clamp(4, FILES);
+        for value in (0..values as Int).map(|step| end + step * (nearest - end).signum()) {
+            let tests = self.targets.limit_on(slot, Relation::Equal, value);
+            let mut drawn = self.draw(&tests, WAYS[0], is_nearer, files, 1)?;
+            if let Some(file) = drawn.legal.pop() {
+                return Ok(Sought::File(file));
+            }
+            is_all &= drawn.is_all(files);
+        }
+        match is_all {
+            true => Ok(Sought::Unreachable),
+            false => self.unreachable_if_often_legal(&self.targets.limit_on(
+                slot,
+                Relation::Equal,
+                nearest,
+            )),
+        }
+    }
+
+    fn unreachable_if_often_legal(&self, tests: &[(usize, Test)]) -> Result<Sought, AuditError> {
+        let is_cause = self.draw(tests, WAYS[0], &|_| true, FILES, FILES / 4)?.is_often_legal();
+        Ok(if is_cause { Sought::Unreachable } else { Sought::Unknown })
+    }
+
+    /// Draws under further `tests`, until so many different `files` are wanted, or `enough` are legal too.
+    fn draw(
+        &self,
+        tests: &[(usize, Test)],
+        first: (Profile, Scale),
+        is_wanted: &dyn Fn(&Reached) -> bool,
+        files: usize,
+        enough: usize,
+    ) -> Result<Drawn, AuditError> {
+        let (mut drawn, mut known, mut misses) = (Drawn::default(), HashSet::new(), 0);
+        let Some(grammar) = self.data.referee.task.grammar.narrowed(tests) else {
+            return Ok(drawn);
+        };
+        let ways = [first, (Profile::Greatest, SMALL), (Profile::Least, Scale::FULL)];
+        let ways = ways.into_iter().chain(WAYS.into_iter().cycle()).take(DRAWS * files);
+        for ((profile, scale), seed) in ways.zip(1..) {
+            if drawn.legal.len() >= enough || !drawn.is_all(files) || misses >= FILES {
+                break;
+            }
+            let cases = grammar.slots[grammar.case_count()].range.min.max(1) as u64;
+            let Ok(file) = legal_file(&Generator::of(&grammar, profile, scale, seed), Some(cases))
+            else {
+                // It has searched for seconds.
+                drawn.has_failed = true;
+                break;
+            };
+            if !known.insert(fingerprint(&file)) {
+                continue;
+            } else if !is_wanted(&self.reached_by(&file)?) {
+                misses += 1;
+            } else if self.data.referee.admits(&file)? {
+                drawn.legal.push(file);
+            } else {
+                drawn.refused += 1;
+            }
+        }
+        Ok(drawn)
+    }
+}

@@ -1,0 +1,213 @@
+//! A folder's tests, with all that can read, judge and answer them.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::Path;
+
+use super::files::{self, WithoutCrlf};
+use super::programs::Solution;
+use crate::os::Input;
+use crate::package::{Listing, Test};
+use crate::pipeline::{Error, Options, Trailing, solve_source};
+use crate::program::{Program, ProgramError, Verdict, temporary_file};
+use crate::referee::Suite;
+use crate::referee::{Answerer, HelperFault, Referee, RefereeError, SMALLER_INPUTS};
+use crate::search::StressError;
+use crate::shard::{ShardError, Sharded};
+use crate::source::{Source, decode};
+use crate::text::quote;
+
+/// A larger input is spread over the cores for the reference.
+const LARGE: u64 = 16 << 20;
+/// The largest file that is read into memory, for a program other than the reference.
+const MOST_HELD: u64 = 1 << 30;
+
+/// Why an audit gives no report. None of these says anything of the data.
+#[derive(Debug, thiserror::Error)]
+pub enum AuditError {
+    #[error(transparent)]
+    Referee(#[from] RefereeError),
+    #[error(transparent)]
+    Search(#[from] StressError),
+    #[error(transparent)]
+    Stream(#[from] Error),
+    #[error("the reference cannot answer {0}: {1}{more}", more = stderr_and_hint(.1))]
+    Reference(String, ShardError),
+    #[error("{0}: {1}{stderr}{hint}", stderr = quote::last_lines(&.1.stderr), hint = .1.hint())]
+    Helper(String, Box<HelperFault>),
+    #[error("cannot {0}: {1}")]
+    File(String, io::Error),
+}
+
+fn stderr_and_hint(error: &ShardError) -> String {
+    match error {
+        ShardError::Case(failed) if failed.failure.verdict == Verdict::RuntimeError => {
+            quote::last_lines(&failed.stderr) + SMALLER_INPUTS
+        }
+        _ => String::new(),
+    }
+}
+
+impl From<ProgramError> for AuditError {
+    fn from(error: ProgramError) -> Self {
+        Self::Referee(error.into())
+    }
+}
+
+impl AuditError {
+    /// Says which test a helper has failed on.
+    pub fn on(self, test: &str) -> Self {
+        match self {
+            Self::Referee(RefereeError::Helper(fault))
+            | Self::Search(StressError::Referee(RefereeError::Helper(fault))) => {
+                Self::Helper(test.to_owned(), fault)
+            }
+            error => error,
+        }
+    }
+
+    pub fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |error| Self::File(format!("write {}", quote::path(path)), error)
+    }
+}
+
+pub struct Data<'a> {
+    pub listing: Listing,
+    pub referee: Referee<'a>,
+    pub game: Option<&'a Suite<'a>>,
+    pub options: Options,
+    pub any_count: bool,
+    /// Whether every input has CRLF line ends. They are then read as LF.
+    pub is_crlf: bool,
+}
+
+impl<'a> Data<'a> {
+    pub fn new(
+        root: &Path,
+        referee: Referee<'a>,
+        game: Option<&'a Suite<'a>>,
+        options: &Options,
+        any_count: bool,
+    ) -> Self {
+        let listing = Listing::new(root);
+        let is_crlf = !listing.tests.is_empty()
+            && listing.tests.iter().all(|test| files::has_crlf(&root.join(&test.input)));
+        // Kattis's default validator ignores letter case unless the package says otherwise.
+        let ignores_case = listing.kattis_roots.iter().any(|root| {
+            std::fs::read_to_string(root.join("problem.yaml"))
+                .is_ok_and(|text| !text.contains("case_sensitive") && !text.contains("custom"))
+        });
+        // Validation reports trailing data. The cases before it can still be checked.
+        let options = Options { trailing: Trailing::Drain, ..*options };
+        Self {
+            listing,
+            referee: Referee { ignores_case, ..referee },
+            game,
+            options,
+            any_count,
+            is_crlf,
+        }
+    }
+
+    pub fn open(&self, file: &Path) -> io::Result<Box<dyn Read + Send>> {
+        let reader = files::open(&self.listing.root.join(file))?;
+        Ok(if self.is_crlf { Box::new(WithoutCrlf::new(reader)) } else { reader })
+    }
+
+    pub fn source(&self, file: &Path) -> Result<Source<'static>, Error> {
+        let source = match self.is_crlf {
+            true => self.open(file).map(Source::Owned),
+            false => Input::open(&self.listing.root.join(file)).and_then(Input::source),
+        };
+        source.map_err(Error::Read)
+    }
+
+    /// A whole file, as UTF-8.
+    pub fn read(&self, file: &Path) -> Result<Vec<u8>, AuditError> {
+        let text = files::open(&self.listing.root.join(file)).map(decode);
+        let text =
+            text.and_then(|it| if self.is_crlf { whole(WithoutCrlf::new(it)) } else { whole(it) });
+        text.map_err(|error| AuditError::File(format!("read {}", quote::path(file)), error))
+    }
+
+    /// The right answer to a test, as [`answer`](Self::answer) gives it.
+    pub fn answer_test(&self, test: &Test) -> Result<Option<File>, AuditError> {
+        let is_large =
+            self.listing.root.join(&test.input).metadata().is_ok_and(|it| it.len() > LARGE);
+        self.answer(self.source(&test.input)?, &quote::path(&test.input), is_large)
+    }
+
+    /// The right answer, ready to be read, unless nobody knows it or the reference is too slow.
+    pub fn answer(
+        &self,
+        input: Source<'_>,
+        name: &str,
+        is_large: bool,
+    ) -> Result<Option<File>, AuditError> {
+        let (Referee { task, answerer, time_limit, .. }, mut file) =
+            (self.referee, temporary_file(&[])?);
+        match answerer {
+            Answerer::Nobody => return Ok(None),
+            Answerer::Game(suite) => {
+                _ = solve_source(&suite.solvable.reference(), input, &mut file, &self.options)?
+            }
+            Answerer::Program(program) => {
+                let options = &Options {
+                    threads: if is_large { self.options.threads } else { 1 },
+                    ..self.options
+                };
+                let (time_limit, any_count) = (Some(time_limit.saturating_mul(5)), false);
+                match (Sharded { task, program, options, any_count, time_limit, deadline: None })
+                    .solve(input, &file, |_| {})
+                {
+                    Err(ShardError::Case(failed))
+                        if failed.failure.verdict == Verdict::TimeLimit =>
+                    {
+                        return Ok(None);
+                    }
+                    // Some inputs ask for nothing.
+                    Ok(_) | Err(ShardError::Silent(_)) => {}
+                    Err(error) => return Err(AuditError::Reference(name.to_owned(), error)),
+                }
+            }
+        }
+        file.rewind().map_err(ProgramError::Temporary)?;
+        Ok(Some(file))
+    }
+
+    /// The reference or, if nobody knows the answers, the first solution that should be right.
+    pub fn answering_program(&self, solutions: &'a [Solution]) -> Option<&'a Program> {
+        match self.referee.answerer {
+            Answerer::Program(reference) => Some(reference),
+            Answerer::Game(_) => None,
+            Answerer::Nobody => solutions.iter().find(|it| it.should_pass).map(|it| &it.program),
+        }
+    }
+
+    /// Refuses a reference whose answers, of these sizes, are all empty. They must not be written.
+    pub fn require_output(
+        &self,
+        sizes: impl Iterator<Item = Result<u64, AuditError>>,
+    ) -> Result<(), AuditError> {
+        let (Answerer::Program(program), mut sizes) = (self.referee.answerer, sizes.peekable())
+        else {
+            return Ok(());
+        };
+        if sizes.peek().is_none() {
+            return Ok(());
+        }
+        let silent =
+            || AuditError::Reference("every test".into(), ShardError::Silent(program.name.clone()));
+        sizes.find(|size| !matches!(size, Ok(0))).unwrap_or_else(|| Err(silent())).map(drop)
+    }
+}
+
+pub fn whole(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    match reader.take(MOST_HELD + 1).read_to_end(&mut bytes)? as u64 {
+        ..=MOST_HELD => Ok(bytes),
+        _ => {
+            Err(io::Error::other("it is over 1 GiB, which is the most that a program is judged on"))
+        }
+    }
+}

@@ -1,0 +1,406 @@
+//! Examines each test: is its input valid, are its answers right, and what does it cover?
+
+use std::fs::File;
+use std::io::{self, Seek};
+use std::ops::ControlFlow::Continue;
+use std::path::{Path, PathBuf};
+
+use super::answers::Variety;
+use super::data::{AuditError, Data, whole};
+use super::files::{self, Saved};
+use super::report::{Finding, FindingKind, Report};
+use super::suspect::suspicion;
+use crate::compare::{Checker, ExpectedMaker, Marks, Mismatch, ReadError, Rules};
+use crate::compare::{check_against, mark_or_fail};
+use crate::coverage::{Probes, Survey};
+use crate::coverage::{Reached, Targets};
+use crate::package::Ambiguity;
+use crate::package::Test;
+use crate::pipeline::{Answers, Error};
+use crate::program::ProgramError;
+use crate::referee::{Answerer, Referee, ask_checker};
+use crate::source::decode;
+use crate::split::legal_text;
+use crate::split::quote_cases;
+use crate::text::quote;
+use crate::validate::Validator;
+
+/// A report, and what later steps need to know beyond it.
+pub struct Examined {
+    pub report: Report,
+    pub tests: Vec<Runnable>,
+    pub seen: Reached,
+    /// What the reference says in the valid tests.
+    pub answers: Variety,
+}
+
+/// A test whose input is within the limits, so that programs can be run on it.
+pub struct Runnable {
+    pub test: Test,
+    /// Otherwise it is only readable.
+    pub is_valid: bool,
+    /// Those that count toward strength.
+    pub cases: u64,
+    /// Those of its answers that are not right.
+    pub faulty: Vec<PathBuf>,
+    /// In how many of its cases the reference disagrees with its best answer, if one with text was compared.
+    pub disputed: Option<u64>,
+}
+
+pub fn examine(data: &Data<'_>, tell: &dyn Fn(String)) -> Result<Examined, AuditError> {
+    let (task, probes) = (data.referee.task, data.game.map(|game| Probes::new(game.solvable)));
+    let bounds = Targets::new(&task.grammar);
+    let mut examiner = Examiner {
+        data,
+        validator: Validator::new(&task.grammar, data.any_count),
+        survey: probes.as_ref().map(Survey::new),
+        seen: bounds.nothing(),
+        bounds,
+        report: Report {
+            problem: task.name.clone(),
+            guessed_limits: task.guesses,
+            ..Report::default()
+        },
+        tests: Vec::new(),
+        answers: Variety::default(),
+    };
+    for test in &data.listing.tests {
+        tell(format!("examining {}", quote::path(&test.input)));
+        examiner.examine(test).map_err(|error| error.on(&quote::path(&test.input)))?;
+    }
+    examiner.examine_folder();
+    Ok(examiner.finish())
+}
+
+struct Examiner<'a> {
+    data: &'a Data<'a>,
+    validator: Validator<'a>,
+    survey: Option<Survey<'a>>,
+    bounds: Targets<'a>,
+    seen: Reached,
+    report: Report,
+    tests: Vec<Runnable>,
+    answers: Variety,
+}
+
+impl Examiner<'_> {
+    fn find(&mut self, kind: FindingKind, path: &Path, message: impl Into<String>) {
+        self.report.findings.push(Finding::new(kind, path, message));
+    }
+
+    fn find_unreadable(&mut self, path: &Path, cause: impl std::fmt::Display) {
+        self.find(FindingKind::Unreadable, path, format!("cannot read it: {cause}"));
+    }
+
+    /// Reports an error that is the input's fault, and passes on any other.
+    fn find_error(&mut self, path: &Path, error: Error) -> Result<(), AuditError> {
+        match error {
+            Error::Input(fault) => {
+                let (line, column, case) = (fault.line(), fault.column(), fault.case());
+                let finding = Finding {
+                    line,
+                    column,
+                    case,
+                    ..Finding::new(FindingKind::InvalidInput, path, fault.into_message())
+                };
+                // The strict pass and the lenient one may stop at the same place.
+                let place =
+                    |finding: &Finding| (finding.file.clone(), finding.line, finding.column);
+                if self.report.findings.last().map(place) != Some(place(&finding)) {
+                    self.report.findings.push(finding);
+                }
+            }
+            Error::Read(cause) => self.find_unreadable(path, cause),
+            error => return Err(error.into()),
+        }
+        Ok(())
+    }
+
+    /// Whether an input is valid, or else within the limits once it is tidied. Gives nothing if
+    /// its file cannot be read.
+    fn examine_input(&mut self, input: &Path) -> Result<Option<[bool; 2]>, AuditError> {
+        let data = self.data;
+        match data.source(input).and_then(|it| self.validator.validate(it, &data.options)) {
+            Ok(_)
+                if data.referee.validator.is_none()
+                    || data.referee.admits(&data.read(input)?)? =>
+            {
+                Ok(Some([true, true]))
+            }
+            Ok(_) => {
+                self.find(FindingKind::InvalidInput, input, "the validator refuses it");
+                Ok(Some([false, false]))
+            }
+            Err(error @ Error::Input(_)) => {
+                self.find_error(input, error)?;
+                let tidy = legal_text(&self.validator, data.source(input)?, &data.options);
+                let is_legal = tidy.ok().flatten().map(|text| data.referee.admits(&text));
+                Ok(Some([false, is_legal.transpose()? == Some(true)]))
+            }
+            Err(error) => self.find_error(input, error).map(|()| None),
+        }
+    }
+
+    fn examine(&mut self, test: &Test) -> Result<(), AuditError> {
+        let (data, input) = (self.data, &test.input);
+        let Some([is_valid, is_runnable]) = self.examine_input(input)? else { return Ok(()) };
+        let mut cases = 0;
+        if is_valid && data.referee.task.extras.is_none() {
+            cases = self.bounds.look(
+                &quote::name(input),
+                data.source(input)?,
+                &data.options,
+                &mut self.seen,
+            )?;
+            self.report.cases += cases;
+        }
+
+        let earlier = self.report.findings.len();
+        let by_game =
+            matches!(data.referee.answerer, Answerer::Game(_)) && data.referee.checker.is_none();
+        let marked = self.survey(input, if by_game { &test.answers } else { &[] }, is_valid)?;
+        if test.answers.is_empty() && !test.is_ambiguous {
+            self.find(FindingKind::MissingAnswer, input, "an input without an answer");
+        }
+        test.answers.iter().for_each(|answer| self.examine_encoding(answer));
+        let mut disputed = None;
+        match marked {
+            Some(marked) if by_game => test
+                .answers
+                .iter()
+                .zip(marked)
+                .for_each(|(answer, marks)| self.find_wrong(answer, marks)),
+            _ if is_runnable && !by_game => disputed = self.ask_programs(test, cases)?,
+            _ => self.report.unchecked_answers += test.answers.len() as u64,
+        }
+        let is_faulty = |answer: &&PathBuf| {
+            self.report.findings[earlier..].iter().any(|it| quote::name(answer) == it.file)
+        };
+        let faulty = test.answers.iter().filter(is_faulty).cloned().collect();
+        self.tests.extend(is_runnable.then(|| Runnable {
+            test: test.clone(),
+            is_valid,
+            cases,
+            faulty,
+            disputed,
+        }));
+        Ok(())
+    }
+
+    /// With a reference, it counts all wrong cases.
+    fn checker(&self, answer: &Path) -> io::Result<Checker<'static>> {
+        let Referee { task, answerer, ignores_case, .. } = self.data.referee;
+        let rules = Rules { ignore_case: ignores_case, ..Rules::default() }
+            .for_problem(&task.output, false);
+        let text = decode(files::open(&self.data.listing.root.join(answer))?);
+        Checker::new(
+            text,
+            rules.for_saved_text(),
+            &task.output,
+            matches!(answerer, Answerer::Program(_)),
+        )
+    }
+
+    /// Surveys a game's input, and marks answer files in the same pass.
+    fn survey(
+        &mut self,
+        input: &Path,
+        answers: &[PathBuf],
+        is_valid: bool,
+    ) -> Result<Option<Vec<io::Result<Marks>>>, AuditError> {
+        let (data, mut checkers) =
+            (self.data, Vec::from_iter(answers.iter().map(|it| self.checker(it))));
+        let Some((survey, game)) = self.survey.as_mut().zip(data.game) else { return Ok(None) };
+        // Ranges are all of a built-in problem's limits. For any other, only a valid file is legal.
+        let counts =
+            is_valid || (data.referee.task.extras.is_some() && data.referee.validator.is_none());
+        survey.start_file(quote::name(input));
+        let (maker, probes, reference) =
+            (ExpectedMaker::default(), survey.probes, game.solvable.reference());
+        let stage = |answers: &mut Answers<'_>| {
+            let right = maker.make(&reference, answers);
+            (probes.look(&right), right)
+        };
+        let summary = data.source(input).and_then(|source| {
+            reference.stream(source, &data.options, stage, |(sighting, right)| {
+                if counts {
+                    survey.add(&right, &sighting);
+                }
+                checkers.iter_mut().for_each(|checker| mark_or_fail(checker, &right));
+                Continue(())
+            })
+        });
+        match summary {
+            Ok(summary) => {
+                survey.tally.add_file(summary.filter(|_| counts).map_or(0, |it| it.cases))
+            }
+            // Without all the right answers, no answer file can be judged.
+            Err(error) => return self.find_error(input, error).map(|()| None),
+        }
+        Ok(Some(checkers.into_iter().map(|checker| checker?.finish()).collect()))
+    }
+
+    /// Checks a test's answers with the user's reference, checker or both. Returns
+    /// [`Runnable::disputed`].
+    fn ask_programs(&mut self, test: &Test, cases: u64) -> Result<Option<u64>, AuditError> {
+        let data = self.data;
+        let right = if test.answers.is_empty() { None } else { data.answer_test(test)? };
+        if right.is_none() {
+            self.report.unchecked_answers += test.answers.len() as u64;
+            if matches!(data.referee.answerer, Answerer::Program(_)) && !test.answers.is_empty() {
+                let message = "the reference is too slow for it, so its answer is unchecked";
+                self.report.notes.push(Finding::new(FindingKind::Unchecked, &test.input, message));
+            }
+        }
+        if let Some(file) = &right {
+            self.answers
+                .add(&data.referee, decode(file), cases)
+                .map_err(ProgramError::Temporary)?;
+        }
+        let (has_reference, mut disputed) =
+            (right.is_some() && matches!(data.referee.answerer, Answerer::Program(_)), None);
+        for answer in &test.answers {
+            let mut wrong_cases = 0;
+            let right = right.as_ref().map(|mut file: &File| file.rewind().map(|()| decode(file)));
+            let right = right.transpose().map_err(ProgramError::Temporary)?;
+            if let Some(checker) = data.referee.checker {
+                let (input, text) = (data.read(&test.input)?, data.read(answer)?);
+                let right = right.map(whole).transpose().map_err(ProgramError::Temporary)?;
+                if let Some(failure) =
+                    ask_checker(checker, &input, &text, Some(right.as_ref().unwrap_or(&text)))?
+                {
+                    self.find(FindingKind::WrongAnswer, answer, failure.detail);
+                    wrong_cases = 1;
+                }
+            } else if let Some(right) = right {
+                let marked = self
+                    .checker(answer)
+                    .map_err(ReadError::Output)
+                    .and_then(|it| check_against(right, it, true));
+                let mut marks =
+                    marked.map_err(|(ReadError::Output(error) | ReadError::Answer(error))| error);
+                if let Some(marks) = marks.as_mut().ok().filter(|it| !it.mismatches.is_empty()) {
+                    let task = data.referee.task;
+                    marks.quote_inputs(&task.output, |cases| {
+                        quote_cases(&task.grammar, data.source(&test.input)?, &data.options, cases)
+                    })?;
+                }
+                wrong_cases = marks
+                    .as_ref()
+                    .map_or(0, |it| it.wrong_cases.max(it.mismatches.len().min(1) as u64));
+                self.find_wrong(answer, marks);
+            }
+            if has_reference
+                && data.listing.root.join(answer).metadata().is_ok_and(|it| it.len() > 0)
+            {
+                disputed = Some(wrong_cases.min(disputed.unwrap_or(u64::MAX)));
+            }
+        }
+        Ok(disputed)
+    }
+
+    fn find_wrong(&mut self, path: &Path, marks: io::Result<Marks>) {
+        match marks.map(|marks| marks.mismatches.into_iter().next()) {
+            Ok(Some(mismatch @ Mismatch { line, case, .. })) => {
+                let finding = Finding::new(FindingKind::WrongAnswer, path, mismatch.to_string());
+                self.report.findings.push(Finding { line: Some(line), case, ..finding });
+            }
+            Ok(None) => {}
+            Err(error)
+                if self.report.findings.last().is_none_or(|it| quote::name(path) != it.file) =>
+            {
+                self.find_unreadable(path, error)
+            }
+            Err(_) => {}
+        }
+    }
+
+    fn examine_encoding(&mut self, path: &Path) {
+        let remark = |message| Finding {
+            line: Some(1),
+            ..Finding::new(FindingKind::AnswerEncoding, path, message)
+        };
+        let Report { findings, notes, .. } = &mut self.report;
+        match files::how_saved(&self.data.listing.root.join(path)) {
+            Ok(Saved::AsUtf16) => {
+                findings.push(remark("UTF-16 file; other checkers will fail right solutions"))
+            }
+            Ok(Saved::WithBom) => {
+                findings.push(remark("byte-order mark; other checkers will fail right solutions"))
+            }
+            Ok(Saved::WithCrlf) if !self.data.is_crlf => {
+                notes.push(remark(
+                    "CRLF line ends; a checker that compares bytes will fail right solutions",
+                ));
+            }
+            Ok(_) => {}
+            Err(error) => self.find_unreadable(path, error),
+        }
+    }
+
+    /// What is wrong with the folder as a whole.
+    fn examine_folder(&mut self) {
+        let listing = &self.data.listing;
+        if let Some(first) = listing.tests.first().filter(|_| self.data.is_crlf) {
+            let is_polygon = listing.tests.iter().all(|test| test.input.extension().is_none());
+            let cause = match is_polygon {
+                true => {
+                    "as in Polygon's packages for Windows; a judge on Linux needs the other package"
+                }
+                false => "which a strict validator refuses; convert them to LF",
+            };
+            let finding = Finding::new(
+                FindingKind::InvalidInput,
+                &first.input,
+                format!("every input has CRLF line ends, {cause}"),
+            );
+            let Report { findings, notes, .. } = &mut self.report;
+            if is_polygon { notes } else { findings }.push(Finding { line: Some(1), ..finding });
+        }
+        for answer in &listing.lone_answers {
+            self.find(FindingKind::MissingInput, answer, "an answer without an input");
+        }
+        for Ambiguity { answer, inputs } in &listing.ambiguities {
+            let inputs = Vec::from_iter(inputs.iter().map(|it| quote::name(it))).join(" or ");
+            let message = format!("it could be the answer to {inputs}; rename one");
+            self.find(FindingKind::Ambiguous, answer, message);
+        }
+        if let Some(first) = listing.absent.first() {
+            let message = format!(
+                "the package lists {} that it lacks, from this one on; generate them first",
+                quote::counted(listing.absent.len() as u64, "input")
+            );
+            self.find(FindingKind::MissingInput, first, message);
+        }
+        listing.unreadable.iter().for_each(|(path, cause)| self.find_unreadable(path, cause));
+        let inputs: Vec<PathBuf> =
+            listing.tests.iter().map(|test| listing.root.join(&test.input)).collect();
+        let inner = |path| Path::strip_prefix(path, &listing.root).unwrap_or(path);
+        for (copy, first) in files::duplicates(&Vec::from_iter(inputs.iter().map(PathBuf::as_path)))
+        {
+            let message = format!("the same bytes as {}", quote::name(inner(first)));
+            self.report.notes.push(Finding::new(FindingKind::Duplicate, inner(copy), message));
+        }
+        let name = |path: &PathBuf| {
+            quote::name(path) + if listing.root.join(path).is_dir() { "/" } else { "" }
+        };
+        self.report.unread = listing.unread.iter().map(name).collect();
+    }
+
+    fn finish(self) -> Examined {
+        let Self { data, survey, bounds, seen, mut report, tests, answers, .. } = self;
+        report.inputs = data.listing.tests.len() as u64;
+        (report.bounds, report.classes) = (bounds.reaches(&seen), bounds.classes(&seen));
+        if let Some(survey) = &survey {
+            let (ranges, tally) = (&survey.probes.ranges, &survey.tally);
+            (report.wins, report.losses, report.sizes) =
+                (tally.cases - tally.losses, tally.losses, tally.size_bands(ranges));
+            if data.referee.task.extras.is_some() {
+                (report.cases, report.bounds) = (tally.cases, tally.reaches(ranges));
+                (report.classes, report.mistakes) = survey.witnesses();
+            }
+        }
+        report.suspect_reference = suspicion(&data.listing.root, &tests);
+        Examined { report, tests, seen, answers }
+    }
+}

@@ -1,0 +1,62 @@
+//! Writes the answers that are wrong or missing, and keeps every file that it replaces.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::data::{AuditError, Data};
+use super::examine::Runnable;
+use super::report::Fixed;
+use crate::os::Output;
+use crate::package::keep;
+use crate::text::quote;
+
+/// Writes an answer for each valid test that has none, and in the place of each faulty one.
+pub fn fix(data: &Data<'_>, tests: &[Runnable]) -> Result<Vec<Fixed>, AuditError> {
+    let (listing, mut fixed) = (&data.listing, Vec::new());
+    // An index or a link may give one file to several tests, or make an input of an answer.
+    let all_faulty: HashSet<&PathBuf> = tests.iter().flat_map(|it| &it.faulty).collect();
+    let (mut uses, mut needed) = (HashMap::<&PathBuf, usize>::new(), HashSet::new());
+    for name in listing.tests.iter().flat_map(|test| test.answers.iter().chain([&test.input])) {
+        *uses.entry(name).or_default() += 1;
+        needed.extend(
+            listing.root.join(name).canonicalize().ok().filter(|_| !all_faulty.contains(name)),
+        );
+    }
+    let is_own = |name: &&PathBuf| {
+        let path = listing.root.join(name);
+        uses[name] == 1
+            && (path.is_symlink() || !path.canonicalize().is_ok_and(|it| needed.contains(&it)))
+    };
+    for Runnable { test, faulty, .. } in
+        tests.iter().filter(|it| it.is_valid && !it.test.is_ambiguous)
+    {
+        let missing = listing.free_answer_name(test);
+        for name in faulty.iter().filter(is_own).chain(&missing) {
+            let Some(answer) = data.answer_test(test)? else { break };
+            let kept = replace(&listing.root, name, answer)?.as_deref().map(quote::name);
+            fixed.push(Fixed { file: quote::name(name), kept });
+        }
+    }
+    Ok(fixed)
+}
+
+/// Puts `content` under a name in the folder, whole or not at all. Returns where the old file is kept.
+///
+/// A link is replaced, not followed: it may lead to an input, or to another test's answer.
+pub fn replace(
+    root: &Path,
+    name: &Path,
+    mut content: impl Read,
+) -> Result<Option<PathBuf>, AuditError> {
+    let path = root.join(name);
+    let mut write = || {
+        let folder = path.parent().unwrap_or(root);
+        let mut output =
+            fs::create_dir_all(folder).and_then(|()| Output::create_over_link(&path))?;
+        io::copy(&mut content, &mut output)?;
+        output.commit_keeping(|old| keep(root, old))
+    };
+    write().map_err(AuditError::writing(&path))
+}

@@ -1,0 +1,109 @@
+//! Whether a folder of judge data is right, what it covers, and which wrong solutions would pass.
+//!
+//! `examine` checks the tests and measures their
+//! coverage, `programs` runs solutions on them, and `strength` gives the verdict on their gaps. `fix`
+//! and `strengthen` write to the folder.
+
+mod aim;
+mod answers;
+mod data;
+mod examine;
+mod files;
+mod fix;
+mod new_tests;
+mod programs;
+mod report;
+mod strength;
+mod strengthen;
+mod suspect;
+
+use std::fs::File;
+use std::path::Path;
+
+pub use data::{AuditError, Data};
+pub use programs::{Solution, submissions};
+pub use report::{Finding, ProgramCell, ProgramRow, Report};
+
+/// What an audit may write.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Writes<'a> {
+    pub fixes_answers: bool,
+    /// Where new tests go.
+    pub new_tests: Option<&'a Path>,
+    /// Whether to write even the answers of a reference that is the suspect.
+    pub trusts_reference: bool,
+}
+
+/// The report describes the folder after any answers are fixed, and before any tests are added.
+pub fn audit(
+    mut data: Data<'_>,
+    solutions: &[Solution],
+    writes: Writes<'_>,
+    tell: &dyn Fn(String),
+) -> Result<Report, AuditError> {
+    let mut examined = examine::examine(&data, tell)?;
+    if writes.fixes_answers || writes.new_tests.is_some() {
+        let size =
+            |file: Option<File>| file.and_then(|it| it.metadata().ok()).map_or(1, |it| it.len());
+        data.require_output(examined.tests.iter().map(|it| data.answer_test(&it.test).map(size)))?;
+    }
+    let may_write = writes.trusts_reference || examined.report.suspect_reference.is_none();
+    let writes = if may_write { writes } else { Writes::default() };
+    if writes.fixes_answers
+        && let fixed = fix::fix(&data, &examined.tests)?
+        && !fixed.is_empty()
+    {
+        data.listing = crate::package::Listing::new(&data.listing.root);
+        examined = examine::examine(&data, tell)?;
+        examined.report.fixed = fixed;
+    }
+    programs::try_all(&data, solutions, &mut examined, tell)?;
+    tell("looking for what the data lacks".into());
+    let on_new_test = |error: AuditError| error.on("a new test");
+    let other_answer = strength::assess(&data, solutions, &mut examined).map_err(on_new_test)?;
+    if let Some(target) = writes.new_tests {
+        strengthen::strengthen(&data, solutions, &mut examined, other_answer, target, tell)
+            .map_err(on_new_test)?;
+    }
+    let report = &mut examined.report;
+    let is_disputed = |it: &Finding| {
+        it.kind == report::FindingKind::WrongAnswer && report.suspect_reference.is_some()
+    };
+    report.right = match report.findings.iter().all(is_disputed) {
+        true => (report.findings.is_empty() && report.unchecked_answers == 0 && report.inputs > 0)
+            .then_some(true),
+        false => Some(false),
+    };
+    Ok(examined.report)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::builtin::{ALL, built_in};
+    use crate::grammar::parse::Additions;
+    use crate::pipeline::Options;
+    use crate::referee::Referee;
+    use crate::referee::Suite;
+
+    #[test]
+    fn every_model_is_wrong_on_some_legal_input_whatever_the_chunks() {
+        for extras in ALL {
+            let task = built_in(extras, extras.name, Additions::default()).unwrap();
+            let (solvable, root) = (task.solvable().unwrap(), tempfile::tempdir().unwrap());
+            let game = Some(&Suite::new(&solvable));
+            let in_chunks = |size, new_tests| {
+                let options = Options { fixed_chunk_size: Some(size), ..Options::default() };
+                let data = Data::new(root.path(), Referee::new(&task, game), game, &options, false);
+                audit(data, &[], Writes { new_tests, ..Writes::default() }, &|_| {}).unwrap()
+            };
+            assert!(!in_chunks(1 << 16, Some(root.path())).strong);
+            let report = in_chunks(1 << 16, None);
+            for probe in report.classes.iter().chain(&report.mistakes) {
+                assert!(probe.file.is_some(), "{}: nothing shows {}", task.name, probe.name);
+            }
+            assert!(report.right == Some(true) && report.strong, "{report:?}");
+            assert_eq!(format!("{report:?}"), format!("{:?}", in_chunks(7, None)));
+        }
+    }
+}

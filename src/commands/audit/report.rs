@@ -1,0 +1,107 @@
+//! What an audit found. These types are the `--json` output, so their fields are a promise.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::coverage::{Reach, SizeBand, Witnessed};
+use crate::program::Verdict;
+use crate::text::quote;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub problem: String,
+    /// Whether there are no findings. It is unknown if there are none but some answers are unchecked.
+    pub right: Option<bool>,
+    pub unchecked_answers: u64,
+    /// Why the reference is more likely to be wrong than the answers that it disagrees with.
+    pub suspect_reference: Option<String>,
+    /// How many limits are still `describe`'s guesses.
+    pub guessed_limits: u64,
+    /// What the data lacks, but no legal file was found to have either.
+    pub unreachable: Vec<String>,
+    /// Whether every bound, outcome and class is there, and no mistake or wrong program survives.
+    pub strong: bool,
+    pub inputs: u64,
+    /// The cases within the judge's limits. Only they count toward strength.
+    pub cases: u64,
+    pub findings: Vec<Finding>,
+    /// What is worth knowing but is no fault.
+    pub notes: Vec<Finding>,
+    pub bounds: Vec<Reach>,
+    pub wins: u64,
+    pub losses: u64,
+    pub sizes: Vec<SizeBand>,
+    pub classes: Vec<Witnessed>,
+    pub mistakes: Vec<Witnessed>,
+    /// The files that `--strengthen` wrote.
+    pub written: Vec<String>,
+    /// What `--strengthen` found no test for, or left for the user to do.
+    pub left_open: Vec<String>,
+    pub fixed: Vec<Fixed>,
+    /// The files and folders that are no tests.
+    pub unread: Vec<String>,
+    pub programs: Vec<ProgramRow>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FindingKind {
+    InvalidInput,
+    WrongAnswer,
+    AnswerEncoding,
+    MissingAnswer,
+    MissingInput,
+    Ambiguous,
+    Duplicate,
+    Unreadable,
+    Unchecked,
+    RightProgramFails,
+    NotRun,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub file: String,
+    pub line: Option<u64>,
+    pub column: Option<u64>,
+    pub case: Option<u64>,
+    pub message: String,
+}
+
+impl Finding {
+    pub fn new(kind: FindingKind, file: &Path, message: impl Into<String>) -> Self {
+        let (file, message) = (quote::name(file), message.into());
+        Self { kind, file, line: None, column: None, case: None, message }
+    }
+}
+
+/// An answer that `--fix` wrote, and where the file that it replaced is kept.
+#[derive(Debug, Serialize)]
+pub struct Fixed {
+    pub file: String,
+    pub kept: Option<String>,
+}
+
+/// One program on every test that is within the limits.
+#[derive(Debug, Serialize)]
+pub struct ProgramRow {
+    pub program: String,
+    pub should_pass: bool,
+    /// It is unknown if it fails no test, but there is none or some output was not judged.
+    pub passes: Option<bool>,
+    pub tests: Vec<ProgramCell>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ProgramCell {
+    pub file: String,
+    /// It is null if the program does not fail.
+    pub verdict: Option<Verdict>,
+    /// Whether there was an answer or a checker to judge its output by.
+    pub judged: bool,
+    pub detail: Option<String>,
+    pub seconds: f64,
+    pub memory_bytes: Option<u64>,
+}

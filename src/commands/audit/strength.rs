@@ -1,0 +1,113 @@
+//! The verdict on strength: what the data lacks, and whether a legal file could have it.
+
+use std::time::{Duration, Instant};
+
+use super::aim::{Seeker, Sought};
+use super::answers::{Variety, find_answer};
+use super::data::{AuditError, Data};
+use super::examine::{Examined, Runnable};
+use super::programs::Solution;
+use super::report::{Finding, FindingKind};
+use crate::coverage::Targets;
+use crate::coverage::Witnessed;
+use crate::referee::{Answer, Answerer};
+use crate::source::decode;
+use crate::text::quote::brief;
+
+/// Once the data is known to be weak, its other gaps are looked into for no longer than this.
+const NAMING_TIME: Duration = Duration::from_secs(2);
+
+/// Fills in `strong` and `unreachable`. Returns an input with a kind of answer that the data lacks.
+pub fn assess(
+    data: &Data<'_>,
+    solutions: &[Solution],
+    examined: &mut Examined,
+) -> Result<Option<Vec<u8>>, AuditError> {
+    let (task, report) = (data.referee.task, &examined.report);
+    let catches_all =
+        report.programs.iter().all(|row| row.should_pass || row.passes == Some(false));
+    if task.extras.is_some() || report.cases == 0 {
+        examined.report.strong = catches_all
+            && report.cases > 0
+            && report.wins.min(report.losses) > 0
+            && report.bounds.iter().all(|reach| reach.min_reached && reach.max_reached)
+            && report.classes.iter().chain(&report.mistakes).all(|probe| probe.file.is_some());
+        return Ok(None);
+    }
+    let targets = Targets::new(&task.grammar);
+    let (seeker, gaps) = (Seeker::new(data, &targets), targets.gaps(&examined.seen));
+    let (start, mut has_gap) = (Instant::now(), false);
+    for gap in gaps {
+        match seeker.seek(gap)? {
+            Sought::Unreachable => examined.report.unreachable.push(targets.name(gap)),
+            _ => has_gap = true,
+        }
+        if has_gap && start.elapsed() > NAMING_TIME {
+            break;
+        }
+    }
+    let other = match data.game {
+        Some(_) => other_outcome(data, examined)?,
+        None => other_answer(data, solutions, examined)?,
+    };
+    examined.report.strong = catches_all && !has_gap && other.is_none();
+    Ok(other)
+}
+
+fn other_outcome(
+    data: &Data<'_>,
+    Examined { report, .. }: &mut Examined,
+) -> Result<Option<Vec<u8>>, AuditError> {
+    let Some(game) = data.game.filter(|_| report.wins.min(report.losses) == 0) else {
+        return Ok(None);
+    };
+    let lacks_loss = report.losses == 0;
+    let has_it = |losses: u64, cases: u64| if lacks_loss { losses > 0 } else { losses < cases };
+    for file in game.fixed_files().into_iter().flatten() {
+        if has_it(file.losses, file.cases.len() as u64) && data.referee.admits(&file.input)? {
+            return Ok(Some(file.input));
+        }
+    }
+    let other =
+        find_answer(data, Answerer::Game(game), |answer, cases| has_it(answer.losses, cases))?;
+    if other.is_none() {
+        report.unreachable.push(if lacks_loss { "a loss" } else { "a win" }.to_owned());
+    }
+    Ok(other)
+}
+
+fn other_answer(
+    data: &Data<'_>,
+    solutions: &[Solution],
+    Examined { report, answers, tests, .. }: &mut Examined,
+) -> Result<Option<Vec<u8>>, AuditError> {
+    let Some(program) = data.answering_program(solutions) else {
+        for Runnable { test, cases, .. } in tests.iter() {
+            // An unreadable answer has been reported.
+            let _ = test
+                .answers
+                .first()
+                .map(|it| answers.add(&data.referee, decode(data.open(it)?), *cases));
+        }
+        if let (Variety::Only(only), [first, _, ..]) = (answers, &tests[..]) {
+            let message = format!(
+                "every answer is {}; --reference would look for another",
+                brief(&only.join(&b' '))
+            );
+            report.notes.push(Finding::new(FindingKind::Unchecked, &first.test.input, message));
+        }
+        return Ok(None);
+    };
+    let Variety::Only(only) = &*answers else { return Ok(None) };
+    let differs = |answer: &Answer, cases| {
+        let mut all = answers.clone();
+        all.add(&data.referee, &answer.text[..], cases).is_ok() && all == Variety::Several
+    };
+    let other = find_answer(data, Answerer::Program(program), differs)?;
+    if other.is_some() {
+        let name = format!("an answer other than {}", brief(&only.join(&b' ')));
+        let about = format!("{name}, which every test has");
+        report.classes.push(Witnessed { name, about, file: None, case: None, sampled: false });
+    }
+    Ok(other)
+}

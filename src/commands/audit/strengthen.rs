@@ -1,0 +1,210 @@
+//! Finds tests that close the gaps in a folder of data.
+
+use std::path::Path;
+
+use super::aim::{Seeker, Sought};
+use super::data::{AuditError, Data, whole};
+use super::examine::Examined;
+use super::new_tests::{Pair, Writer};
+use super::programs::{Solution, run_on};
+use super::report::Report;
+use crate::coverage::{Gap, Reached, Targets};
+use crate::program::{ProgramError, Verdict};
+use crate::referee::{RefereeError, SMALLER_INPUTS};
+use crate::search::{Budget, FILES_AT_BOUNDS, Stress, StressError, file_at_bounds};
+use crate::shard::ShardError;
+use crate::source::Source;
+
+/// How often a file is bettered that only comes nearer to a bound.
+const APPROACHES: usize = 40;
+
+/// Writes new tests to `target`, and says in the report what it wrote and what it could not.
+///
+/// `other_answer` is an input with a kind of answer that the data lacks.
+pub fn strengthen(
+    data: &Data<'_>,
+    solutions: &[Solution],
+    examined: &mut Examined,
+    other_answer: Option<Vec<u8>>,
+    target: &Path,
+    tell: &dyn Fn(String),
+) -> Result<(), AuditError> {
+    let mut search = Search { data, pairs: Vec::new(), left_open: Vec::new(), unanswered: 0 };
+    if !examined.report.strong {
+        tell("looking for tests that reach the missing bounds".into());
+        search.add_edge_cases(&examined.report)?;
+        other_answer.map(|input| search.keep(input)).transpose()?;
+        if data.referee.task.extras.is_none() {
+            search.reach_bounds(examined)?;
+        }
+        let is_uncaught = |solution: &&Solution| {
+            let mut rows = examined.report.programs.iter();
+            !solution.should_pass
+                && rows.any(|it| it.program == solution.program.name && it.passes != Some(false))
+        };
+        for solution in solutions.iter().filter(is_uncaught) {
+            tell(format!("looking for a test that {} fails", solution.program.name));
+            search.defeat(solution)?;
+        }
+    }
+    let Search { pairs, left_open, .. } = search;
+    if examined.tests.is_empty() {
+        data.require_output(pairs.iter().map(|[_, answer]| Ok(answer.len() as u64)))?;
+    }
+    let mut writer = Writer { data, target, written: Vec::new(), left_open };
+    writer.complete_pairs(&examined.tests)?;
+    writer.add(&pairs)?;
+    (examined.report.written, examined.report.left_open) = (writer.written, writer.left_open);
+    Ok(())
+}
+
+struct Search<'a> {
+    data: &'a Data<'a>,
+    pairs: Vec<Pair>,
+    left_open: Vec<String>,
+    /// How many legal files the reference has given no answer to.
+    unanswered: usize,
+}
+
+impl Search<'_> {
+    /// Keeps an input if it is legal and can be answered.
+    fn keep(&mut self, input: Vec<u8>) -> Result<bool, AuditError> {
+        if self.pairs.iter().any(|pair| pair[0] == input) {
+            return Ok(true);
+        }
+        // A brute force would time out on one large file after another.
+        if (self.unanswered >= 2 && input.len() > 10_000) || !self.data.referee.admits(&input)? {
+            return Ok(false);
+        }
+        let answer = match self.data.answer(Source::borrowed(&input[..]), "a new test", false) {
+            Err(AuditError::Reference(_, ShardError::Case(failed)))
+                if failed.failure.verdict == Verdict::RuntimeError =>
+            {
+                self.note_crash(format!("on a new test, the reference {failed}"));
+                None
+            }
+            answer => answer?.map(whole).transpose().map_err(ProgramError::Temporary)?,
+        };
+        self.unanswered += usize::from(answer.is_none());
+        Ok(answer.map(|answer| self.pairs.push([input, answer])).is_some())
+    }
+
+    /// Notes the reference's first crash.
+    fn note_crash(&mut self, crash: String) {
+        let hint = SMALLER_INPUTS.trim_start();
+        if !self.left_open.iter().any(|it| it.ends_with(hint)) {
+            self.left_open.push(format!("{crash}; {hint}"));
+        }
+    }
+
+    fn add_edge_cases(&mut self, report: &Report) -> Result<(), AuditError> {
+        let is_missing = report.classes.iter().chain(&report.mistakes).any(|it| it.file.is_none())
+            || report.bounds.iter().any(|it| it.missed().next().is_some())
+            || report.wins.min(report.losses) == 0;
+        let Some(game) = self.data.game.filter(|_| is_missing) else { return Ok(()) };
+        for file in game.fixed_files().map_err(StressError::from)? {
+            if !self.keep(file.input)? {
+                self.left_open.push("one of the game's edge-case tests".into());
+            }
+        }
+        Ok(())
+    }
+
+    /// First with files that close many gaps at once, and then with one aimed at each that is left.
+    fn reach_bounds(&mut self, Examined { report, seen, .. }: &Examined) -> Result<(), AuditError> {
+        let grammar = &self.data.referee.task.grammar;
+        let (targets, mut seen) = (Targets::new(grammar), seen.clone());
+        let seeker = Seeker::new(self.data, &targets);
+        for [input, _] in &self.pairs {
+            seen.add("", seeker.reached_by(input)?);
+        }
+        let mut given_up = report.unreachable.clone();
+        let open = |seen: &Reached, given_up: &[String]| {
+            Vec::from_iter(
+                targets.gaps(seen).into_iter().filter(|&it| !given_up.contains(&targets.name(it))),
+            )
+        };
+        for index in 0..FILES_AT_BOUNDS {
+            let gaps = open(&seen, &given_up);
+            if gaps.is_empty() {
+                break;
+            }
+            let input = file_at_bounds(grammar, index).map_err(StressError::from)?;
+            let reached = seeker.reached_by(&input)?;
+            if gaps.iter().any(|gap| gap.is_closed_by(&reached)) && self.keep(input)? {
+                seen.add("", reached);
+            }
+        }
+        while let Some(&gap) = open(&seen, &given_up).first() {
+            let (name, (mut nearest, mut is_settled)) =
+                (targets.name(gap), approach(&seeker, &targets, gap, &seen)?);
+            if let Some((input, reached)) = nearest.take() {
+                match self.keep(input)? {
+                    true => seen = reached,
+                    false => is_settled = false,
+                }
+            }
+            if !is_settled {
+                let by = if self.unanswered > 0 { " that the reference answers" } else { "" };
+                self.left_open.push(format!(
+                    "found no legal test with {name}{by}; if there is none, say so in the limits"
+                ));
+            }
+            given_up.push(name);
+        }
+        Ok(())
+    }
+
+    fn defeat(&mut self, Solution { program, .. }: &Solution) -> Result<(), AuditError> {
+        let Data { referee, game, options, .. } = self.data;
+        for [input, answer] in &self.pairs {
+            match run_on(referee, program, input, Some(answer))? {
+                outcome if outcome.never_started => {
+                    return Err(program.not_started(&outcome).into());
+                }
+                outcome if outcome.failure.is_some() => return Ok(()),
+                _ => {}
+            }
+        }
+        let stress = Stress::new(*referee, *game, program, 1)?;
+        let cause = match stress.search(Budget::Usual, options.threads, |_| {}) {
+            Ok((_, Some(finding))) if self.keep(finding.attempt.input.clone())? => return Ok(()),
+            Ok((_, Some(_))) => "the reference gives no answer to the test that it fails",
+            Ok((_, None)) => "it passed every file that was tried",
+            Err(StressError::Untested(cause)) => cause,
+            Err(StressError::Referee(RefereeError::Helper(fault))) if fault.role == "reference" => {
+                self.note_crash(fault.to_string());
+                "the reference failed first"
+            }
+            Err(error) => return Err(error.into()),
+        };
+        self.left_open.push(format!("could not break {}: {cause}", program.name));
+        Ok(())
+    }
+}
+
+/// An input, and what the data has with it.
+type Addition = (Vec<u8>, Reached);
+
+/// The legal file that comes nearest to closing a gap, and whether it is known that none does better.
+fn approach(
+    seeker: &Seeker<'_>,
+    targets: &Targets<'_>,
+    mut gap: Gap,
+    seen: &Reached,
+) -> Result<(Option<Addition>, bool), AuditError> {
+    let (name, mut nearest) = (targets.name(gap), None);
+    for _ in 0..APPROACHES {
+        let input = match seeker.seek(gap)? {
+            Sought::File(input) => input,
+            sought => return Ok((nearest, matches!(sought, Sought::Unreachable))),
+        };
+        let mut reached = seen.clone();
+        reached.add("", seeker.reached_by(&input)?);
+        let rest = targets.gaps(&reached).into_iter().find(|&it| targets.name(it) == name);
+        nearest = Some((input, reached));
+        let Some(rest) = rest else { return Ok((nearest, true)) };
+        gap = rest;
+    }
+    Ok((nearest, false))
+}

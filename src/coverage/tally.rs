@@ -1,0 +1,144 @@
+//! The extremes, outcomes and sizes of legal cases.
+
+use super::{Reach, SizeBand};
+use crate::pipeline::Cases;
+use crate::task::{ArgumentRanges, Bounds, NamedRange};
+use crate::text::digits;
+
+/// The least and the greatest value seen.
+#[derive(Clone, Copy, Debug)]
+struct Span {
+    least: u64,
+    greatest: u64,
+}
+
+impl Span {
+    const EMPTY: Self = Self { least: u64::MAX, greatest: 0 };
+
+    #[inline(always)]
+    fn of(values: impl IntoIterator<Item = u64>) -> Self {
+        values
+            .into_iter()
+            .fold(Self::EMPTY, |span, value| span.join(Self { least: value, greatest: value }))
+    }
+
+    #[inline(always)]
+    fn join(self, other: Self) -> Self {
+        Self { least: self.least.min(other.least), greatest: self.greatest.max(other.greatest) }
+    }
+
+    fn is_within(self, bounds: Bounds) -> bool {
+        bounds.min <= self.least && self.greatest <= bounds.max
+    }
+
+    fn reach(self, range: &NamedRange) -> Reach {
+        let (variable, Bounds { min, max }) = (range.name.clone(), range.bounds);
+        let is_seen = self.least <= self.greatest;
+        Reach {
+            variable,
+            min: min.into(),
+            max: max.into(),
+            least: is_seen.then_some(self.least).into(),
+            greatest: is_seen.then_some(self.greatest).into(),
+            min_reached: self.least <= min,
+            max_reached: self.greatest >= max,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Tally {
+    file_cases: Span,
+    lengths: Span,
+    values: Vec<Span>,
+    pub cases: u64,
+    pub losses: u64,
+    /// By the digits of a case's size: its first field, or the largest item of its list.
+    sizes: [u64; 21],
+}
+
+impl Tally {
+    pub fn new(ranges: &ArgumentRanges) -> Self {
+        let values = vec![Span::EMPTY; ranges.values.len()];
+        Self {
+            file_cases: Span::EMPTY,
+            lengths: Span::EMPTY,
+            values,
+            cases: 0,
+            losses: 0,
+            sizes: [0; 21],
+        }
+    }
+
+    /// The tally of those among `cases` that are legal.
+    #[inline(always)]
+    pub fn of_legal(ranges: &ArgumentRanges, cases: &Cases<'_>, answers: &[u64]) -> Self {
+        let all = Self::of(ranges, cases.clone().zip(answers));
+        let is_legal =
+            ranges.length.as_ref().is_none_or(|length| all.lengths.is_within(length.bounds))
+                && all
+                    .values
+                    .iter()
+                    .zip(&ranges.values)
+                    .all(|(span, range)| span.is_within(range.bounds));
+        if is_legal {
+            return all;
+        }
+        Self::of(ranges, cases.clone().zip(answers).filter(|(case, _)| ranges.admits(case)))
+    }
+
+    #[inline(always)]
+    fn of<'a>(
+        ranges: &ArgumentRanges,
+        cases: impl Iterator<Item = (&'a [u64], &'a u64)> + Clone,
+    ) -> Self {
+        let mut tally = Self::new(ranges);
+        let (mut first, mut lengths) = (Span::EMPTY, Span::EMPTY);
+        let (mut count, mut losses) = (0, 0);
+        let is_list = ranges.is_list;
+        for (case, &answer) in cases.clone() {
+            let span = if is_list { Span::of(case.iter().copied()) } else { Span::of([case[0]]) };
+            (first, lengths) = (first.join(span), lengths.join(Span::of([case.len() as u64])));
+            (count, losses) = (count + 1, losses + u64::from(answer == 0));
+            tally.sizes[digits::count(span.greatest)] += 1;
+        }
+        for (index, span) in tally.values.iter_mut().enumerate() {
+            *span = if index == 0 {
+                first
+            } else {
+                Span::of(cases.clone().map(|(case, _)| case[index]))
+            };
+        }
+        Self { lengths, cases: count, losses, ..tally }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.lengths = self.lengths.join(other.lengths);
+        self.values.iter_mut().zip(&other.values).for_each(|(span, &more)| *span = span.join(more));
+        self.sizes.iter_mut().zip(other.sizes).for_each(|(cases, more)| *cases += more);
+        self.cases += other.cases;
+        self.losses += other.losses;
+    }
+
+    /// Counts a file that holds so many cases.
+    pub fn add_file(&mut self, cases: u64) {
+        self.file_cases = self.file_cases.join(Span::of((cases > 0).then_some(cases)));
+    }
+
+    pub fn reaches(&self, ranges: &ArgumentRanges) -> Vec<Reach> {
+        let cases = ranges.cases.as_ref().map(|range| self.file_cases.reach(range));
+        let lengths = ranges.length.as_ref().map(|range| self.lengths.reach(range));
+        let values = self.values.iter().zip(&ranges.values).map(|(span, range)| span.reach(range));
+        cases.into_iter().chain(lengths).chain(values).collect()
+    }
+
+    pub fn size_bands(&self, ranges: &ArgumentRanges) -> Vec<SizeBand> {
+        let bounds = ranges.value(0);
+        let band = |digits: usize| SizeBand {
+            from: bounds.clamp(10u64.pow(digits as u32 - 1)),
+            to: bounds.clamp(10u64.pow(digits as u32) - 1),
+            cases: self.sizes[digits],
+        };
+        (digits::count(bounds.min)..=digits::count(bounds.max)).map(band).collect()
+    }
+}

@@ -1,0 +1,535 @@
+//! Which of a description's bounds, lines and words some files have.
+
+use std::ops::ControlFlow::Continue;
+
+use serde_json::Value;
+
+use super::sizes::{Size, Values};
+use super::{Reach, Witnessed};
+use crate::generate::Sizes;
+use crate::grammar::{
+    BlockId, BlockKind, Comparison, Expr, Fault, FieldId, Flat, Grammar, INFINITY, Int,
+};
+use crate::grammar::{
+    Interval, Item, Op, Ranges, Relation, Role, Slot, Step, Stop, Test, ValueKind, Visitor, Walk,
+    wording,
+};
+use crate::pipeline::{Batch, Error, Options, Skim, stream};
+use crate::source::Source;
+use crate::text::NO_NUMBER;
+
+/// Something that good data has somewhere, looked for after one step.
+#[derive(Debug)]
+enum Goal<'a> {
+    /// A limit between two values holds with nothing to spare.
+    Tight(&'a Comparison),
+    Number(Slot, Int),
+    Word(&'a str),
+}
+
+/// Something that the data lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    /// One `end` of a slot's range, and the data's `nearest` value to it.
+    Bound { slot: Slot, end: Int, is_max: bool, nearest: Option<Int> },
+    /// The goal with this index among the names.
+    Goal(usize),
+    /// Values that differ, at the data's `greatest` value of the size with this index.
+    Variety { index: usize, greatest: Int },
+}
+
+impl Gap {
+    pub fn is_closed_by(self, reached: &Reached) -> bool {
+        match self {
+            Self::Bound { slot, end, .. } => reached.ranges[slot].contains(end),
+            Self::Goal(index) => reached.goals[index].is_some(),
+            Self::Variety { index, greatest } => reached.varied[index].0 >= greatest,
+        }
+    }
+
+    /// Whether some text comes nearer to it than the data does.
+    pub fn is_narrowed_by(self, reached: &Reached) -> bool {
+        let Self::Bound { slot, is_max, nearest, .. } = self else {
+            return self.is_closed_by(reached);
+        };
+        let own = reached.ranges[slot];
+        !own.is_empty() && nearest.is_none_or(|it| if is_max { own.max > it } else { own.min < it })
+    }
+}
+
+/// What some text has.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reached {
+    ranges: Vec<Interval>,
+    /// For each goal, where it is first met.
+    goals: Vec<Option<Witness>>,
+    /// For each size, the greatest value that has come with values that differ.
+    varied: Vec<(Int, Option<Witness>)>,
+}
+
+/// A file and a case.
+type Witness = (String, Option<u64>);
+
+/// All that a grammar asks of good data.
+#[derive(Debug)]
+pub struct Targets<'a> {
+    grammar: &'a Grammar,
+    /// The slots that have bounds to reach, and those bounds.
+    targets: Vec<(Slot, Interval)>,
+    names: Vec<String>,
+    /// At each step, the goals with the index of their name, and the rules on sums.
+    goals: Vec<Vec<(usize, Goal<'a>)>>,
+    sums: Vec<Vec<&'a Test>>,
+    sizes: Vec<Size>,
+}
+
+impl<'a> Targets<'a> {
+    pub fn new(grammar: &'a Grammar) -> Self {
+        let steps = 0..grammar.steps.len();
+        let (goals, sums) =
+            (steps.clone().map(|_| Vec::new()).collect(), vec![Vec::new(); steps.len()]);
+        let mut bounds = Self {
+            grammar,
+            targets: targets(grammar),
+            names: Vec::new(),
+            goals,
+            sums,
+            sizes: Vec::new(),
+        };
+        let name = |slot: Slot| &grammar.slots[slot].name;
+        for rule in grammar.rules.iter().filter(|rule| rule.role != Role::Implied) {
+            let field = grammar.field_at(rule.step).map(|field| &grammar.fields[field]);
+            match (&rule.test, field) {
+                (Test::Add(..) | Test::CloseSum(_), _) => bounds.sums[rule.step].push(&rule.test),
+                (Test::Among(slot, values), _) => {
+                    for &value in
+                        values.iter().filter(|&&it| grammar.slots[*slot].range.contains(it))
+                    {
+                        let value_text = wording::number(value, grammar.slots[*slot].scale);
+                        bounds.add(
+                            rule.step,
+                            format!("{} = {value_text}", name(*slot)),
+                            Goal::Number(*slot, value),
+                        );
+                    }
+                }
+                (Test::Words(_), Some(field)) => {
+                    let ValueKind::Text(text) = &field.kind else { continue };
+                    for word in text.words.iter().flatten() {
+                        bounds.add(rule.step, format!("{} = {word}", field.name), Goal::Word(word));
+                    }
+                }
+                (
+                    Test::Compare(
+                        comparison @ Comparison {
+                            left: Expr::Slot(a),
+                            relation,
+                            right: Expr::Slot(b),
+                        },
+                    ),
+                    _,
+                ) => {
+                    let more = match relation {
+                        Relation::AtMost | Relation::AtLeast => "",
+                        Relation::Below => " - 1",
+                        Relation::Above => " + 1",
+                        Relation::Equal | Relation::Unequal => continue,
+                    };
+                    let [first, second] = [a, b].map(|&slot| grammar.slots[slot].range);
+                    if !first.intersect(second).is_empty()
+                        && (more.is_empty() || !grammar.is_real(*a))
+                    {
+                        bounds.add(
+                            rule.step,
+                            format!("{} = {}{more}", name(*a), name(*b)),
+                            Goal::Tight(comparison),
+                        );
+                    }
+                }
+                (Test::Compare(comparison), _) => {
+                    if let Some(end) = moving_end(grammar, comparison) {
+                        let limit = &grammar.limits[rule.limit].text;
+                        bounds.add(rule.step, format!("{end} in {limit}"), Goal::Tight(comparison));
+                    }
+                }
+                _ => {}
+            }
+        }
+        for block in &grammar.blocks {
+            if let BlockKind::Line { choice, number } = block.kind
+                && let Step::Item { item: Item::Literal(word), .. } =
+                    &grammar.steps[block.steps.start]
+            {
+                bounds.add(
+                    block.steps.start,
+                    format!("the line {}", word.text),
+                    Goal::Number(choice, number),
+                );
+            }
+        }
+        let limited = bounds.targets.iter().filter(|it| it.1.max != INFINITY);
+        bounds.sizes = limited.filter_map(|it| Size::new(grammar, it.0)).collect();
+        bounds
+    }
+
+    fn add(&mut self, step: usize, name: String, goal: Goal<'a>) {
+        let index = self.names.iter().position(|it| *it == name).unwrap_or(self.names.len());
+        self.names.extend((index == self.names.len()).then_some(name));
+        self.goals[step].push((index, goal));
+    }
+
+    pub fn nothing(&self) -> Reached {
+        Reached {
+            ranges: vec![Interval::EMPTY; self.grammar.slots.len()],
+            goals: vec![None; self.names.len()],
+            varied: vec![(1, None); self.sizes.len()],
+        }
+    }
+
+    /// Adds what a valid file has to `seen`. Returns its number of cases.
+    pub fn look(
+        &self,
+        file: &str,
+        source: Source<'_>,
+        options: &Options,
+        seen: &mut Reached,
+    ) -> Result<u64, Error> {
+        let stage = |(): &mut (), _: &Batch<'_>, found| (found, None);
+        let summary = stream(self.grammar, source, options, self, stage, |more: Reached| {
+            seen.add(file, more);
+            Continue(())
+        })?;
+        let cases = summary.map_or(0, |summary| summary.cases);
+        seen.include(self.grammar.case_count(), cases.into());
+        Ok(cases)
+    }
+
+    pub fn reaches(&self, seen: &Reached) -> Vec<Reach> {
+        let reach = |&(slot, bounds): &(Slot, Interval)| {
+            let (found, scale) = (seen.ranges[slot], self.grammar.slots[slot].scale);
+            let number = |value: Int, is_known: bool| match is_known && value.abs() != INFINITY {
+                true => wording::number(value, scale).parse().unwrap_or_default(),
+                false => Value::Null,
+            };
+            Reach {
+                variable: wording::noun(self.grammar, slot),
+                min: number(bounds.min, true),
+                max: number(bounds.max, true),
+                least: number(found.min, !found.is_empty()),
+                greatest: number(found.max, !found.is_empty()),
+                min_reached: bounds.min == -INFINITY
+                    || (!found.is_empty() && found.min <= bounds.min),
+                max_reached: bounds.max == INFINITY
+                    || (!found.is_empty() && found.max >= bounds.max),
+            }
+        };
+        self.targets.iter().map(reach).collect()
+    }
+
+    pub fn classes(&self, seen: &Reached) -> Vec<Witnessed> {
+        let class = |gap: Gap| {
+            let witness = match gap {
+                Gap::Goal(index) => seen.goals[index].clone(),
+                Gap::Variety { index, .. } if gap.is_closed_by(seen) => {
+                    seen.varied[index].1.clone()
+                }
+                _ => None,
+            };
+            let ((file, case), name) = (witness.unzip(), self.name(gap));
+            Witnessed { about: name.clone(), name, file, case: case.flatten(), sampled: false }
+        };
+        self.wanted(seen).map(class).collect()
+    }
+
+    /// All that is asked beyond the bounds, whether the data has it or not.
+    fn wanted(&self, seen: &Reached) -> impl Iterator<Item = Gap> {
+        let sizes = self.sizes.iter().map(|size| seen.ranges[size.slot].max).enumerate();
+        let varieties =
+            sizes.filter(|it| it.1 > 1).map(|(index, greatest)| Gap::Variety { index, greatest });
+        (0..self.names.len()).map(Gap::Goal).chain(varieties)
+    }
+
+    /// Whether a gap is one of several listed words, numbers or lines. Few rows have each by chance.
+    pub fn is_listed(&self, gap: Gap) -> bool {
+        let mut goals = self.goals.iter().flatten();
+        goals.any(|(index, goal)| gap == Gap::Goal(*index) && !matches!(goal, Goal::Tight(_)))
+    }
+
+    pub fn gaps(&self, seen: &Reached) -> Vec<Gap> {
+        let ends = |&(slot, Interval { min, max }): &(Slot, Interval)| {
+            let found = Some(seen.ranges[slot]).filter(|it| !it.is_empty());
+            let gap = move |end: Int, is_max, nearest: Option<Int>| {
+                let is_short = nearest.is_none_or(|it| if is_max { it < end } else { it > end });
+                (end.abs() != INFINITY && is_short).then_some(Gap::Bound {
+                    slot,
+                    end,
+                    is_max,
+                    nearest,
+                })
+            };
+            let top = gap(max, true, found.map(|it| it.max)).filter(|_| min != max);
+            gap(min, false, found.map(|it| it.min)).into_iter().chain(top)
+        };
+        let others = self.wanted(seen).filter(|gap| !gap.is_closed_by(seen));
+        self.targets.iter().flat_map(ends).chain(others).collect()
+    }
+
+    pub fn name(&self, gap: Gap) -> String {
+        match gap {
+            Gap::Bound { slot, end, .. } => {
+                let end = wording::number(end, self.grammar.slots[slot].scale);
+                format!("{} = {end}", wording::noun(self.grammar, slot))
+            }
+            Gap::Goal(index) => self.names[index].clone(),
+            Gap::Variety { index, greatest } => {
+                format!(
+                    "{} = {greatest} with values that differ",
+                    self.grammar.slots[self.sizes[index].slot].name
+                )
+            }
+        }
+    }
+
+    /// Sets of tests, each after its step, under which a drawn file should close or narrow a gap.
+    pub fn aims(&self, gap: Gap) -> Vec<Vec<(usize, Test)>> {
+        let equal = |left, right| Test::Compare(Comparison::new(left, Relation::Equal, right));
+        let test = |step: usize, goal: &Goal<'_>| match *goal {
+            Goal::Tight(Comparison { left, relation, right }) => {
+                let more = Int::from(*relation == Relation::Above)
+                    - Int::from(*relation == Relation::Below);
+                (step, equal(left.clone(), right.clone() + Expr::Constant(more)))
+            }
+            Goal::Number(slot, value) => {
+                let chooses =
+                    |it: &Step| matches!(it, Step::OneOf { choice, .. } if *choice == slot);
+                (
+                    self.grammar.steps.iter().position(chooses).unwrap_or(step),
+                    equal(Expr::Slot(slot), Expr::Constant(value)),
+                )
+            }
+            Goal::Word(word) => (step, Test::Words(vec![word.to_owned()])),
+        };
+        match gap {
+            Gap::Bound { slot, end, is_max, nearest } => {
+                let beyond = if is_max { Relation::Above } else { Relation::Below };
+                let nearer = nearest
+                    .filter(|it| it.abs_diff(end) > 1)
+                    .map(|it| self.limit_on(slot, beyond, it));
+                [self.limit_on(slot, Relation::Equal, end)].into_iter().chain(nearer).collect()
+            }
+            Gap::Goal(index) => {
+                let all = self
+                    .goals
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(step, goals)| goals.iter().map(move |it| (step, it)));
+                vec![
+                    all.filter(|(_, it)| it.0 == index)
+                        .map(|(step, it)| test(step, &it.1))
+                        .collect(),
+                ]
+            }
+            Gap::Variety { index, greatest } => {
+                vec![self.limit_on(self.sizes[index].slot, Relation::Equal, greatest)]
+            }
+        }
+    }
+
+    /// The tests that keep each of a slot's values in a `relation` to `value`.
+    pub fn limit_on(&self, slot: Slot, relation: Relation, value: Int) -> Vec<(usize, Test)> {
+        let grammar = self.grammar;
+        let is_read = |&step: &usize| {
+            grammar.field_at(step).is_some_and(|it| grammar.fields[it].slot == slot)
+        };
+        let sums =
+            grammar.sums.iter().filter(|sum| sum.slot == slot).flat_map(|sum| sum.ends.clone());
+        let count =
+            (grammar.is_uncounted() && slot == grammar.case_count()).then(|| grammar.last_mark());
+        let test =
+            Test::Compare(Comparison::new(Expr::Slot(slot), relation, Expr::Constant(value)));
+        let steps = (0..grammar.steps.len()).filter(is_read).chain(sums).chain(count);
+        steps.map(|step| (step, test.clone())).collect()
+    }
+}
+
+/// The end of an integer's range that `comparison` makes depend on a formula, if it can be reached.
+fn moving_end(grammar: &Grammar, comparison: &Comparison) -> Option<String> {
+    let slots = comparison.slots();
+    let (slot, (relation, bound)) =
+        slots.iter().find_map(|&it| Some((it, comparison.range_on(it)?)))?;
+    let (end, gap) = match relation {
+        Relation::AtMost => ("greatest", 0),
+        Relation::Below => ("greatest", -1),
+        Relation::AtLeast => ("least", 0),
+        Relation::Above => ("least", 1),
+        Relation::Equal | Relation::Unequal => return None,
+    };
+    let ranges = Ranges::new(grammar.slots.iter().map(|it| it.range).collect());
+    let ends = ranges.of(&bound.clone().with(Op::Add, Expr::Constant(gap)));
+    let is_in_reach = !ends.intersect(ranges.slots[slot]).is_empty();
+    (is_in_reach && bound.constant().is_none() && !slots.iter().any(|&it| grammar.is_real(it)))
+        .then(|| format!("{} = its {end}", grammar.slots[slot].name))
+}
+
+/// A bound that only follows from other values is left to the goal that ties it to them.
+fn targets(grammar: &Grammar) -> Vec<(Slot, Interval)> {
+    let slots = grammar.measured_slots();
+    let is_length = Sizes::new(grammar).is_length;
+    let target = |slot: Slot| {
+        let (own, range) = (grammar.slots[slot].own, grammar.slots[slot].range);
+        let is_stated = |end: Int| {
+            end.abs() < i64::MAX.into() || (end.abs() != INFINITY && grammar.is_wide(slot))
+        };
+        let min = if is_stated(own.min) || (is_length[slot] && is_stated(range.min)) {
+            range.min
+        } else {
+            -INFINITY
+        };
+        let max = if is_stated(own.max) { range.max } else { INFINITY };
+        let min =
+            if grammar.is_uncounted() && slot == grammar.case_count() { min.max(1) } else { min };
+        Some((slot, Interval::new(min, max))).filter(|it| it.1 != Interval::ALL)
+    };
+    let sums = grammar.sums.iter().map(|sum| sum.slot).filter_map(target).map(|(slot, range)| {
+        // A sum's least follows from its terms, unless a limit gives it.
+        let is_given = grammar.slots[slot].own.min > 0;
+        (slot, Interval::new(if is_given { range.min } else { -INFINITY }, range.max))
+    });
+    slots.filter_map(target).chain(sums).collect()
+}
+
+impl Reached {
+    /// Adds what a `file` or a part of it has.
+    pub fn add(&mut self, file: &str, more: Self) {
+        self.ranges.iter_mut().zip(more.ranges).for_each(|(all, more)| *all = all.hull(more));
+        for (first, more) in self.goals.iter_mut().zip(more.goals) {
+            *first = first.take().or(more.map(|(_, case)| (file.to_owned(), case)));
+        }
+        for (known, (size, witness)) in self.varied.iter_mut().zip(more.varied) {
+            if size > known.0 {
+                *known = (size, witness.map(|(_, case)| (file.to_owned(), case)));
+            }
+        }
+    }
+
+    fn include(&mut self, slot: Slot, value: Int) {
+        self.ranges[slot] = self.ranges[slot].hull(Interval::only(value));
+    }
+}
+
+impl Skim for Targets<'_> {
+    /// The open sums, and what has been read under each size.
+    type State = (Vec<Int>, Vec<Values>);
+    type Found = Reached;
+
+    fn start(&self) -> Self::State {
+        (vec![0; self.grammar.sums.len()], vec![Values::default(); self.sizes.len()])
+    }
+
+    fn skim(
+        &self,
+        (sums, values): &mut Self::State,
+        walk: &mut Walk<'_>,
+    ) -> (Reached, Result<Stop, Box<Fault>>) {
+        let mut observer = Observer { bounds: self, sums, values, seen: self.nothing() };
+        let stop = walk.run(&mut observer);
+        observer.look_at_sizes(walk, None);
+        (observer.seen, stop)
+    }
+}
+
+struct Observer<'a> {
+    bounds: &'a Targets<'a>,
+    sums: &'a mut Vec<Int>,
+    values: &'a mut Vec<Values>,
+    seen: Reached,
+}
+
+impl Observer<'_> {
+    /// After a `field` has been read, if one has.
+    fn look_at_sizes(&mut self, walk: &Walk<'_>, field: Option<FieldId>) {
+        for ((size, values), known) in
+            self.bounds.sizes.iter().zip(&mut *self.values).zip(&mut self.seen.varied)
+        {
+            field.into_iter().for_each(|field| size.read(values, walk, known.0, field));
+            if values.differ && walk.cursor.slots[size.slot] > known.0 {
+                *known = (
+                    walk.cursor.slots[size.slot],
+                    Some((String::new(), walk.cursor.case(walk.grammar))),
+                );
+            }
+        }
+    }
+}
+
+impl Visitor for Observer<'_> {
+    fn after_step(&mut self, walk: &mut Walk<'_>) -> Result<(), Box<Fault>> {
+        let (grammar, step) = (walk.grammar, walk.cursor.step);
+        if let Some(field) = grammar.field_at(step) {
+            let slot = grammar.fields[field].slot;
+            self.seen.include(slot, walk.cursor.slots[slot]);
+            self.look_at_sizes(walk, Some(field));
+        }
+        let slots = &mut walk.cursor.slots;
+        for test in &self.bounds.sums[step] {
+            match **test {
+                Test::Add(sum, ref term) => {
+                    self.sums[sum] = self.sums[sum].saturating_add(term.value(slots).unwrap_or(0))
+                }
+                Test::CloseSum(sum) => {
+                    let slot = grammar.sums[sum].slot;
+                    slots[slot] = std::mem::take(&mut self.sums[sum]);
+                    self.seen.include(slot, slots[slot]);
+                }
+                _ => {}
+            }
+        }
+        for (index, goal) in &self.bounds.goals[step] {
+            let slots = &walk.cursor.slots;
+            let is_met = || match *goal {
+                Goal::Tight(Comparison { left, relation, right }) => {
+                    left.value(slots).zip(right.value(slots)).is_some_and(|(a, b)| {
+                        a.abs_diff(b)
+                            == u128::from(matches!(relation, Relation::Below | Relation::Above))
+                    })
+                }
+                Goal::Number(slot, value) => slots[slot] == value,
+                Goal::Word(word) => walk.value_text() == word.as_bytes(),
+            };
+            if self.seen.goals[*index].is_none() && is_met() {
+                self.seen.goals[*index] = Some((String::new(), walk.cursor.case(grammar)));
+            }
+        }
+        Ok(())
+    }
+
+    fn take_rows(
+        &mut self,
+        walk: &mut Walk<'_>,
+        block: BlockId,
+        flat: &Flat,
+        rows: usize,
+    ) -> usize {
+        let (Targets { goals, sums, .. }, mut steps) =
+            (self.bounds, walk.grammar.blocks[block].steps.clone());
+        let is_idle = |step: usize| {
+            sums[step].is_empty() && goals[step].iter().all(|it| self.seen.goals[it.0].is_some())
+        };
+        let Some(slots) = flat.integers.as_ref().filter(|_| steps.all(is_idle)) else { return 0 };
+        let mut sizes = self.bounds.sizes.iter().zip(&*self.values).zip(&self.seen.varied);
+        if sizes.any(|((size, values), known)| size.needs(values, walk, known.0, slots)) {
+            return 0;
+        }
+        let numbers = &walk.tokens.numbers[walk.at..][..rows * flat.width];
+        let rows =
+            numbers.iter().position(|&it| it == NO_NUMBER).map_or(rows, |at| at / flat.width);
+        for (place, &slot) in slots.iter().enumerate() {
+            let values =
+                numbers[place..].iter().step_by(flat.width).take(rows).map(|it| it.cast_signed());
+            for end in [values.clone().min(), values.max()].into_iter().flatten() {
+                self.seen.include(slot, end.into());
+            }
+        }
+        rows
+    }
+}

@@ -1,0 +1,267 @@
+//! From a first failure to one worth showing: small, measured, and run again.
+
+use std::time::{Duration, Instant};
+
+use super::{Files, Stress};
+use crate::generate::Sizes;
+use crate::grammar::{Ending, Int};
+use crate::program::{Failure, Limits, Verdict};
+use crate::referee::{Attempt, Referee, RefereeError};
+use crate::search::shrink::shrink;
+use crate::tape::Tape;
+
+/// A count keeps shrinking repeatable. Its time is a backstop for slow programs.
+const SHRINK_RUNS: u32 = 3_000;
+/// How many fresh files are tried for a failure shorter than the shrunk one, and for how long.
+const FRESH: (u64, Duration) = (200, Duration::from_secs(1));
+/// How often the last file is run again, and for how long.
+const RERUNS: (u32, Duration) = (20, Duration::from_millis(500));
+
+/// A failure, made as small as the budget for that allowed.
+#[derive(Debug)]
+pub struct Finding {
+    /// From 1, or 0 for the user's own file.
+    pub round: u64,
+    pub original: Files,
+    pub shrunk: Files,
+    pub attempt: Attempt,
+    pub failure: Failure,
+    pub is_fully_shrunk: bool,
+    /// What cut shrinking short.
+    pub interruption: Option<RefereeError>,
+    /// How often the file was run again, and how often it passed then.
+    pub reruns: u32,
+    pub passes: u32,
+}
+
+/// The state of making one failure small.
+struct Minimizer<'a> {
+    stress: &'a Stress<'a>,
+    verdict: Verdict,
+    best: Attempt,
+    deadline: Instant,
+    runs: u32,
+    interruption: Option<RefereeError>,
+}
+
+impl Stress<'_> {
+    pub(super) fn again(&self, attempt: &Attempt, limits: Limits) -> Result<Attempt, RefereeError> {
+        let (input, answer) = (attempt.input.clone(), attempt.answer.clone());
+        self.referee.attempt(self.solution, input, answer, limits, || false)
+    }
+
+    /// `start_up` is what the solution takes on the smallest file, if it passes that.
+    pub(super) fn minimize(
+        &self,
+        failed: Attempt,
+        round: u64,
+        start_up: Option<Duration>,
+        time: Duration,
+    ) -> Finding {
+        let (grammar, start) = (&self.referee.task.grammar, Instant::now());
+        let (original, first) = (Files::of(grammar, &failed.input), failed.outcome.failure.clone());
+        let first = first.expect("only a failure is minimized");
+        let deadline = start + time.min(Duration::from_secs(1 << 30));
+        let mut minimizer = Minimizer {
+            stress: self,
+            verdict: first.verdict,
+            best: failed,
+            deadline,
+            runs: 0,
+            interruption: None,
+        };
+        let is_fully_shrunk = match first.verdict {
+            Verdict::TimeLimit | Verdict::MemoryLimit if round == 1 => {
+                minimizer.measure(minimizer.best.input.clone(), 2.0);
+                true
+            }
+            Verdict::TimeLimit => minimizer.shrink_timeout(start_up.unwrap_or_default()),
+            _ => minimizer.shrink() && minimizer.try_shorter_files(),
+        };
+        let (reruns, passes) = minimizer.rerun();
+        let Minimizer { best: mut attempt, interruption, .. } = minimizer;
+        if attempt.answer.is_none() {
+            let patience = self.referee.time_limit / 4;
+            attempt.answer = self.referee.answer(&attempt.input, patience, || false).ok().flatten();
+        }
+        let (shrunk, failure) =
+            (Files::of(grammar, &attempt.input), attempt.outcome.failure.clone().unwrap_or(first));
+        Finding {
+            round,
+            original,
+            shrunk,
+            attempt,
+            failure,
+            is_fully_shrunk,
+            interruption,
+            reruns,
+            passes,
+        }
+    }
+}
+
+impl Minimizer<'_> {
+    fn tape(&self) -> Option<Tape> {
+        Tape::read(&self.stress.referee.task.grammar, &self.best.input)
+    }
+
+    /// The result of a step, or `None` for an error that ends shrinking. A helper's own failure
+    /// on a file only rules that file out.
+    fn absorb<T: Default>(&mut self, result: Result<T, RefereeError>) -> Option<T> {
+        match result {
+            Err(error @ RefereeError::Program(_)) => {
+                self.interruption = Some(error);
+                None
+            }
+            result => Some(result.unwrap_or_default()),
+        }
+    }
+
+    /// Keeps `input` if it fails in the same way.
+    fn try_file(&mut self, input: Vec<u8>) -> Option<bool> {
+        let Stress { referee, solution, .. } = self.stress;
+        self.runs = Some(self.runs + 1).filter(|&runs| runs <= SHRINK_RUNS)?;
+        let needs_answer = !matches!(self.verdict, Verdict::RuntimeError | Verdict::MemoryLimit);
+        let patience = self
+            .best
+            .answer
+            .as_ref()
+            .filter(|_| needs_answer)
+            .map(|it| (2 * it.time).max(referee.time_limit / 4));
+        let attempt = referee.admits(&input).and_then(|is_admitted| {
+            let wanted = patience.filter(|_| is_admitted);
+            let answer =
+                wanted.map_or(Ok(None), |patience| referee.answer(&input, patience, || false))?;
+            let is_ready = is_admitted && answer.is_some() == patience.is_some();
+            is_ready
+                .then(|| referee.attempt(solution, input, answer, referee.limits(), || false))
+                .transpose()
+        });
+        let failed = self.absorb(attempt)?.filter(|it| it.outcome.verdict() == Some(self.verdict));
+        Some(failed.map(|attempt| self.best = attempt).is_some())
+    }
+
+    fn shrink(&mut self) -> bool {
+        let (task, suspect) =
+            (self.stress.referee.task, self.best.outcome.failure.as_ref().and_then(|it| it.case));
+        self.tape().is_some_and(|tape| {
+            shrink(task, tape, suspect, Some(self.deadline), &mut |input| self.try_file(input))
+        })
+    }
+
+    /// Removing things can end at a file that is longer than another which fails. So this draws
+    /// shorter files afresh, and shrinks any that fails. Returns whether it finished.
+    fn try_shorter_files(&mut self) -> bool {
+        let (grammar, start) = (&self.stress.referee.task.grammar, Instant::now());
+        let is_length = Sizes::new(grammar).is_length;
+        let longest = |tape: &Tape| {
+            let lengths = (0..is_length.len())
+                .filter(|&slot| is_length[slot] && slot != grammar.case_count());
+            lengths
+                .filter_map(|slot| {
+                    Some(tape.columns[slot].iter().max()? - grammar.slots[slot].range.min)
+                })
+                .max()
+        };
+        // A file of one case is far less likely to fail than a file of many.
+        let times = if matches!(grammar.ending, Ending::Single) { 4 } else { 1 };
+        let numbers = 0..FRESH.0 * u64::from(times * times);
+        for number in numbers.take_while(|_| start.elapsed() < FRESH.1 * times) {
+            let Some(tape) = self.tape() else { break };
+            let Some(length @ 2..=20) = longest(&tape) else { break };
+            let Ok(input) =
+                self.stress.rounds.short_file(length - 1 - Int::from(number / 10 % 2), number)
+            else {
+                break;
+            };
+            let earlier = self.best.clone();
+            let is_finished = self.try_file(input).is_some_and(|fails| !fails || self.shrink());
+            if self.tape().is_none_or(|new| new.len() >= tape.len()) {
+                self.best = earlier;
+            }
+            if !is_finished {
+                return self.interruption.is_none();
+            }
+        }
+        true
+    }
+
+    /// A try that times out is costly. So this shrinks for as long as the solution is far slower
+    /// than at start-up, and then looks back for the last file that is over the real limit.
+    fn shrink_timeout(&mut self, start_up: Duration) -> bool {
+        let Stress { referee, solution, .. } = self.stress;
+        let (slow, mut steps) = (
+            (referee.time_limit / 40).max(3 * start_up).max(Duration::from_millis(50)),
+            Vec::<Vec<u8>>::new(),
+        );
+        let halfway = self.deadline - self.deadline.saturating_duration_since(Instant::now()) / 2;
+        let Some(tape) = self.tape() else { return false };
+        let is_finished = shrink(referee.task, tape, None, Some(halfway), &mut |input| {
+            if !self.absorb(referee.admits(&input))? {
+                return Some(false);
+            }
+            let (start, unjudged) = (Instant::now(), Referee { checker: None, ..*referee });
+            let attempt = unjudged
+                .attempt(solution, input, None, referee.limits(), || start.elapsed() > slow);
+            let Some(attempt) =
+                self.absorb(attempt.map(Some))?.filter(|it| it.outcome.usage.wall > slow)
+            else {
+                return Some(false);
+            };
+            // Of large files, only those that are clearly smaller are worth their memory.
+            let is_alike =
+                |[before, last]: &[Vec<u8>; 2]| last.len() > (64 << 10).max(before.len() * 3 / 4);
+            steps.truncate(steps.len() - usize::from(steps.last_chunk().is_some_and(is_alike)));
+            steps.push(attempt.input);
+            Some(true)
+        });
+        if steps.pop().is_none_or(|last| self.measure(last, 1.5)) {
+            return is_finished;
+        }
+        while !steps.is_empty() && Instant::now() < self.deadline {
+            let mut later = steps.split_off(steps.len() / 2);
+            if self.measure(later.remove(0), 1.5) {
+                steps = later;
+            }
+        }
+        false
+    }
+
+    /// Runs `input` with more room, to see what it takes. Keeps it if that is clearly too much.
+    fn measure(&mut self, input: Vec<u8>, time_factor: f64) -> bool {
+        let Stress { referee, solution, .. } = self.stress;
+        let scaled = |factor: f64| {
+            Duration::try_from_secs_f64(referee.time_limit.as_secs_f64() * factor)
+                .unwrap_or(Duration::MAX)
+        };
+        let memory = Some(referee.memory_limit.saturating_add(2 << 30));
+        let wide = Limits { cpu: Some(scaled(time_factor)), memory, ..referee.limits() };
+        let attempt = referee.attempt(solution, input, None, wide, || false);
+        let Some(Some(mut attempt)) = self.absorb(attempt.map(Some)) else { return false };
+        let limits = Limits { allowance: solution.allowance, ..referee.limits() };
+        let is_clear =
+            Limits { cpu: Some(scaled(1.1)), ..limits }.broken(&attempt.outcome.usage).is_some();
+        attempt.outcome.failure = limits.broken(&attempt.outcome.usage);
+        let is_kept = is_clear && attempt.outcome.verdict() == Some(self.verdict);
+        if is_kept {
+            self.best = attempt;
+        }
+        is_kept
+    }
+
+    /// How often the file was run again, and passed. A timeout has been confirmed already.
+    fn rerun(&mut self) -> (u32, u32) {
+        let (start, mut runs, mut passes) = (Instant::now(), 0, 0);
+        while self.verdict != Verdict::TimeLimit
+            && runs < RERUNS.0
+            && (runs < 3 || start.elapsed() < RERUNS.1)
+        {
+            let Ok(attempt) = self.stress.again(&self.best, self.stress.referee.limits()) else {
+                break;
+            };
+            runs += 1;
+            passes += u32::from(attempt.outcome.failure.is_none());
+        }
+        (runs, passes)
+    }
+}

@@ -1,0 +1,169 @@
+//! The exact layout and every limit, byte for byte.
+//!
+//! Limits that need earlier values are checked in file order, as each chunk is skimmed (`ordered`).
+//! The rest is checked in parallel: first in bulk, which can only say that all is well (`bulk`), and
+//! otherwise a token at a time, which names the fault (`spacing`).
+
+mod bulk;
+mod complaint;
+mod ordered;
+mod spacing;
+#[cfg(test)]
+mod tests;
+
+use std::ops::ControlFlow::Continue;
+
+use crate::cpu::Cpu;
+use crate::grammar::{
+    Comparison, Cursor, Expr, Fault, Grammar, Int, Interval, Relation, Role, Rule,
+};
+use crate::grammar::{Gathered, Slot, Stop, Test, Tokens, Walk};
+use crate::pipeline::{Batch, Error, Options, Skim, Trailing, stream};
+use crate::source::Source;
+use crate::text::{TokenColumn, scan};
+
+use ordered::History;
+
+/// How far a check of text in memory has come.
+#[derive(Debug)]
+pub struct CheckState {
+    history: History,
+    column: TokenColumn,
+}
+
+impl CheckState {
+    pub fn new(grammar: &Grammar) -> Self {
+        Self { history: History::new(grammar), column: TokenColumn::default() }
+    }
+
+    /// The sums that are open. Between cases, those are the totals.
+    pub fn sums(&self) -> &[Int] {
+        &self.history.sums
+    }
+
+    /// Goes back to the start of a case, at which the sums were these.
+    pub fn rewind(&mut self, sums: &[Int]) {
+        self.history.sums.copy_from_slice(sums);
+        self.history.seen.iter_mut().for_each(Gathered::clear);
+    }
+}
+
+/// What a valid file is.
+#[derive(Debug)]
+pub struct Validator<'a> {
+    pub grammar: &'a Grammar,
+    any_count: bool,
+    /// The rules in force at each step.
+    local: Vec<Vec<Rule>>,
+    ordered: Vec<Vec<Rule>>,
+    bulk: bulk::BulkRules,
+}
+
+impl<'a> Validator<'a> {
+    /// With `any_count`, totals are free, and so is the number of cases from 1 up.
+    pub fn new(grammar: &'a Grammar, any_count: bool) -> Self {
+        let (mut local, mut ordered) =
+            (vec![Vec::new(); grammar.steps.len()], vec![Vec::new(); grammar.steps.len()]);
+        let zeros = vec![0; grammar.slots.len()];
+        for rule in &grammar.rules {
+            let mut rule = rule.clone();
+            if any_count && rule.is_about_count {
+                if rule.role != Role::Local || holds(&rule.test, &zeros) {
+                    continue;
+                }
+                let count = Expr::Slot(grammar.case_count());
+                rule.test =
+                    Test::Compare(Comparison::new(count, Relation::AtLeast, Expr::Constant(1)));
+            }
+            match rule.role {
+                Role::Local => local[rule.step].push(rule),
+                Role::Ordered => ordered[rule.step].push(rule),
+                Role::Implied => {}
+            }
+        }
+        Self { grammar, any_count, bulk: bulk::BulkRules::new(grammar, &local), local, ordered }
+    }
+
+    /// Returns the number of cases.
+    ///
+    /// # Errors
+    ///
+    /// The first fault, or a failure to read.
+    pub fn validate(&self, source: Source<'_>, options: &Options) -> Result<u64, Error> {
+        let options = Options {
+            is_strict: true,
+            trailing: Trailing::Refuse,
+            trailing_advice: "",
+            ..*options
+        };
+        let stage = |(): &mut (), batch: &Batch<'_>, ()| {
+            ((), self.local_fault(options.cpu, || batch.walk()))
+        };
+        let summary = stream(self.grammar, source, &options, self, stage, Continue)?;
+        Ok(summary.map_or(0, |summary| summary.cases))
+    }
+
+    fn local_fault<'w>(&self, cpu: Cpu, start: impl Fn() -> Walk<'w>) -> Option<Box<Fault>> {
+        if bulk::is_valid(self, cpu, start()) { None } else { spacing::first_fault(self, start()) }
+    }
+
+    /// Checks whole lines in memory, from `cursor` on, and returns the cursor after them.
+    ///
+    /// # Errors
+    ///
+    /// The first fault. It has no message if the layout ends before or after the text does.
+    pub fn check_lines(
+        &self,
+        cursor: &Cursor,
+        CheckState { history, column }: &mut CheckState,
+        text: &[u8],
+        is_last: bool,
+    ) -> Result<Cursor, Box<Fault>> {
+        let contents = scan(Cpu::detect(), text, true, column);
+        let tokens = Tokens { is_strict: true, is_last, ..Tokens::new(text, column, contents) };
+        let start = || Walk::new(self.grammar, cursor.clone(), tokens);
+        let mut walk = start();
+        let stop = self
+            .local_fault(Cpu::detect(), start)
+            .map_or_else(|| self.skim(history, &mut walk).1, Err)?;
+        let is_whole = walk.at == tokens.numbers.len() && (stop == Stop::End || !is_last);
+        if is_whole { Ok(walk.cursor) } else { Err(Box::default()) }
+    }
+
+    /// Whether `text` is a valid file.
+    pub fn accepts(&self, text: &[u8]) -> bool {
+        let (cursor, mut progress) = (Cursor::new(self.grammar), CheckState::new(self.grammar));
+        self.check_lines(&cursor, &mut progress, text, true).is_ok()
+    }
+
+    /// Checks the local rules of the step just taken.
+    fn check_local(&self, walk: &Walk<'_>) -> Result<(), Box<Fault>> {
+        let is_kept = |rule: &&Rule| match &rule.test {
+            Test::Characters(class) => {
+                walk.value_text().iter().fold(true, |all, &byte| all & class.contains(byte))
+            }
+            Test::Words(words) => {
+                let text = walk.value_text();
+                words.iter().any(|word| word.as_bytes() == text)
+            }
+            test => holds(test, &walk.cursor.slots),
+        };
+        let broken = self.local[walk.cursor.step].iter().find(|rule| !is_kept(rule));
+        broken.map_or(Ok(()), |rule| Err(self.complain(walk, rule)))
+    }
+
+    fn expected(&self, slot: Slot) -> Interval {
+        let is_lifted = self.any_count && slot == self.grammar.case_count();
+        if is_lifted { Interval::ALL } else { self.grammar.slots[slot].own }
+    }
+}
+
+/// Whether a test on slots passes. One that cannot be computed does not.
+#[inline]
+fn holds(test: &Test, slots: &[Int]) -> bool {
+    match test {
+        Test::Compare(comparison) => comparison.holds(slots) == Some(true),
+        Test::Among(slot, values) => values.binary_search(&slots[*slot]).is_ok(),
+        _ => false,
+    }
+}
