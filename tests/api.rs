@@ -55,7 +55,7 @@ const _: () = {
     error::<InputError>();
     error::<OutOfRange>();
     let _: fn(&dyn Problem, Empty, Sink, &Options) -> Result<u64, Error> = stonemill::solve;
-    let _: [fn(io::Error) -> Error; 3] = [Error::Read, Error::Write, Error::Thread];
+    let _: [fn(io::Error) -> Error; 2] = [Error::Read, Error::Write];
     let _: fn(InputError) -> Error = Error::from;
     let _: Format = Format::list("item").until_zero().allow_zero().labelled().words(&["none"]);
 };
@@ -112,7 +112,7 @@ fn a_fault_keeps_its_place_and_words() {
         (
             lists.allow_zero(),
             "1 2 0 x",
-            format!("1:7: case 1: found \"x\" for coin 2, which is text; {whole} 0 to 10^18"),
+            format!("1:7: case 1: found \"x\" for coin[2], which is text; {whole} 0 to 10^18"),
         ),
         (
             lists,
@@ -122,7 +122,7 @@ fn a_fault_keeps_its_place_and_words() {
         (
             lists,
             "1 3 1",
-            "1:5: case 1: the case declares 3 coins and the file ends after 1; expected coin 2"
+            "1:5: case 1: the file declares 1 case and ends inside this one; expected coin[2]"
                 .into(),
         ),
         (pairs.until_zero(), "4", "1:1: case 1: the file ends inside this case; expected m".into()),

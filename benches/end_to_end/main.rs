@@ -116,9 +116,9 @@ fn print(name: &str, baseline: &str, result: &Comparison) {
 }
 
 fn floor() -> io::Result<()> {
-    for extras in ALL {
-        for &(workload, profile) in extras.workloads {
-            Rig::new(extras.name, profile, GIB)?.beside_floor(workload, extras.name)?;
+    for problem in ALL {
+        for &(workload, profile) in problem.workloads {
+            Rig::new(problem.name, profile, GIB)?.beside_floor(workload, problem.name)?;
         }
     }
     Ok(())
@@ -253,13 +253,13 @@ fn earlier() -> io::Result<()> {
         println!("earlier: skipped, since EARLIER_STONEMILL is not set");
         return Ok(());
     }
-    for extras in ALL {
-        for &(workload, profile) in extras.workloads {
-            let rig = Rig::new(extras.name, profile, GIB)?;
+    for problem in ALL {
+        for &(workload, profile) in problem.workloads {
+            let rig = Rig::new(problem.name, profile, GIB)?;
             for (name, mut command) in [
-                ("solve", rig.solve(extras.name)),
-                ("validate", rig.validate(extras.name, &rig.input)),
-                ("gen", rig.bench.generate(extras.name, profile, GIB, &rig.output)),
+                ("solve", rig.solve(problem.name)),
+                ("validate", rig.validate(problem.name, &rig.input)),
+                ("gen", rig.bench.generate(problem.name, profile, GIB, &rig.output)),
             ] {
                 let mut baseline = of_earlier_build(&command);
                 rig.beside(

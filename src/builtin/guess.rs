@@ -52,7 +52,7 @@ pub fn doubts(task: &Task, summary: &Summary) -> Vec<String> {
 /// For a built-in problem, a hint if `opening` is laid out as another's input and not as its own.
 fn other_problem(task: &Task, opening: &[u8]) -> Option<String> {
     let fit_of = |task: &Task| fit(&task.grammar, Cursor::new(&task.grammar), opening);
-    if !task.grammar.uses_prose || fit_of(task) != Fit::No {
+    if !is_built_in(task) || fit_of(task) != Fit::No {
         return None;
     }
     let mut others =
@@ -62,6 +62,10 @@ fn other_problem(task: &Task, opening: &[u8]) -> Option<String> {
         "the file is laid out like {} input; is {} the wrong PROBLEM?",
         other.name, task.name
     ))
+}
+
+fn is_built_in(task: &Task) -> bool {
+    ALL.iter().any(|it| it.name == task.name)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,11 +102,11 @@ impl Visitor for Lines {
         if self.is_misplaced { Err(Box::default()) } else { Ok(()) }
     }
 
-    /// No value of a built-in problem is 0 or less.
+    /// A 0 or less where the limits want more shows another layout.
     fn after_step(&mut self, walk: &mut Walk<'_>) -> Result<(), Box<Fault>> {
         match walk.grammar.steps[walk.cursor.step] {
             Step::Integer { slot, .. }
-                if walk.grammar.uses_prose && walk.cursor.slots[slot] < 1 =>
+                if walk.cursor.slots[slot] < 1 && walk.grammar.slots[slot].range.min >= 1 =>
             {
                 Err(Box::default())
             }
@@ -118,18 +122,18 @@ mod tests {
 
     #[test]
     fn layouts_name_their_cause() {
-        let cause = |extras, text: &str| {
-            let task = built_in(extras, extras.name, Additions::default()).unwrap();
+        let cause = |problem, text: &str| {
+            let task = built_in(problem, problem.name, Additions::default()).unwrap();
             likely_cause(&task, text.as_bytes()).unwrap_or_default()
         };
-        assert!(cause(&uva1567::EXTRAS, "16 1\n32 2\n").contains("seems to be missing"));
-        assert!(cause(&hdu4388::EXTRAS, "2\n1 2\n3\n1 2 3\n").contains("seems to be missing"));
-        assert!(cause(&uva1567::EXTRAS, "2\n13\n10000\n0\n").contains("like hdu2516"));
-        assert!(cause(&uva1567::EXTRAS, "2\n2\n1 2\n3\n1 2").contains("like hdu4388"));
-        assert!(cause(&hdu2516::EXTRAS, "2\n16 1\n32 2\n").contains("like uva1567"));
-        assert_eq!(cause(&uva1567::EXTRAS, "3\n16 1\n32"), "");
-        assert_eq!(cause(&uva1567::EXTRAS, "3 16 1 32 2"), "");
-        assert_eq!(cause(&hdu2516::EXTRAS, "2\n0\n13"), "");
-        assert_eq!(cause(&hdu4388::EXTRAS, "2\n1\n0"), "");
+        assert!(cause(&uva1567::PROBLEM, "16 1\n32 2\n").contains("seems to be missing"));
+        assert!(cause(&hdu4388::PROBLEM, "2\n1 2\n3\n1 2 3\n").contains("seems to be missing"));
+        assert!(cause(&uva1567::PROBLEM, "2\n13\n10000\n0\n").contains("like hdu2516"));
+        assert!(cause(&uva1567::PROBLEM, "2\n2\n1 2\n3\n1 2").contains("like hdu4388"));
+        assert!(cause(&hdu2516::PROBLEM, "2\n16 1\n32 2\n").contains("like uva1567"));
+        assert_eq!(cause(&uva1567::PROBLEM, "3\n16 1\n32"), "");
+        assert_eq!(cause(&uva1567::PROBLEM, "3 16 1 32 2"), "");
+        assert_eq!(cause(&hdu2516::PROBLEM, "2\n0\n13"), "");
+        assert_eq!(cause(&hdu4388::PROBLEM, "2\n1\n0"), "");
     }
 }

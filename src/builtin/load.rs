@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use super::{hdu2516, hdu4388, uva1567};
 use crate::grammar::parse::{Additions, Description, Mistake, parse};
-use crate::task::{Extras, Task};
+use crate::task::{BuiltIn, Task};
 
 /// Every built-in problem.
-pub static ALL: &[&Extras] = &[&uva1567::EXTRAS, &hdu2516::EXTRAS, &hdu4388::EXTRAS];
+pub static ALL: &[&BuiltIn] = &[&uva1567::PROBLEM, &hdu2516::PROBLEM, &hdu4388::PROBLEM];
 
 /// The task that `text` describes.
 pub fn described(name: &str, text: &str, additions: Additions<'_>) -> Result<Task, Mistake> {
@@ -25,21 +25,17 @@ pub fn described(name: &str, text: &str, additions: Additions<'_>) -> Result<Tas
         guesses,
         doubts: doubts.iter().map(Mistake::to_string).collect(),
         game: game.and_then(with_game),
-        extras: None,
+        built_in: None,
     })
 }
 
 /// A built-in problem under one of its names. Its profiles and mistakes are made for its own limits,
 /// so added ones drop them.
 pub fn built_in(
-    extras: &'static Extras,
+    problem: &'static BuiltIn,
     name: &str,
     additions: Additions<'_>,
 ) -> Result<Task, Mistake> {
-    let mut task = described(extras.name, &extras.description_as(name), additions)?;
-    task.grammar.uses_prose = true;
-    for limit in &mut task.grammar.limits {
-        limit.is_quoted = additions.limits.iter().any(|added| added.contains(&limit.text));
-    }
-    Ok(Task { extras: additions.limits.is_empty().then_some(extras), ..task })
+    let task = described(problem.name, &problem.description_as(name), additions)?;
+    Ok(Task { built_in: additions.limits.is_empty().then_some(problem), ..task })
 }

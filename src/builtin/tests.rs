@@ -5,13 +5,13 @@ use crate::cpu::Cpu;
 use crate::games::take_away::Budget;
 use crate::grammar::parse::Additions;
 use crate::pipeline::Cases;
-use crate::task::{Consecutive, Extras, FrozenProfile, Random, Solvable};
+use crate::task::{BuiltIn, Consecutive, FrozenProfile, Random, Solvable};
 
-fn for_each_problem(check: impl Fn(&Extras, &Solvable<'_>)) {
-    for extras in ALL {
+fn for_each_problem(check: impl Fn(&BuiltIn, &Solvable<'_>)) {
+    for problem in ALL {
         check(
-            extras,
-            &built_in(extras, extras.name, Additions::default())
+            problem,
+            &built_in(problem, problem.name, Additions::default())
                 .unwrap()
                 .solvable_within(Budget::new(160 << 20))
                 .unwrap(),
@@ -20,9 +20,9 @@ fn for_each_problem(check: impl Fn(&Extras, &Solvable<'_>)) {
 }
 
 /// Calls `check` with 3,000 cases of every profile of every problem, and their answers.
-fn for_each_profile(check: impl Fn(&Extras, &Solvable<'_>, &FrozenProfile, Consecutive<'_>)) {
-    for_each_problem(|extras, solvable| {
-        for profile in extras.profiles {
+fn for_each_profile(check: impl Fn(&BuiltIn, &Solvable<'_>, &FrozenProfile, Consecutive<'_>)) {
+    for_each_problem(|problem, solvable| {
+        for profile in problem.profiles {
             let (mut numbers, mut answers) = (Vec::new(), Vec::new());
             (profile.draw)(&mut Random::new(5, 0), 3_000, &mut numbers);
             let cases = Cases::new(solvable.answer.arguments.width(), &numbers, 3_000);
@@ -35,7 +35,7 @@ fn for_each_profile(check: impl Fn(&Extras, &Solvable<'_>, &FrozenProfile, Conse
                     .unwrap();
             }
             check(
-                extras,
+                problem,
                 solvable,
                 profile,
                 Consecutive { first_number: 1, cases, answers: &answers },
@@ -55,27 +55,31 @@ fn each_description_says_what_the_public_format_does() {
 
 #[test]
 fn every_profile_is_legal_and_gets_the_textbook_answers() {
-    for_each_profile(|extras, solvable, profile, Consecutive { cases, answers, .. }| {
-        let (solver, ranges) = ((extras.game.solver)(Budget::new(0)), solvable.ranges());
+    for_each_profile(|problem, solvable, profile, Consecutive { cases, answers, .. }| {
+        let (solver, ranges) = ((problem.game.solver)(Budget::new(0)), solvable.ranges());
         assert!(cases.clone().all(|case| ranges.admits(case)), "{}", profile.name);
         for (case, &answer) in cases.zip(answers).step_by(50) {
-            assert_eq!((extras.game.textbook)(case), Some(answer), "{} {case:?}", extras.name);
-            assert_eq!(solver.answer(case).unwrap(), answer, "{} {case:?}", extras.name);
+            assert_eq!((problem.game.textbook)(case), Some(answer), "{} {case:?}", problem.name);
+            assert_eq!(solver.answer(case).unwrap(), answer, "{} {case:?}", problem.name);
         }
     });
 }
 
 #[test]
 fn edges_balance_the_outcomes_and_reach_every_bound() {
-    for_each_profile(|extras, solvable, profile, Consecutive { cases, answers, .. }| {
+    for_each_profile(|problem, solvable, profile, Consecutive { cases, answers, .. }| {
         if profile.name != "edges" {
             return;
         }
         let losses = answers.iter().filter(|&&answer| answer == 0).count();
-        assert!((1_300..1_700).contains(&losses), "{}: {losses} losses", extras.name);
+        assert!((1_300..1_700).contains(&losses), "{}: {losses} losses", problem.name);
         for (index, range) in solvable.ranges().values.iter().enumerate() {
             for bound in [range.bounds.min, range.bounds.max] {
-                assert!(cases.clone().any(|case| case[index] == bound), "{}: {bound}", extras.name);
+                assert!(
+                    cases.clone().any(|case| case[index] == bound),
+                    "{}: {bound}",
+                    problem.name
+                );
             }
         }
     });
@@ -83,8 +87,8 @@ fn edges_balance_the_outcomes_and_reach_every_bound() {
 
 #[test]
 fn flagging_many_cases_agrees_with_flagging_each() {
-    for_each_profile(|extras, _, _, answered| {
-        for probe in (extras.classes)().into_iter().chain((extras.mistakes)()) {
+    for_each_profile(|problem, _, _, answered| {
+        for probe in (problem.classes)().into_iter().chain((problem.mistakes)()) {
             let any = answered.seen().any(|seen| (probe.flags)(&seen));
             for cpu in Cpu::available() {
                 assert_eq!((probe.flags_any)(cpu, &answered), any, "{}", probe.name);
@@ -95,17 +99,17 @@ fn flagging_many_cases_agrees_with_flagging_each() {
 
 #[test]
 fn edge_cases_are_legal() {
-    for_each_problem(|extras, solvable| {
-        for case in (extras.game.edge_cases)() {
-            assert!(solvable.ranges().admits(&case), "{} {case:?}", extras.name);
+    for_each_problem(|problem, solvable| {
+        for case in (problem.game.edge_cases)() {
+            assert!(solvable.ranges().admits(&case), "{} {case:?}", problem.name);
         }
     });
 }
 
 #[test]
 fn condensing_keeps_the_answer() {
-    let solver = (hdu4388::EXTRAS.game.solver)(Budget::new(0));
-    for piles in (hdu4388::EXTRAS.game.edge_cases)() {
+    let solver = (hdu4388::PROBLEM.game.solver)(Budget::new(0));
+    for piles in (hdu4388::PROBLEM.game.edge_cases)() {
         let mut condensed = piles.clone();
         solver.condense(&mut condensed);
         assert!(condensed.len() <= 1);

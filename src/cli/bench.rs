@@ -131,11 +131,11 @@ impl Session<'_> {
         }
         let (input, mut rows) = (self.bench.path("input"), Vec::new());
         self.bench.require_space(size.0.saturating_mul(3))?;
-        let all = ALL.iter().map(|extras| ProblemName::BuiltIn(extras, extras.name)).collect();
+        let all = ALL.iter().map(|problem| ProblemName::BuiltIn(problem, problem.name)).collect();
         for problem in problem.clone().map_or::<Vec<_>, _>(all, |problem| vec![problem]) {
             let task = problem.load(limits.additions())?;
             for &(workload, profile) in
-                task.extras.map_or(&[("uniform", "uniform")][..], |it| it.workloads)
+                task.built_in.map_or(&[("uniform", "uniform")][..], |it| it.workloads)
             {
                 self.progress.say(format!("generating {workload}"));
                 let mut generate = self.bench.generate(problem.word(), profile, size.0, &input);

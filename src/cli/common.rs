@@ -151,7 +151,6 @@ pub fn describe_error(error: Error, task: &Task, input: &Path, output: &Path) ->
         }
         Error::Read(error) => anyhow!(error).context(cannot_read(input)),
         Error::Write(error) => anyhow!(error).context(cannot_write(output)),
-        error => error.into(),
     }
 }
 

@@ -35,7 +35,7 @@ impl Args {
             _ => None,
         };
         let text = match built_in {
-            Some((extras, name)) => extras.description_as(name),
+            Some((problem, name)) => problem.description_as(name),
             None => self.draft()?,
         };
         screen::print(&text).map(|()| ExitCode::SUCCESS)

@@ -1,6 +1,6 @@
 //! `stonemill gen`
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -71,8 +71,7 @@ impl Args {
         let output = Output::create(path).with_context(|| cannot_write(path))?;
         let mut output = output.for_long_run(options.threads);
         let file = generator.file(amount, &options).map_err(explain)?;
-        // Scripts rely on the built-in problems' silence.
-        if !file.is_legal && (task.extras.is_none() || io::stderr().is_terminal()) {
+        if !file.is_legal {
             tell(format_args!(
                 "stonemill: note: each of the {} is legal, but their number and the totals need not be; \
                  validate the file with --any-count",

@@ -13,12 +13,12 @@ use crate::builtin::{ALL, built_in, described};
 use crate::grammar::parse::{Additions, MAX_SIZE};
 use crate::os::{Input, given};
 use crate::source::decode;
-use crate::task::{Extras, Task};
+use crate::task::{BuiltIn, Task};
 
 #[derive(Clone, Debug)]
 pub enum ProblemName {
     /// With the name that it was called by.
-    BuiltIn(&'static Extras, &'static str),
+    BuiltIn(&'static BuiltIn, &'static str),
     Path(PathBuf),
 }
 
@@ -27,21 +27,21 @@ pub enum ProblemName {
 pub struct ProblemParser;
 
 fn names() -> impl Iterator<Item = PossibleValue> {
-    ALL.iter().map(|extras| {
-        let aliases: Vec<&str> = extras.aliases.iter().map(|alias| alias.0).collect();
+    ALL.iter().map(|problem| {
+        let aliases: Vec<&str> = problem.aliases.iter().map(|alias| alias.0).collect();
         let help = match &aliases[..] {
-            [] => extras.title.to_owned(),
-            aliases => format!("{} (also {})", extras.title, aliases.join(", ")),
+            [] => problem.title.to_owned(),
+            aliases => format!("{} (also {})", problem.title, aliases.join(", ")),
         };
-        PossibleValue::new(extras.name).aliases(aliases).help(help)
+        PossibleValue::new(problem.name).aliases(aliases).help(help)
     })
 }
 
 /// The built-in problem of this name or alias, with the name in its own spelling.
-pub fn find_built_in(word: &OsStr) -> Option<(&'static Extras, &'static str)> {
-    ALL.iter().find_map(|&extras| {
-        let mut names = extras.aliases.iter().map(|alias| alias.0).chain([extras.name]);
-        Some((extras, names.find(|name| word.eq_ignore_ascii_case(name))?))
+pub fn find_built_in(word: &OsStr) -> Option<(&'static BuiltIn, &'static str)> {
+    ALL.iter().find_map(|&problem| {
+        let mut names = problem.aliases.iter().map(|alias| alias.0).chain([problem.name]);
+        Some((problem, names.find(|name| word.eq_ignore_ascii_case(name))?))
     })
 }
 
@@ -59,8 +59,8 @@ impl TypedValueParser for ProblemParser {
         if name.contains(".mill") || name.starts_with("/dev/") {
             return Ok(ProblemName::Path(word.into()));
         }
-        if let Some((extras, name)) = find_built_in(word) {
-            return Ok(ProblemName::BuiltIn(extras, name));
+        if let Some((problem, name)) = find_built_in(word) {
+            return Ok(ProblemName::BuiltIn(problem, name));
         }
         let unknown = PossibleValuesParser::new(names()).parse_ref(command, arg, word).err();
         let mut error =
@@ -78,7 +78,7 @@ impl TypedValueParser for ProblemParser {
 impl ProblemName {
     pub fn load(&self, additions: Additions<'_>) -> anyhow::Result<Task> {
         let task = match self {
-            Self::BuiltIn(extras, name) => built_in(extras, name, additions)?,
+            Self::BuiltIn(problem, name) => built_in(problem, name, additions)?,
             Self::Path(path) => {
                 given::protect(path);
                 let text = read_description(path).with_context(|| cannot_read(path))?;

@@ -14,7 +14,7 @@ use super::screen::plain_excerpt;
 use crate::os::{Output, given};
 use crate::package::keep_beside;
 use crate::program::{Program, split_command};
-use crate::referee::Suite;
+use crate::referee::GameOracle;
 use crate::referee::{Answerer, HelperFault, Referee, Spacing};
 use crate::task::Task;
 use crate::text::quote;
@@ -107,7 +107,7 @@ impl Judging {
     pub fn referee<'a>(
         &self,
         task: &'a Task,
-        game: Option<&'a Suite<'a>>,
+        game: Option<&'a GameOracle<'a>>,
         Helpers([reference, checker, validator]): &'a Helpers,
         spacing: Spacing,
     ) -> Referee<'a> {

@@ -19,7 +19,7 @@ use crate::builtin::doubts;
 use crate::os::{Output, given, without_compression_extension};
 use crate::package::other_answers;
 use crate::pipeline::{Summary, solve_source};
-use crate::program::{Program, is_program};
+use crate::program::Program;
 use crate::shard::{Event, ShardError, Sharded};
 use crate::task::{Solvable, Task};
 use crate::text::quote;
@@ -73,11 +73,6 @@ enum Solver<'a> {
 impl Args {
     pub fn run(mut self) -> anyhow::Result<ExitCode> {
         let task = self.problem.name.load(self.limits.additions())?;
-        // As in any command, files may follow `--` too.
-        let may_be_files = task.game.is_some() && (self.files.is_empty() || self.out_dir.is_some());
-        if may_be_files && self.command.first().is_some_and(|word| !is_program(word)) {
-            self.files.extend(self.command.drain(..).map(PathBuf::from));
-        }
         if self.files.is_empty() {
             self.files.push("-".into());
         }

@@ -1,11 +1,11 @@
 //! What a set of inputs has reached.
 
+mod case_counts;
 mod probes;
 mod report;
 mod sizes;
-mod tally;
 mod targets;
 
-pub use probes::{Probes, Survey};
-pub use report::{Reach, SizeBand, Witnessed};
+pub use probes::{Probes, Witnesses};
+pub use report::{BoundsReached, SizeBand, Witnessed};
 pub use targets::{Gap, Reached, Targets};

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Witnessed;
-use super::tally::Tally;
+use super::case_counts::CaseCounts;
 use crate::compare::Expected;
 use crate::cpu::Cpu;
 use crate::task::{ArgumentRanges, Case, Consecutive, Probe, Seen, Solvable, Trial};
@@ -26,17 +26,17 @@ pub struct Probes {
 
 /// What a worker saw in one chunk.
 pub struct Sighting {
-    tally: Tally,
+    counts: CaseCounts,
     /// For each probe, the indexes of the first flagged cases. The chunk's first case is not tried.
     suspects: Vec<Vec<usize>>,
 }
 
 impl Probes {
     pub fn new(solvable: &Solvable<'_>) -> Self {
-        let extras = solvable.task.extras;
-        let mut probes = extras.map_or(Vec::new(), |extras| (extras.classes)());
+        let problem = solvable.task.built_in;
+        let mut probes = problem.map_or(Vec::new(), |problem| (problem.classes)());
         let classes = probes.len();
-        probes.extend(extras.into_iter().flat_map(|extras| (extras.mistakes)()));
+        probes.extend(problem.into_iter().flat_map(|problem| (problem.mistakes)()));
         let is_open = probes.iter().map(|_| AtomicBool::new(true)).collect();
         Self { ranges: solvable.ranges(), probes, classes, is_open }
     }
@@ -51,9 +51,9 @@ impl Probes {
             flagged.map(|(index, _)| index).take(SAMPLE + 1).collect()
         };
         Sighting {
-            tally: cpu.vectorize(
+            counts: cpu.vectorize(
                 #[inline(always)]
-                || Tally::of_legal(&self.ranges, &answered.cases, answered.answers),
+                || CaseCounts::of_legal(&self.ranges, &answered.cases, answered.answers),
             ),
             suspects: self.probes.iter().zip(&self.is_open).map(suspects).collect(),
         }
@@ -79,21 +79,21 @@ struct Record {
 }
 
 /// The sum of the sightings, taken in order.
-pub struct Survey<'a> {
+pub struct Witnesses<'a> {
     pub probes: &'a Probes,
-    pub tally: Tally,
+    pub counts: CaseCounts,
     records: Vec<Record>,
     file: String,
     /// The latest case of the current file, with its answer.
     latest: Option<(Case, u64)>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Witnesses<'a> {
     pub fn new(probes: &'a Probes) -> Self {
         let records = vec![Record::default(); probes.probes.len()];
         Self {
             probes,
-            tally: Tally::new(&probes.ranges),
+            counts: CaseCounts::new(&probes.ranges),
             records,
             file: String::new(),
             latest: None,
@@ -109,7 +109,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn add(&mut self, right: &Expected, sighting: &Sighting) {
-        self.tally.add(&sighting.tally);
+        self.counts.add(&sighting.counts);
         let Some((case, &answer)) = right.cases().zip(&**right.answers).next() else { return };
         let (previous, previous_answer) = self.latest.take().unwrap_or((case.to_vec(), answer));
         let first =
@@ -155,7 +155,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The classes, and the mistakes.
-    pub fn witnesses(&self) -> (Vec<Witnessed>, Vec<Witnessed>) {
+    pub fn classes_and_mistakes(&self) -> (Vec<Witnessed>, Vec<Witnessed>) {
         let witnessed = |(probe, record): (&Probe, Record)| {
             let sampled = record.is_sampled && record.witness.is_none();
             let (file, case) = record.witness.unzip();

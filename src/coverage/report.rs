@@ -5,7 +5,7 @@ use serde_json::Value;
 
 /// How near the data comes to the bounds of one variable.
 #[derive(Debug, Serialize)]
-pub struct Reach {
+pub struct BoundsReached {
     pub variable: String,
     /// Each is a number or null.
     pub min: Value,
@@ -16,7 +16,7 @@ pub struct Reach {
     pub max_reached: bool,
 }
 
-impl Reach {
+impl BoundsReached {
     /// The bounds that no file reaches.
     pub fn missed(&self) -> impl Iterator<Item = &Value> {
         let has_two = self.min != self.max;

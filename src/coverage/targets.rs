@@ -5,7 +5,7 @@ use std::ops::ControlFlow::Continue;
 use serde_json::Value;
 
 use super::sizes::{Size, Values};
-use super::{Reach, Witnessed};
+use super::{BoundsReached, Witnessed};
 use crate::generate::Sizes;
 use crate::grammar::{
     BlockId, BlockKind, Comparison, Expr, Fault, FieldId, Flat, Grammar, INFINITY, Int,
@@ -148,7 +148,7 @@ impl<'a> Targets<'a> {
                 }
                 (Test::Compare(comparison), _) => {
                     if let Some(end) = moving_end(grammar, comparison) {
-                        let limit = &grammar.limits[rule.limit].text;
+                        let limit = &grammar.limits[rule.limit];
                         bounds.add(rule.step, format!("{end} in {limit}"), Goal::Tight(comparison));
                     }
                 }
@@ -204,15 +204,15 @@ impl<'a> Targets<'a> {
         Ok(cases)
     }
 
-    pub fn reaches(&self, seen: &Reached) -> Vec<Reach> {
+    pub fn reaches(&self, seen: &Reached) -> Vec<BoundsReached> {
         let reach = |&(slot, bounds): &(Slot, Interval)| {
             let (found, scale) = (seen.ranges[slot], self.grammar.slots[slot].scale);
             let number = |value: Int, is_known: bool| match is_known && value.abs() != INFINITY {
                 true => wording::number(value, scale).parse().unwrap_or_default(),
                 false => Value::Null,
             };
-            Reach {
-                variable: wording::noun(self.grammar, slot),
+            BoundsReached {
+                variable: self.grammar.slots[slot].name.clone(),
                 min: number(bounds.min, true),
                 max: number(bounds.max, true),
                 least: number(found.min, !found.is_empty()),
@@ -278,7 +278,7 @@ impl<'a> Targets<'a> {
         match gap {
             Gap::Bound { slot, end, .. } => {
                 let end = wording::number(end, self.grammar.slots[slot].scale);
-                format!("{} = {end}", wording::noun(self.grammar, slot))
+                format!("{} = {end}", self.grammar.slots[slot].name)
             }
             Gap::Goal(index) => self.names[index].clone(),
             Gap::Variety { index, greatest } => {

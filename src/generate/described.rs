@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use super::draw::{DrawError, Drawer};
+use super::draw::{DrawError, DrawState};
 use super::plan::Plan;
 use super::retry::{Setback, Unmet, retry};
 use super::shapes::Profile;
@@ -50,7 +50,7 @@ pub struct Header {
 /// What one thread needs to draw the cases of a file.
 #[derive(Debug)]
 pub struct Workspace<'a> {
-    drawer: Drawer<'a>,
+    state: DrawState<'a>,
     checked: CheckState,
 }
 
@@ -68,7 +68,7 @@ impl<'a> Described<'a> {
     }
 
     pub fn workspace(&'a self) -> Workspace<'a> {
-        Workspace { drawer: Drawer::new(&self.plan), checked: CheckState::new(self.plan.grammar) }
+        Workspace { state: DrawState::new(&self.plan), checked: CheckState::new(self.plan.grammar) }
     }
 
     /// Whether each case depends on what those before it have used up.
@@ -81,19 +81,19 @@ impl<'a> Described<'a> {
         let (grammar, random) = (self.plan.grammar, Random::new(self.seed, HEADER_STREAM));
         let is_only_count = self.plan.header.iter().all(|it| it.members == [grammar.case_count()]);
         retry(
-            &mut Drawer::new(&self.plan),
+            &mut DrawState::new(&self.plan),
             self.profile,
             random,
             &self.obstacle,
-            |drawer, tries| {
+            |state, tries| {
                 let (cases, mut checked) =
-                    (choose(&mut drawer.random, tries), CheckState::new(grammar));
-                let header = self.try_header(cases, drawer, &mut checked)?;
+                    (choose(&mut state.random, tries), CheckState::new(grammar));
+                let header = self.try_header(cases, state, &mut checked)?;
                 // A header is only as good as the cases that it allows.
                 if cases > 0 && !is_only_count {
                     let mut text = Buffer::default();
-                    self.draw_case(&header, 0, tries % 2 == 0, &header.sums, drawer)?;
-                    self.write_case(drawer, Detail::Text, &mut text)?;
+                    self.draw_case(&header, 0, tries % 2 == 0, &header.sums, state)?;
+                    self.write_case(state, Detail::Text, &mut text)?;
                     self.check(&header, 0..1, &mut checked, &mut text, 0)?;
                 }
                 Ok(header)
@@ -104,28 +104,27 @@ impl<'a> Described<'a> {
     fn try_header(
         &self,
         cases: u64,
-        drawer: &mut Drawer<'a>,
+        state: &mut DrawState<'a>,
         checked: &mut CheckState,
     ) -> Result<Header, Setback> {
         let (grammar, mut text) = (self.plan.grammar, Buffer::default());
         let (count, first) = (grammar.case_count(), grammar.case_steps().start);
-        drawer.start.clone_from(&self.plan.start);
-        drawer.start[count] = drawer.start[count].intersect(Interval::only(cases.into()));
-        drawer.draw(FILE, &drawer.plan.header)?;
-        drawer.write(&mut Cursor::new(grammar), first - 2, Detail::Text, &mut text)?;
+        state.start.clone_from(&self.plan.start);
+        state.start[count] = state.start[count].intersect(Interval::only(cases.into()));
+        state.draw(FILE, &state.plan.header)?;
+        state.write(&mut Cursor::new(grammar), first - 2, Detail::Text, &mut text)?;
 
         let mut cursor =
             self.check_text(&Cursor::new(grammar), checked, &mut text, 0, cases == 0)?;
         (cursor.step, cursor.line_ends, cursor.slots[count]) = (first - 1, 1, cases.into());
-        drawer.values.clone_from(&cursor.slots);
+        state.values.clone_from(&cursor.slots);
         let mut totals = Vec::new();
         for (sum, constraints) in &self.plan.totals {
-            drawer.narrow_here(constraints)?;
-            let [allowed, each] =
-                [0, 1].map(|target| drawer.ranges.slots[constraints.free[target]]);
+            state.narrow_here(constraints)?;
+            let [allowed, each] = [0, 1].map(|target| state.ranges.slots[constraints.free[target]]);
             totals.push(Total { sum: *sum, allowed, slot: constraints.free[1], each });
         }
-        let (sums, copies) = (checked.sums().to_vec(), drawer.copies.clone());
+        let (sums, copies) = (checked.sums().to_vec(), state.copies.clone());
         Ok(Header { text: text.to_vec(), cases, cursor, sums, copies, totals })
     }
 
@@ -137,13 +136,13 @@ impl<'a> Described<'a> {
         space: &mut Workspace<'a>,
         out: &mut Buffer<u8>,
     ) -> Result<(), Unmet> {
-        let (Workspace { drawer, checked }, start) = (space, out.len());
+        let (Workspace { state, checked }, start) = (space, out.len());
         if cases.start == 0 || !self.is_serial() {
             checked.rewind(&header.sums);
         }
         // First tries nearly always pass, and are checked faster all together.
         if !self.is_serial()
-            && cases.clone().all(|case| self.first_try(header, case, drawer, Detail::Text, out))
+            && cases.clone().all(|case| self.first_try(header, case, state, Detail::Text, out))
             && self.check(header, cases.clone(), checked, out, start).is_ok()
         {
             return Ok(());
@@ -153,15 +152,15 @@ impl<'a> Described<'a> {
             let start = out.len();
             let sums = if self.is_serial() { checked.sums() } else { &header.sums }.to_vec();
             retry(
-                drawer,
+                state,
                 self.profile,
                 Random::new(self.seed, case),
                 &self.obstacle,
-                |drawer, tries| {
+                |state, tries| {
                     out.truncate(start);
                     checked.rewind(&sums);
-                    self.draw_case(header, case, tries < FAIR_TRIES, &sums, drawer)?;
-                    self.write_case(drawer, Detail::Text, out)?;
+                    self.draw_case(header, case, tries < FAIR_TRIES, &sums, state)?;
+                    self.write_case(state, Detail::Text, out)?;
                     Ok(self.check(header, case..case + 1, checked, out, start)?)
                 },
             )?;
@@ -178,7 +177,7 @@ impl<'a> Described<'a> {
         scratch: &mut Buffer<u8>,
     ) -> Result<usize, Unmet> {
         scratch.clear();
-        if !self.first_try(header, case, &mut space.drawer, Detail::Length, scratch) {
+        if !self.first_try(header, case, &mut space.state, Detail::Length, scratch) {
             scratch.clear();
             self.write_cases(header, case..case + 1, space, scratch)?;
         }
@@ -189,13 +188,13 @@ impl<'a> Described<'a> {
         &self,
         header: &Header,
         case: u64,
-        drawer: &mut Drawer<'a>,
+        state: &mut DrawState<'a>,
         detail: Detail,
         out: &mut Buffer<u8>,
     ) -> bool {
-        drawer.restart(Random::new(self.seed, case), self.profile);
-        self.draw_case(header, case, true, &header.sums, drawer)
-            .and_then(|()| self.write_case(drawer, detail, out))
+        state.restart(Random::new(self.seed, case), self.profile);
+        self.draw_case(header, case, true, &header.sums, state)
+            .and_then(|()| self.write_case(state, detail, out))
             .is_ok()
     }
 
@@ -206,34 +205,34 @@ impl<'a> Described<'a> {
         case: u64,
         is_fair: bool,
         sums: &[Int],
-        drawer: &mut Drawer<'a>,
+        state: &mut DrawState<'a>,
     ) -> Result<(), DrawError> {
-        drawer.values.clone_from(&header.cursor.slots);
-        drawer.start.clone_from(&self.plan.start);
-        drawer.copies.clone_from(&header.copies);
+        state.values.clone_from(&header.cursor.slots);
+        state.start.clone_from(&self.plan.start);
+        state.copies.clone_from(&header.copies);
         for total in &header.totals {
             let (used, later) = (sums[total.sum], header.cases - case - 1);
-            let range = &mut drawer.start[total.slot];
+            let range = &mut state.start[total.slot];
             *range = range.intersect(total.range(used, later));
             if is_fair && !range.is_empty() {
                 range.max =
-                    range.clamp(total.fair_share(self.profile, &mut drawer.random, used, later));
+                    range.clamp(total.fair_share(self.profile, &mut state.random, used, later));
             }
-            drawer.blamed = self.plan.grammar.sums[total.sum].limit;
+            state.blamed = self.plan.grammar.sums[total.sum].limit;
         }
-        drawer.draw(self.plan.grammar.cases, &drawer.plan.case)
+        state.draw(self.plan.grammar.cases, &state.plan.case)
     }
 
     fn write_case(
         &self,
-        drawer: &mut Drawer<'a>,
+        state: &mut DrawState<'a>,
         detail: Detail,
         out: &mut Buffer<u8>,
     ) -> Result<(), DrawError> {
-        let (grammar, slots) = (self.plan.grammar, std::mem::take(&mut drawer.values));
+        let (grammar, slots) = (self.plan.grammar, std::mem::take(&mut state.values));
         let mut cursor = Cursor { step: grammar.case_steps().start, slots, line_ends: 1 };
-        let written = drawer.write(&mut cursor, grammar.case_steps().end - 1, detail, out);
-        drawer.values = cursor.slots;
+        let written = state.write(&mut cursor, grammar.case_steps().end - 1, detail, out);
+        state.values = cursor.slots;
         written
     }
 

@@ -29,7 +29,7 @@ pub enum DrawError {
 
 /// The state of drawing, which a thread keeps from case to case.
 #[derive(Debug)]
-pub struct Drawer<'a> {
+pub struct DrawState<'a> {
     pub plan: &'a Plan<'a>,
     pub tape: Tape,
     pub random: Random,
@@ -61,7 +61,7 @@ pub struct Drawer<'a> {
     bytes: u64,
 }
 
-impl<'a> Drawer<'a> {
+impl<'a> DrawState<'a> {
     pub fn new(plan: &'a Plan<'a>) -> Self {
         Self {
             plan,
@@ -106,10 +106,10 @@ impl<'a> Drawer<'a> {
                 Content::Sum(sum) => self.add_up(root, column, sum)?,
                 Content::Numbers if self.is_lone(root, column) => self.draw_lone(column)?,
                 Content::Numbers => {
-                    self.survey(root, column).and_then(|it| self.draw_numbers(column, &it))?
+                    self.column_rows(root, column).and_then(|it| self.draw_numbers(column, &it))?
                 }
                 Content::Strings(field) => self
-                    .survey(root, column)
+                    .column_rows(root, column)
                     .and_then(|it| self.draw_strings(column, field, &it))?,
             }
             if column.occurrences[0].block == root {

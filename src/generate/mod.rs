@@ -3,11 +3,12 @@
 //! Every case, or for a built-in profile every block of a fixed size, has a random stream of its
 //! own, so the bytes do not depend on how many threads make them.
 //!
-//! A described case is drawn a name at a time (`order`, `plan`, `survey`). A profile says what it would
-//! like (`shapes`, `graphs`, `wishes`), the limits narrow that to what is legal (`numbers`, `account`,
+//! A described case is drawn a name at a time (`order`, `plan`, `column_rows`). A profile says what it would
+//! like (`shapes`, `graphs`, `candidates`), the limits narrow that to what is legal (`numbers`, `sum_budget`,
 //! `search`, `strings`), and the validator has the last word (`described`, `retry`).
 
-mod account;
+mod candidates;
+mod column_rows;
 mod constraints;
 mod described;
 mod draw;
@@ -23,11 +24,10 @@ mod search;
 mod shapes;
 mod sizes;
 mod strings;
-mod survey;
+mod sum_budget;
 #[cfg(test)]
 mod tests;
 mod totals;
-mod wishes;
 
 pub use file::{File, GenerateError};
 pub use retry::Unmet;
@@ -72,7 +72,7 @@ impl<'a> Generator<'a> {
     ///
     /// The task has no such profile.
     pub fn new(task: &'a Task, name: &str, seed: u64) -> Result<Self, Unmet> {
-        let own = task.extras.map_or(&[][..], |extras| extras.profiles);
+        let own = task.built_in.map_or(&[][..], |problem| problem.profiles);
         let width = task.game.as_ref().and_then(|(_, answer)| answer.arguments.width());
         let frozen =
             own.iter().find(|it| it.name == name).map(|profile| Frozen { profile, width, seed });

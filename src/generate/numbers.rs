@@ -1,51 +1,55 @@
-//! Turns a column's wishes into legal values, row by row.
+//! Turns a column's candidates into legal values, row by row.
 //!
 //! Order and sums narrow each row's range beforehand, so that no later row is left without a value.
-//! A wish that does not fit gives way to a spare one, or to the nearest value that does.
+//! A candidate that does not fit gives way to a spare one, or to the nearest value that does.
 
-use super::account::{Account, Share};
-use super::draw::{DrawError, Drawer};
+use super::candidates::Candidates;
+use super::column_rows::{ColumnRows, Stretch, rows_of};
+use super::draw::{DrawError, DrawState};
 use super::plan::{Column, SumPart};
 use super::rising::Rising;
 use super::search::{Row, RowBounds};
-use super::survey::{Stretch, Survey, rows_of};
-use super::wishes::Wishes;
+use super::sum_budget::{Share, SumBudget};
 use crate::grammar::{Gathered, Int, Interval, Property, Scope};
 
-/// A column on its way from wishes to values.
+/// A column on its way from candidates to values.
 struct Fitting<'c, 'a> {
-    drawer: &'c mut Drawer<'a>,
+    state: &'c mut DrawState<'a>,
     column: &'c Column<'c>,
-    survey: &'c Survey,
-    wishes: Wishes,
+    places: &'c ColumnRows,
+    candidates: Candidates,
     risings: Vec<Rising>,
     /// By the index of the sum.
-    accounts: Vec<Option<Account>>,
+    budgets: Vec<Option<SumBudget>>,
     gathered: Vec<Gathered>,
     bounds: RowBounds,
 }
 
-impl Drawer<'_> {
-    pub fn draw_numbers(&mut self, column: &Column<'_>, survey: &Survey) -> Result<(), DrawError> {
-        if survey.rows() == 0 {
+impl DrawState<'_> {
+    pub fn draw_numbers(
+        &mut self,
+        column: &Column<'_>,
+        places: &ColumnRows,
+    ) -> Result<(), DrawError> {
+        if places.rows() == 0 {
             return Ok(());
         }
-        self.work += survey.rows() as u64 / 16;
+        self.work += places.rows() as u64 / 16;
         let mut fitting = Fitting {
-            wishes: self.wishes(column, survey)?,
-            risings: Rising::all(column, survey),
-            accounts: vec![None; self.plan.grammar.sums.len()],
+            candidates: self.candidates(column, places)?,
+            risings: Rising::all(column, places),
+            budgets: vec![None; self.plan.grammar.sums.len()],
             gathered: vec![Gathered::default(); column.collections.len()],
             bounds: RowBounds::default(),
-            drawer: self,
+            state: self,
             column,
-            survey,
+            places,
         };
-        if !fitting.are_wishes_legal()? {
+        if !fitting.are_candidates_legal()? {
             return fitting.fit_all();
         }
-        for (&slot, wishes) in column.members.iter().zip(fitting.wishes.columns) {
-            self.spare = std::mem::replace(&mut self.tape.columns[slot], wishes);
+        for (&slot, candidates) in column.members.iter().zip(fitting.candidates.columns) {
+            self.spare = std::mem::replace(&mut self.tape.columns[slot], candidates);
         }
         Ok(())
     }
@@ -54,27 +58,29 @@ impl Drawer<'_> {
 impl Fitting<'_, '_> {
     /// The members' ranges, if all rows have the same ones and they have no gaps.
     fn plain_ranges(&self) -> Option<&[Interval]> {
-        let ranges = |stretch| &self.survey.ranges(stretch)[..self.column.members.len()];
-        let first = ranges(&self.survey.stretches[0]);
+        let ranges = |stretch| &self.places.ranges(stretch)[..self.column.members.len()];
+        let first = ranges(&self.places.stretches[0]);
         let is_exact = self.column.occurrences.iter().all(|it| it.constraints.is_exact);
-        (is_exact && self.survey.stretches.iter().all(|it| ranges(it) == first)).then_some(first)
+        (is_exact && self.places.stretches.iter().all(|it| ranges(it) == first)).then_some(first)
     }
 
-    fn are_wishes_legal(&mut self) -> Result<bool, DrawError> {
-        let (column, stretches) = (self.column, &self.survey.stretches);
+    fn are_candidates_legal(&mut self) -> Result<bool, DrawError> {
+        let (column, stretches) = (self.column, &self.places.stretches);
         let Some(ranges) = self.plain_ranges() else { return Ok(false) };
-        // A graph is wished for whole, and only narrower limits on its vertices could spoil it.
+        // A graph is drawn whole, and only narrower limits on its vertices could spoil it.
         let is_graph = || {
-            let mut members = self.wishes.columns.iter().zip(ranges);
+            let mut members = self.candidates.columns.iter().zip(ranges);
             column.members.len() == 2
                 && column.collections.iter().all(|it| it.property.is_graph())
-                && members.all(|(wishes, range)| wishes.iter().all(|&wish| range.contains(wish)))
+                && members.all(|(candidates, range)| {
+                    candidates.iter().all(|&candidate| range.contains(candidate))
+                })
         };
         if column.distinct_strings.is_some() || !(column.collections.is_empty() || is_graph()) {
             return Ok(false);
         }
         for part in &column.occurrences[stretches[0].occurrence].sum_parts {
-            if part.is_per_line || !self.open_account(part, stretches)?.is_slack() {
+            if part.is_per_line || !self.open_budget(part, stretches)?.is_slack() {
                 return Ok(false);
             }
         }
@@ -82,25 +88,25 @@ impl Fitting<'_, '_> {
     }
 
     fn fit_all(&mut self) -> Result<(), DrawError> {
-        let (column, survey) = (self.column, self.survey);
+        let (column, places) = (self.column, self.places);
         // It is plain what rising values add up to at least, and not what distinct ones do.
         let rises_for_sum = matches!(column.collections[..], [only] if only.property == Property::Distinct)
             && column.members.len() == 1
             && column.collections[0].members == column.members
             && !column.occurrences[0].sum_parts.is_empty()
             && self.plain_ranges().is_some();
-        let groups = || survey.groups(column.is_per_line()).map(rows_of).filter(|_| rises_for_sum);
+        let groups = || places.groups(column.is_per_line()).map(rows_of).filter(|_| rises_for_sum);
         if rises_for_sum {
-            self.risings.push(Rising::new(survey, 0, 1, column.is_per_line()));
+            self.risings.push(Rising::new(places, 0, 1, column.is_per_line()));
         }
-        groups().for_each(|rows| self.wishes.columns[0][rows].sort_unstable());
+        groups().for_each(|rows| self.candidates.columns[0][rows].sort_unstable());
 
-        self.drawer.lengths.clear();
-        for line in survey.groups(true) {
+        self.state.lengths.clear();
+        for line in places.groups(true) {
             self.start_line(line)?;
             line.iter().try_for_each(|stretch| self.fit_stretch(stretch))?;
         }
-        let Drawer { random, tape, .. } = &mut *self.drawer;
+        let DrawState { random, tape, .. } = &mut *self.state;
         groups().for_each(|rows| random.shuffle(&mut tape.columns[column.members[0]][rows]));
         Ok(())
     }
@@ -109,16 +115,16 @@ impl Fitting<'_, '_> {
         let column = self.column;
         column.start_line(&mut self.gathered);
         self.risings.iter_mut().for_each(|rising| rising.start_line(rows_of(line)));
-        self.wishes.start_line(rows_of(line));
+        self.candidates.start_line(rows_of(line));
         if column.distinct_strings.is_some_and(|(_, it)| it.scope == Scope::Line) {
-            self.drawer.lengths.clear();
+            self.state.lengths.clear();
         }
         for part in &column.occurrences[line[0].occurrence].sum_parts {
-            if part.is_per_line || self.accounts[part.sum].is_none() {
-                let all = &self.survey.stretches;
+            if part.is_per_line || self.budgets[part.sum].is_none() {
+                let all = &self.places.stretches;
                 let rest = &all[all.partition_point(|it| it.rows.start < line[0].rows.start)..];
-                self.accounts[part.sum] =
-                    Some(self.open_account(part, if part.is_per_line { line } else { rest })?);
+                self.budgets[part.sum] =
+                    Some(self.open_budget(part, if part.is_per_line { line } else { rest })?);
             }
         }
         Ok(())
@@ -130,65 +136,65 @@ impl Fitting<'_, '_> {
     }
 
     fn share(&self, stretch: &Stretch, row: usize, sum: usize) -> Option<Share> {
-        let (members, ranges) = (&self.column.members, self.survey.ranges(stretch));
+        let (members, ranges) = (&self.column.members, self.places.ranges(stretch));
         let mut parts = self.column.occurrences[stretch.occurrence].sum_parts.iter().enumerate();
         let (index, part) = parts.find(|(_, part)| part.sum == sum)?;
         let mut term = ranges[members.len() + index];
         term.max = self.rising_of(part).map_or(term.max, |rising| rising.range(row).max);
         let member = members.iter().position(|&slot| slot == part.term).unwrap_or(0);
-        Some(Share::new(term, ranges[member], self.wishes.columns[member][row]))
+        Some(Share::new(term, ranges[member], self.candidates.columns[member][row]))
     }
 
-    /// The account for the rows of one case or line.
-    fn open_account(
+    /// The budget for the rows of one case or line.
+    fn open_budget(
         &mut self,
         part: &SumPart<'_>,
         stretches: &[Stretch],
-    ) -> Result<Account, DrawError> {
+    ) -> Result<SumBudget, DrawError> {
         let rows = stretches.iter().flat_map(|it| it.rows.clone().map(move |row| (it, row)));
         let is_direct = self.column.members.contains(&part.term);
-        let mut account =
-            Account::new(rows.filter_map(|(it, row)| self.share(it, row, part.sum)), is_direct);
+        let mut budget =
+            SumBudget::new(rows.filter_map(|(it, row)| self.share(it, row, part.sum)), is_direct);
 
-        let (drawer, SumPart { whole, constraints, .. }) = (&mut *self.drawer, part);
-        drawer.recall(self.column, self.survey, &stretches[0]);
-        drawer.narrow(constraints, &[(*whole, account.possible())])?;
-        account.left = drawer.ranges.slots[*whole];
+        let (state, SumPart { whole, constraints, .. }) = (&mut *self.state, part);
+        state.recall(self.column, self.places, &stretches[0]);
+        state.narrow(constraints, &[(*whole, budget.possible())])?;
+        budget.left = state.ranges.slots[*whole];
         // A sum with gaps in its range is chosen like a value, and then met exactly.
         if constraints.has_gaps && is_direct {
-            let total = drawer.nearest(constraints, *whole, account.left, account.wished());
-            account.left = Interval::only(total.ok_or(DrawError::Limit(drawer.blamed))?);
+            let total = state.nearest(constraints, *whole, budget.left, budget.candidate_sum());
+            budget.left = Interval::only(total.ok_or(DrawError::Limit(state.blamed))?);
         }
-        Ok(account)
+        Ok(budget)
     }
 
     fn fit_stretch(&mut self, stretch: &Stretch) -> Result<(), DrawError> {
-        let (column, survey, mut tuple) = (self.column, self.survey, Vec::new());
+        let (column, places, mut tuple) = (self.column, self.places, Vec::new());
         let occurrence = &column.occurrences[stretch.occurrence];
         let is_tied = !self.risings.is_empty() || !occurrence.sum_parts.is_empty();
-        self.drawer.recall(column, survey, stretch);
+        self.state.recall(column, places, stretch);
         for index in stretch.rows.clone() {
             self.bound_row(stretch, index);
-            let Self { drawer, gathered, bounds, wishes, .. } = self;
-            let own_ranges = survey.ranges(stretch);
+            let Self { state, gathered, bounds, candidates, .. } = self;
+            let own_ranges = places.ranges(stretch);
             let mut row = Row {
-                drawer,
+                state,
                 column,
                 occurrence,
                 own_ranges,
                 gathered,
                 bounds,
                 index,
-                rows: survey.rows(),
+                rows: places.rows(),
                 is_tied,
             };
-            wishes.load(index, &mut tuple);
-            // Unless its place ties it down, any wish may serve any row of a collection.
+            candidates.load(index, &mut tuple);
+            // Unless its place ties it down, any candidate may serve any row of a collection.
             let is_found = !is_tied
                 && !column.collections.is_empty()
-                && row.take_any(wishes, survey.stretches.len() == 1, &mut tuple);
+                && row.take_any(candidates, places.stretches.len() == 1, &mut tuple);
             if !is_found && !row.settle(&mut tuple) {
-                return Err(DrawError::Limit(self.drawer.blamed));
+                return Err(DrawError::Limit(self.state.blamed));
             }
             row.keep(&tuple);
             self.close_row(&occurrence.sum_parts, &tuple);
@@ -206,22 +212,22 @@ impl Fitting<'_, '_> {
         let permutations =
             column.collections.iter().filter(|it| it.property == Property::Permutation);
         must.extend(
-            permutations.map(|it| (it.members[0], Interval::new(1, self.survey.rows() as Int))),
+            permutations.map(|it| (it.members[0], Interval::new(1, self.places.rows() as Int))),
         );
         for part in &column.occurrences[stretch.occurrence].sum_parts {
             let share = self.share(stretch, row, part.sum);
-            let Some((share, account)) = share.zip(self.accounts[part.sum].as_mut()) else {
+            let Some((share, budget)) = share.zip(self.budgets[part.sum].as_mut()) else {
                 continue;
             };
             let ([allowed, its_share], left) =
-                (account.next(share, &mut self.drawer.random), account.left);
+                (budget.next(share, &mut self.state.random), budget.left);
             let rising = self.rising_of(part).filter(|it| it.is_per_line || !part.is_per_line);
             must.extend(
                 rising.map(|it| (part.term, Interval::up_to(it.most_within_sum(row, left.max)))),
             );
             must.push((part.term, allowed));
             fair.push((part.term, its_share));
-            self.drawer.blamed = self.drawer.plan.grammar.sums[part.sum].limit;
+            self.state.blamed = self.state.plan.grammar.sums[part.sum].limit;
         }
         self.bounds = RowBounds { must, fair };
     }
@@ -231,8 +237,8 @@ impl Fitting<'_, '_> {
         for part in sum_parts {
             let member = self.column.members.iter().position(|&slot| slot == part.term);
             let term =
-                member.map_or(self.drawer.ranges.slots[part.term], |it| Interval::only(tuple[it]));
-            self.accounts[part.sum].iter_mut().for_each(|account| account.pay(term));
+                member.map_or(self.state.ranges.slots[part.term], |it| Interval::only(tuple[it]));
+            self.budgets[part.sum].iter_mut().for_each(|budget| budget.pay(term));
         }
     }
 }

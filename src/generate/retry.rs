@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::draw::{DrawError, Drawer};
+use super::draw::{DrawError, DrawState};
 use super::shapes::Profile;
 use super::sizes::Scale;
 use crate::grammar::{Fault, Grammar, INFINITY, Interval, Slot};
@@ -46,19 +46,19 @@ impl From<Box<Fault>> for Setback {
 /// The first tries are at full size, the next at ever smaller sizes, and the last in any profile.
 /// If it comes to smaller ones, `obstacle` gets the limit that stood in the way.
 pub fn retry<'a, T>(
-    drawer: &mut Drawer<'a>,
+    state: &mut DrawState<'a>,
     profile: Profile,
     random: Random,
     obstacle: &OnceLock<String>,
-    mut attempt: impl FnMut(&mut Drawer<'a>, u64) -> Result<T, Setback>,
+    mut attempt: impl FnMut(&mut DrawState<'a>, u64) -> Result<T, Setback>,
 ) -> Result<T, Unmet> {
     const OTHERS: [Profile; 4] = [Profile::Edges, Profile::Log, Profile::Edges, Profile::Uniform];
-    let (grammar, mut causes) = (drawer.plan.grammar, Vec::<Option<String>>::new());
+    let (grammar, mut causes) = (state.plan.grammar, Vec::<Option<String>>::new());
     let (mut work, mut allowed) = (0, MAX_WORK);
-    drawer.restart(random, profile);
+    state.restart(random, profile);
     for tries in 0..MAX_TRIES {
-        let cause = match attempt(drawer, tries) {
-            Ok(done) if drawer.cuts == 0 && drawer.profile.is_max() == profile.is_max() => {
+        let cause = match attempt(state, tries) {
+            Ok(done) if state.cuts == 0 && state.profile.is_max() == profile.is_max() => {
                 return Ok(done);
             }
             Ok(done) => {
@@ -71,29 +71,26 @@ pub fn retry<'a, T>(
                 return Err(no_range(grammar, slot, range));
             }
             Err(Setback::Drawing(DrawError::TooLarge)) => return Err(too_large()),
-            Err(Setback::Drawing(DrawError::Limit(limit))) => {
-                Some(grammar.limits[limit].text.clone())
-            }
+            Err(Setback::Drawing(DrawError::Limit(limit))) => Some(grammar.limits[limit].clone()),
             Err(Setback::Checking(fault)) => fault.limit,
         };
         causes.push(cause);
-        let cost = drawer.work.min(MAX_WORK);
+        let cost = state.work.min(MAX_WORK);
         work += cost + 16;
         allowed = allowed.max(MAX_WORK + 3 * cost);
         if work > allowed {
             break;
-        } else if matches!(drawer.profile, Profile::Greatest | Profile::Zeros(_) | Profile::Powers)
-        {
-            drawer.profile = Profile::Large(None);
+        } else if matches!(state.profile, Profile::Greatest | Profile::Zeros(_) | Profile::Powers) {
+            state.profile = Profile::Large(None);
         }
-        if drawer.scale != Scale::FULL {
+        if state.scale != Scale::FULL {
             // Two tries in three keep the scale.
-            drawer.scale = if tries % 3 == 2 { drawer.scale.grown() } else { drawer.scale };
+            state.scale = if tries % 3 == 2 { state.scale.grown() } else { state.scale };
         } else if tries >= FULL_TRIES + SMALLER_TRIES {
-            (drawer.profile, drawer.cuts) = (OTHERS[tries as usize % OTHERS.len()], 0);
+            (state.profile, state.cuts) = (OTHERS[tries as usize % OTHERS.len()], 0);
         } else if tries + 1 >= FULL_TRIES || work > MAX_WORK / 4 {
             // A costly try must not be repeated at nearly the same size.
-            drawer.cuts += 1 + (32 * cost / MAX_WORK).min(11) as u32;
+            state.cuts += 1 + (32 * cost / MAX_WORK).min(11) as u32;
         }
     }
     causes.sort();

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::column_rows::ColumnRows;
 use super::plan::Column;
-use super::survey::Survey;
 use crate::grammar::{Collection, INFINITY, Int, Interval, Scope};
 
 #[derive(Debug)]
@@ -20,22 +20,22 @@ pub struct Rising {
 }
 
 impl Rising {
-    pub fn new(survey: &Survey, member: usize, rise: Int, is_per_line: bool) -> Self {
-        let mut ceilings = vec![0; survey.rows()];
-        for stretches in survey.groups(is_per_line) {
+    pub fn new(places: &ColumnRows, member: usize, rise: Int, is_per_line: bool) -> Self {
+        let mut ceilings = vec![0; places.rows()];
+        for stretches in places.groups(is_per_line) {
             let mut next = INFINITY;
             for stretch in stretches.iter().rev() {
                 for ceiling in ceilings[stretch.rows.clone()].iter_mut().rev() {
-                    next = survey.ranges(stretch)[member].max.min(next - rise);
+                    next = places.ranges(stretch)[member].max.min(next - rise);
                     *ceiling = next;
                 }
             }
         }
-        Self { member, is_per_line, rise, ceilings, floor: -INFINITY, end: survey.rows() }
+        Self { member, is_per_line, rise, ceilings, floor: -INFINITY, end: places.rows() }
     }
 
     /// One for each limit on a column's order.
-    pub fn all(column: &Column<'_>, survey: &Survey) -> Vec<Self> {
+    pub fn all(column: &Column<'_>, places: &ColumnRows) -> Vec<Self> {
         let of = |ordered: &&Collection| {
             let member = column.members.iter().position(|&slot| slot == ordered.members[0])?;
             let forbids_ties = |other: &&Collection| {
@@ -45,7 +45,7 @@ impl Rising {
             };
             let rise =
                 ordered.property.rise()?.max(column.collections.iter().any(forbids_ties).into());
-            Some(Self::new(survey, member, rise, ordered.scope == Scope::Line))
+            Some(Self::new(places, member, rise, ordered.scope == Scope::Line))
         };
         column.collections.iter().filter_map(of).collect()
     }

@@ -1,10 +1,10 @@
-//! Finds legal values for one row, as near to its wish as it can.
+//! Finds legal values for one row, as near to its candidate as it can.
 
+use super::candidates::Candidates;
 use super::constraints::Constraints;
-use super::draw::Drawer;
+use super::draw::DrawState;
 use super::plan::{Column, Occurrence};
 use super::shapes::{self, Profile};
-use super::wishes::Wishes;
 use crate::grammar::{Gathered, Int, Interval, Property, Slot};
 
 /// How many ranges a first, quick search looks at. Most rows need one.
@@ -12,7 +12,7 @@ const QUICK: u64 = 24;
 /// Enough to halve a range of 128 bits down to one value, several times over.
 const THOROUGH: u64 = 4_096;
 
-/// How many spare wishes are tried for a row whose range is its own.
+/// How many spare candidates are tried for a row whose range is its own.
 const SPARES: usize = 64;
 
 /// What the rows before and after demand of a row's slots, and what they would prefer.
@@ -24,7 +24,7 @@ pub struct RowBounds {
 
 /// One row of a column, with what is demanded of it.
 pub struct Row<'r, 'a> {
-    pub drawer: &'r mut Drawer<'a>,
+    pub state: &'r mut DrawState<'a>,
     pub column: &'r Column<'r>,
     pub occurrence: &'r Occurrence<'r>,
     /// Each member's range by the limits on this row alone.
@@ -67,17 +67,17 @@ fn first_left(
     None
 }
 
-impl Drawer<'_> {
-    /// A legal value of `slot` in `range`, near `wish`.
+impl DrawState<'_> {
+    /// A legal value of `slot` in `range`, near `candidate`.
     pub fn nearest(
         &mut self,
         constraints: &Constraints<'_>,
         slot: Slot,
         range: Interval,
-        wish: Int,
+        candidate: Int,
     ) -> Option<Int> {
-        let wish = range.clamp(wish);
-        [(Interval::new(wish, range.max), true), (Interval::new(range.min, wish), false)]
+        let candidate = range.clamp(candidate);
+        [(Interval::new(candidate, range.max), true), (Interval::new(range.min, candidate), false)]
             .into_iter()
             .find_map(|(part, upward)| {
                 first_left(part, upward, &mut { THOROUGH }, |it| {
@@ -99,9 +99,9 @@ impl Row<'_, '_> {
             return Some(range).filter(|range| !range.is_empty());
         }
         self.bounds.must.push((slot, range));
-        let result = self.drawer.narrow(&self.occurrence.constraints, &self.bounds.must);
+        let result = self.state.narrow(&self.occurrence.constraints, &self.bounds.must);
         self.bounds.must.pop();
-        result.ok().map(|()| self.drawer.ranges.slots[slot])
+        result.ok().map(|()| self.state.ranges.slots[slot])
     }
 
     /// Calls `action` with what has been gathered of each collection, and its part of `tuple`.
@@ -110,7 +110,7 @@ impl Row<'_, '_> {
         tuple: &[Int],
         action: fn(&mut Gathered, Property, &[Int]) -> bool,
     ) -> bool {
-        let (Self { column, drawer, index, gathered, .. }, mut part) = (self, Vec::new());
+        let (Self { column, state, index, gathered, .. }, mut part) = (self, Vec::new());
         let mut collections = column.collections.iter().zip(&mut **gathered);
         collections.all(|(collection, gathered)| {
             let is_all = collection.members == column.members;
@@ -119,12 +119,12 @@ impl Row<'_, '_> {
                 part.extend(collection.members.iter().map(|&slot| {
                     match column.members.iter().position(|&it| it == slot) {
                         Some(member) => tuple[member],
-                        None => drawer.tape.columns[slot][*index],
+                        None => state.tape.columns[slot][*index],
                     }
                 }));
             }
             action(gathered, collection.property, if is_all { tuple } else { &part }) || {
-                drawer.blamed = collection.limit;
+                state.blamed = collection.limit;
                 false
             }
         })
@@ -132,7 +132,7 @@ impl Row<'_, '_> {
 
     fn is_new(&mut self, tuple: &[Int]) -> bool {
         self.all_collections(tuple, Gathered::admits)
-            && self.drawer.has_string_left(self.column, tuple[0])
+            && self.state.has_string_left(self.column, tuple[0])
     }
 
     /// Whether the row may be `tuple`.
@@ -154,14 +154,21 @@ impl Row<'_, '_> {
         is_legal && self.is_new(tuple)
     }
 
-    /// Sets `tuple` to an unused wish that fits, or else to a random one that may not.
+    /// Sets `tuple` to an unused candidate that fits, or else to a random one that may not.
     ///
-    /// If all rows `are_alike`, a wish that does not fit this one is dropped.
-    pub fn take_any(&mut self, wishes: &mut Wishes, are_alike: bool, tuple: &mut Vec<Int>) -> bool {
+    /// If all rows `are_alike`, a candidate that does not fit this one is dropped.
+    pub fn take_any(
+        &mut self,
+        candidates: &mut Candidates,
+        are_alike: bool,
+        tuple: &mut Vec<Int>,
+    ) -> bool {
         let is_graph = self.column.collections.iter().any(|it| it.property.is_graph());
-        for _ in 0..if are_alike { wishes.unused.len() } else { wishes.unused.len().min(SPARES) } {
-            let Some(index) = wishes.unused.pop_front() else { break };
-            wishes.load(index, tuple);
+        for _ in
+            0..if are_alike { candidates.unused.len() } else { candidates.unused.len().min(SPARES) }
+        {
+            let Some(index) = candidates.unused.pop_front() else { break };
+            candidates.load(index, tuple);
             for _ in 0..=usize::from(is_graph) {
                 if self.fits(tuple) {
                     return true;
@@ -169,13 +176,13 @@ impl Row<'_, '_> {
                 // An edge may fit the other way round.
                 tuple.reverse();
             }
-            wishes.unused.extend((!are_alike).then_some(index));
+            candidates.unused.extend((!are_alike).then_some(index));
         }
         for (member, value) in tuple.iter_mut().enumerate() {
             if let Ok(range) =
-                self.drawer.bounded(self.column.members[member], self.own_ranges[member])
+                self.state.bounded(self.column.members[member], self.own_ranges[member])
             {
-                *value = shapes::uniform(&mut self.drawer.random, range);
+                *value = shapes::uniform(&mut self.state.random, range);
             }
         }
         false
@@ -187,11 +194,11 @@ impl Row<'_, '_> {
         self.bounds.must.extend(&self.bounds.fair);
         let is_fair = self.fits(tuple) || self.search(0, tuple, &mut { QUICK });
         self.bounds.must.truncate(start);
-        // A guess is cheap enough for many rows, and may end far from the wish.
+        // A guess is cheap enough for many rows, and may end far from the candidate.
         let (may_guess, mut effort) = (!self.is_tied, THOROUGH + 4 * self.rows as u64);
         is_fair
             || (may_guess && self.rows > 1 && self.guess(tuple))
-            || (!self.drawer.is_overworked(self.rows) && self.search(0, tuple, &mut effort))
+            || (!self.state.is_overworked(self.rows) && self.search(0, tuple, &mut effort))
             || (may_guess && self.rows == 1 && self.guess(tuple))
     }
 
@@ -202,7 +209,7 @@ impl Row<'_, '_> {
             for (member, value) in guess.iter_mut().enumerate() {
                 *value = self
                     .range(member)
-                    .map_or(*value, |it| profile.draw(&mut self.drawer.random, it, false));
+                    .map_or(*value, |it| profile.draw(&mut self.state.random, it, false));
             }
             if self.fits(&guess) {
                 tuple.copy_from_slice(&guess);
@@ -215,28 +222,30 @@ impl Row<'_, '_> {
     /// What a member may be, if it can be drawn.
     fn range(&mut self, member: usize) -> Option<Interval> {
         let range = self.allowed(member, Interval::ALL)?;
-        self.drawer.bounded(self.column.members[member], range).ok()
+        self.state.bounded(self.column.members[member], range).ok()
     }
 
     /// Gives each member from this one on the nearest value that leaves the others one.
     fn search(&mut self, member: usize, tuple: &mut [Int], effort: &mut u64) -> bool {
         let Some(&slot) = self.column.members.get(member) else { return self.is_new(tuple) };
         let Some(range) = self.range(member) else { return false };
-        let keeps_near = self.is_tied || self.drawer.profile == Profile::Greatest;
-        let wish = match tuple[member] {
-            wish if keeps_near || range.contains(wish) => range.clamp(wish),
-            _ => self.drawer.profile_for(slot).draw(
-                &mut self.drawer.random,
+        let keeps_near = self.is_tied || self.state.profile == Profile::Greatest;
+        let candidate = match tuple[member] {
+            candidate if keeps_near || range.contains(candidate) => range.clamp(candidate),
+            _ => self.state.profile_for(slot).draw(
+                &mut self.state.random,
                 range,
-                self.drawer.plan.sizes.is_size[slot],
+                self.state.plan.sizes.is_size[slot],
             ),
         };
         // One way must not use up the effort of both.
         let mut efforts = [*effort - *effort / 2, *effort / 2];
-        for ((mut part, upward), own) in
-            [(Interval::new(wish, range.max), true), (Interval::new(range.min, wish - 1), false)]
-                .into_iter()
-                .zip(&mut efforts)
+        for ((mut part, upward), own) in [
+            (Interval::new(candidate, range.max), true),
+            (Interval::new(range.min, candidate - 1), false),
+        ]
+        .into_iter()
+        .zip(&mut efforts)
         {
             while let Some(value) = first_left(part, upward, own, |it| self.allowed(member, it)) {
                 tuple[member] = value;
@@ -246,7 +255,7 @@ impl Row<'_, '_> {
                 if is_found {
                     return true;
                 }
-                self.drawer.work += 1;
+                self.state.work += 1;
                 part = if upward {
                     Interval::new(value + 1, part.max)
                 } else {
@@ -262,12 +271,12 @@ impl Row<'_, '_> {
     pub fn keep(&mut self, tuple: &[Int]) {
         self.all_collections(tuple, Gathered::insert);
         if self.column.distinct_strings.is_some() {
-            *self.drawer.lengths.entry(tuple[0]).or_default() += 1;
+            *self.state.lengths.entry(tuple[0]).or_default() += 1;
         }
         self.column
             .members
             .iter()
             .zip(tuple)
-            .for_each(|(&slot, &value)| self.drawer.tape.columns[slot].push(value));
+            .for_each(|(&slot, &value)| self.state.tape.columns[slot].push(value));
     }
 }

@@ -1,4 +1,4 @@
-//! The values that a profile wishes for, before any limit but their range is heeded.
+//! The values that a profile asks for, before any limit but their range is heeded.
 
 use crate::grammar::{Int, Interval, Slot};
 use crate::task::{Bounds, Random};

@@ -1,12 +1,12 @@
 //! The characters of strings whose lengths and counts are drawn.
 
-use super::draw::{DrawError, Drawer};
+use super::column_rows::{ColumnRows, Stretch};
+use super::draw::{DrawError, DrawState};
 use super::plan::Column;
 use super::shapes::{self, Profile};
-use super::survey::{Stretch, Survey};
 use crate::grammar::{FieldId, Gathered, Int, Interval, Text, ValueKind, fingerprint};
 
-impl<'a> Drawer<'a> {
+impl<'a> DrawState<'a> {
     /// Whether a length is left for one more string, if the column is the lengths of distinct ones.
     pub fn has_string_left(&mut self, column: &Column<'_>, length: Int) -> bool {
         let Some((text, collection)) = column.distinct_strings else { return true };
@@ -25,7 +25,7 @@ impl<'a> Drawer<'a> {
         &mut self,
         column: &Column<'_>,
         field: FieldId,
-        survey: &Survey,
+        places: &ColumnRows,
     ) -> Result<(), DrawError> {
         let declared = &self.plan.grammar.fields[field];
         let ValueKind::Text(text) = &declared.kind else { return Ok(()) };
@@ -34,13 +34,13 @@ impl<'a> Drawer<'a> {
         let (letters, mut all) =
             (text.class.members(), std::mem::take(&mut self.tape.strings[field]));
         let mut gathered = vec![Gathered::default(); column.collections.len()];
-        for line in survey.groups(true) {
+        for line in places.groups(true) {
             column.start_line(&mut gathered);
             for (stretch, row) in
                 line.iter().flat_map(|it| it.rows.clone().map(move |row| (it, row)))
             {
-                self.recall(column, survey, stretch);
-                let only = text.fingerprint.and_then(|_| survey.ranges(stretch)[0].single());
+                self.recall(column, places, stretch);
+                let only = text.fingerprint.and_then(|_| places.ranges(stretch)[0].single());
                 let (start, copy) = (all.len(), only.and_then(|it| self.copies.get(&it)).cloned());
                 for tries in 0.. {
                     match &copy {
@@ -54,7 +54,7 @@ impl<'a> Drawer<'a> {
                     }
                     self.work += 1 + (all.len() - start) as u64 / 16;
                     all.truncate(start);
-                    if tries > 64 + 16 * survey.rows() || self.is_overworked(survey.rows()) {
+                    if tries > 64 + 16 * places.rows() || self.is_overworked(places.rows()) {
                         return Err(DrawError::Limit(self.blamed));
                     }
                 }

@@ -35,7 +35,6 @@ impl Default for Builder {
             rules: Vec::new(),
             sums: Vec::new(),
             collections: Vec::new(),
-            uses_prose: false,
         };
         Self { grammar, block: FILE }
     }

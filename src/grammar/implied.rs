@@ -7,8 +7,7 @@ use super::Relation::{AtLeast, AtMost, Equal};
 use super::ValueKind;
 use super::{BlockId, Collection, Comparison, Ending, Expr, FILE, Grammar, Int, Interval, Item};
 use super::{
-    Limit, LimitId, Op, Property, Ranges, Relation, Role, Rule, Scope, Slot, Step, Sum, System,
-    Test,
+    LimitId, Op, Property, Ranges, Relation, Role, Rule, Scope, Slot, Step, Sum, System, Test,
 };
 use crate::text::edge::Unit;
 
@@ -52,7 +51,7 @@ impl Grammar {
     /// This grammar with further tests, each after its step, unless nothing satisfies them.
     pub fn narrowed(&self, tests: &[(usize, Test)]) -> Option<Self> {
         let mut narrowed = self.clone();
-        narrowed.limits.push(Limit { text: "an added limit".to_owned(), is_quoted: false });
+        narrowed.limits.push("an added limit".to_owned());
         tests
             .iter()
             .for_each(|(step, test)| narrowed.add_rule(*step, test.clone(), self.limits.len()));

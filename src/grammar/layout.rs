@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use super::{
-    Collection, Expr, Field, FieldId, Int, Interval, Item, Limit, Literal, Rule, ValueKind,
-};
+use super::{Collection, Expr, Field, FieldId, Int, Interval, Item, Literal, Rule, ValueKind};
 use super::{Slot, Sum, Text};
 use crate::text::edge::Unit;
 
@@ -29,14 +27,12 @@ pub struct Grammar {
     /// How to get from one case to the next, if one number in it decides that.
     pub stride: Option<Stride>,
 
-    pub limits: Vec<Limit>,
+    /// Each as it was written.
+    pub limits: Vec<String>,
     /// In the order in which they are checked.
     pub rules: Vec<Rule>,
     pub sums: Vec<Sum>,
     pub collections: Vec<Collection>,
-    /// Whether messages are for people who never saw a description: they say "the case count" and
-    /// "pile 2" for `t` and `pile[2]`.
-    pub uses_prose: bool,
 }
 
 /// One instruction for reading or writing a file. Each leads to the next unless it says otherwise.

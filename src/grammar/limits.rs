@@ -5,14 +5,6 @@ use super::{BlockId, Class, Comparison, Expr, Int, Interval, Slot};
 /// An index into [`Grammar::limits`](super::Grammar::limits).
 pub type LimitId = usize;
 
-/// A limit as it was written.
-#[derive(Clone, Debug)]
-pub struct Limit {
-    pub text: String,
-    /// Whether messages show the text. A built-in problem's users have never seen it.
-    pub is_quoted: bool,
-}
-
 /// One thing to do for a limit, after a step.
 #[derive(Clone, Debug)]
 pub struct Rule {

@@ -30,6 +30,6 @@ pub use item::{Class, Field, FieldId, Item, Literal, Text, ValueKind, fingerprin
 pub use layout::{
     Block, BlockId, BlockKind, Ending, FILE, Flat, Grammar, Repeat, SlotInfo, Step, Stride,
 };
-pub use limits::{Limit, LimitId, Role, Rule, Scope, Sum, Test};
+pub use limits::{LimitId, Role, Rule, Scope, Sum, Test};
 pub use narrow::{Ranges, System};
 pub use walk::{Fault, Stop, Tokens, Visitor, Walk};

@@ -1,22 +1,9 @@
 //! The words for a place in a grammar, and for a token that does not belong there.
 
-use super::{
-    Cursor, Ending, Expr, Grammar, Int, Interval, Item, Literal, Repeat, Slot, Step, ValueKind,
-};
+use super::{Cursor, Ending, Grammar, Int, Interval, Item, Literal, Repeat, Step, ValueKind};
 use crate::text::edge::END_MARK;
 use crate::text::lexer::{Flaw, MAX_NUMBER, MAX_TOKEN};
 use crate::text::quote::{brief, counted, visible};
-
-/// What messages call a slot as a whole: `n`, or in prose `case count` and `pile count`.
-pub fn noun(grammar: &Grammar, slot: Slot) -> String {
-    let counts =
-        |&block: &usize| grammar.as_repeat(block).is_some_and(|it| it.count == Expr::Slot(slot));
-    match (0..grammar.blocks.len()).find(counts).filter(|_| grammar.uses_prose) {
-        Some(block) if block == grammar.cases => "case count".to_owned(),
-        Some(block) => format!("{} count", name_at(grammar, grammar.blocks[block].steps.start)),
-        None => grammar.slots[slot].name.clone(),
-    }
-}
 
 /// The line that ends the file, or nothing.
 pub fn closing_line(grammar: &Grammar) -> String {
@@ -24,38 +11,13 @@ pub fn closing_line(grammar: &Grammar) -> String {
     words.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" ") + "\n"
 }
 
-fn name_at(grammar: &Grammar, step: usize) -> &str {
-    grammar.field_at(step).map_or("value", |field| &grammar.fields[field].name)
-}
-
-/// Whether the cursor is on the closing line.
-fn is_closing(grammar: &Grammar, cursor: &Cursor) -> bool {
-    cursor.step >= grammar.case_steps().end
-        && matches!(grammar.steps[cursor.step], Step::Item { .. } | Step::LineEnd)
-}
-
-/// The case that messages put a token in. In prose, the closing line counts as one.
-pub fn case(grammar: &Grammar, cursor: &Cursor) -> Option<u64> {
-    let is_counted = grammar.uses_prose && is_closing(grammar, cursor);
-    cursor.case(grammar).or(is_counted.then(|| cursor.cases_done(grammar) + 1))
-}
-
 /// What messages call the token that is due.
 pub fn subject(grammar: &Grammar, cursor: &Cursor) -> String {
-    let first = grammar.case_steps().start;
-    let starts_case =
-        cursor.is_between_cases(grammar) || (grammar.uses_prose && is_closing(grammar, cursor));
-    let step = if starts_case { first } else { cursor.step };
+    let step =
+        if cursor.is_between_cases(grammar) { grammar.case_steps().start } else { cursor.step };
     if let Some(field) = grammar.field_at(step) {
-        let field = &grammar.fields[field];
-        let indexes = cursor.indexes(grammar);
-        return match noun(grammar, field.slot) {
-            _ if !grammar.uses_prose => {
-                indexes.fold(field.name.clone(), |all, it| format!("{all}[{it}]"))
-            }
-            noun if noun != grammar.slots[field.slot].name => format!("the {noun}"),
-            _ => indexes.fold(field.name.clone(), |all, index| format!("{all} {index}")),
-        };
+        let name = grammar.fields[field].name.clone();
+        return cursor.indexes(grammar).fold(name, |all, it| format!("{all}[{it}]"));
     }
     match &grammar.steps[step] {
         Step::Item { item: Item::Literal(word), .. } => brief(word.text.as_bytes()),
@@ -123,7 +85,7 @@ pub fn bad_value(
         Some(ValueKind::Real { scale, .. }) => ("a plain decimal number", *scale),
         _ => ("a whole number", 0),
     };
-    let is_capped = grammar.uses_prose || expected.max == MAX_NUMBER.into();
+    let is_capped = expected.max == MAX_NUMBER.into();
     let cause = match flaw {
         None if token.iter().all(|byte| b"+0".contains(byte)) => "but it must be at least 1",
         Some(Flaw::TooLarge) if field.is_some_and(|it| !it.kind.is_integer()) => {
@@ -197,20 +159,12 @@ fn kind_of(token: &[u8]) -> &'static str {
 /// The message for a file that ends where `cursor` is.
 pub fn early_end(grammar: &Grammar, cursor: &Cursor, is_empty: bool) -> String {
     let first = grammar.case_steps().start;
-    let array = grammar.as_repeat(grammar.block_at(cursor.step)).filter(|repeat| repeat.is_array);
-    let state = match (&grammar.ending, array) {
+    let state = match &grammar.ending {
         _ if is_empty => "the file is empty".to_owned(),
-        (_, Some(array)) if grammar.uses_prose => {
-            let declared = counted(cursor.slots[array.rows] as u64, name_at(grammar, cursor.step));
-            format!(
-                "the case declares {declared} and the file ends after {}",
-                cursor.slots[array.index] - 1
-            )
-        }
         _ if cursor.case(grammar).is_none() || cursor.is_between_cases(grammar) => {
             "the file ends".to_owned()
         }
-        (Ending::Counted(count), _) => {
+        Ending::Counted(count) => {
             let declared = counted(cursor.slots[*count] as u64, "case");
             match cursor.step == first {
                 true => format!(

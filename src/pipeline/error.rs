@@ -18,9 +18,6 @@ pub enum Error {
     /// The writer failed.
     #[error("cannot write the output")]
     Write(#[source] io::Error),
-    /// Never returned: a run goes on with the threads that it gets.
-    #[error("cannot start a thread")]
-    Thread(#[source] io::Error),
 }
 
 /// The first fault in an input. It displays as `LINE:COLUMN: case N: what is wrong`.

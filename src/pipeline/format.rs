@@ -72,13 +72,13 @@ impl Format {
     /// The same layout and output as a description would give them.
     pub(crate) fn describe(&self) -> (Grammar, Output, Answer) {
         let mut builder = Builder::default();
-        let line = |builder: &mut Builder, name| {
+        let line = |builder: &mut Builder, name: &str| {
             let slot = builder.read_integer(name);
             builder.push(Step::LineEnd);
             slot
         };
         let ending = match self.is_counted {
-            true => Ending::Counted(line(&mut builder, "t")),
+            true => Ending::Counted(line(&mut builder, "the case count")),
             false => Ending::Closing { words: vec![Literal::new("0")], needs_line: false },
         };
         builder.open_cases(ending);
@@ -87,8 +87,9 @@ impl Format {
                 names.iter().map(|name| Argument::Slot(builder.read_integer(name))).collect(),
             ),
             Shape::List(item) => {
-                let length = line(&mut builder, "n");
-                builder.open_repeat(Expr::Slot(length), "n", true);
+                let name = format!("the {item} count");
+                let length = line(&mut builder, &name);
+                builder.open_repeat(Expr::Slot(length), &name, true);
                 let items = builder.read_integer(item);
                 builder.close_repeat();
                 Arguments::List(items)
@@ -97,7 +98,7 @@ impl Format {
         builder.push(Step::LineEnd);
         let words = self.words.iter().map(|&word| word.to_owned()).collect();
         (
-            Grammar { uses_prose: true, ..builder.finish() },
+            builder.finish(),
             Output { label: self.is_labelled.then(|| "Case {}:".to_owned()), ..Output::default() },
             Answer { arguments, least: u64::from(!self.allows_zero), words, outcomes: None },
         )

@@ -74,16 +74,6 @@ fn require_script(words: &[OsString]) -> Result<(), ProgramError> {
     }
 }
 
-/// Whether a word that could be the name of a data file names a program instead.
-pub fn is_program(word: &std::ffi::OsStr) -> bool {
-    let path = Path::new(word);
-    let on_path = || {
-        let folders = std::env::var_os("PATH").unwrap_or_default();
-        std::env::split_paths(&folders).any(|it| it.join(word).is_file())
-    };
-    is_source(path) || if path.exists() { is_executable(path) } else { on_path() }
-}
-
 pub fn is_source(path: &Path) -> bool {
     path.extension().and_then(Language::of_extension).is_some()
 }

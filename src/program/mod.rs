@@ -13,7 +13,7 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub use build::{is_executable, is_program, is_source, protect_files, split_command};
+pub use build::{is_executable, is_source, protect_files, split_command};
 pub use limits::{Allowance, Limits};
 pub use outcome::{Failure, Outcome, Verdict};
 

@@ -24,14 +24,14 @@ pub struct TestFile {
 }
 
 /// Makes test files for a task that a game answers.
-pub struct Suite<'a> {
+pub struct GameOracle<'a> {
     pub solvable: &'a Solvable<'a>,
     pub ranges: ArgumentRanges,
     validator: Validator<'a>,
     options: Options,
 }
 
-impl<'a> Suite<'a> {
+impl<'a> GameOracle<'a> {
     pub fn new(solvable: &'a Solvable<'a>) -> Self {
         let (validator, options) =
             (Validator::new(&solvable.task.grammar, false), Options::default());
@@ -103,7 +103,7 @@ impl<'a> Suite<'a> {
     /// The game's edge cases that are within the ranges, simplest first.
     fn edge_cases(&self) -> Vec<Case> {
         let mut cases = (self.solvable.game.edge_cases)();
-        if self.solvable.task.extras.is_none() && !self.ranges.is_list {
+        if self.solvable.task.built_in.is_none() && !self.ranges.is_list {
             let [least, greatest]: [Case; 2] = [0, 1].map(|end| {
                 self.ranges.values.iter().map(|it| [it.bounds.min, it.bounds.max][end]).collect()
             });
@@ -125,7 +125,7 @@ impl<'a> Suite<'a> {
     /// known mistake.
     pub fn fixed_files(&self) -> Result<Vec<TestFile>, GenerateError> {
         let (task, cases, full) = (self.solvable.task, self.edge_cases(), self.ranges.fair_cases());
-        let least = task.extras.and_then(|_| self.file_of(&cases[..1]));
+        let least = task.built_in.and_then(|_| self.file_of(&cases[..1]));
         let least = least.map_or_else(|| self.draw(&Generator::least(&task.grammar), None), Ok)?;
         let edges = cases.chunks(full as usize).filter_map(|cases| self.file_of(cases));
         let max = self.draw(&Generator::new(task, "max", 1)?, Some(full))?;

@@ -16,7 +16,7 @@ use crate::source::{Source, decode};
 use crate::split::quote_cases;
 use crate::task::Task;
 use crate::text::lexer::BOM;
-pub use game::{Suite, TestFile};
+pub use game::{GameOracle, TestFile};
 
 /// The most output that is kept of a run whose right answer is not known.
 const MOST_OUTPUT: u64 = 128 << 20;
@@ -87,7 +87,7 @@ fn helper_fault(
 #[derive(Clone, Copy)]
 pub enum Answerer<'a> {
     Nobody,
-    Game(&'a Suite<'a>),
+    Game(&'a GameOracle<'a>),
     Program(&'a Program),
 }
 
@@ -130,7 +130,7 @@ pub struct Referee<'a> {
 
 impl<'a> Referee<'a> {
     /// On the task's own terms, with no programs.
-    pub fn new(task: &'a Task, game: Option<&'a Suite<'a>>) -> Self {
+    pub fn new(task: &'a Task, game: Option<&'a GameOracle<'a>>) -> Self {
         Self {
             task,
             answerer: game.map_or(Answerer::Nobody, Answerer::Game),
@@ -174,8 +174,8 @@ impl<'a> Referee<'a> {
     ) -> Result<Option<Answer>, RefereeError> {
         let reference = match self.answerer {
             Answerer::Nobody => return Ok(None),
-            Answerer::Game(suite) => {
-                let file = suite.answer(input.to_vec())?;
+            Answerer::Game(game) => {
+                let file = game.answer(input.to_vec())?;
                 return Ok(Some(Answer {
                     text: file.answer,
                     losses: file.losses,

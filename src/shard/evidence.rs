@@ -64,7 +64,7 @@ impl Evidence {
         {
             Some(Ok(Ok(evidence))) => Ok(evidence),
             _ => {
-                Err(ShardError::Seam(format!("for a case given twice it gets {}", failure.failure)))
+                Err(ShardError::Join(format!("for a case given twice it gets {}", failure.failure)))
             }
         }
     }
@@ -157,7 +157,7 @@ impl Evidence {
             // The file may be past the limits, so a failure is no fault of the program's.
             Err(ShardError::Case(_)) if !is_needed => return Ok(()),
             Err(ShardError::Case(failed)) => {
-                return Err(ShardError::Seam(format!(
+                return Err(ShardError::Join(format!(
                     "for {cases} among others it gets {}",
                     failed.failure
                 )));
@@ -205,7 +205,7 @@ fn compare(
         at.map(|at| io::Result::Ok([quote(together, at)?, quote(joined, at)?])).transpose()
     };
     match difference().map_err(ProgramError::Temporary)? {
-        Some([one, several]) => Err(ShardError::Seam(format!(
+        Some([one, several]) => Err(ShardError::Join(format!(
             "for {what} it prints {one} in one run, and {several} in several"
         ))),
         None => Ok(()),

@@ -44,7 +44,7 @@ pub enum ShardError {
         "the outputs of several runs cannot be joined: {0}\n  hint: if that is a label or an empty \
          line, put it in the description's output section; any other program must have the file whole"
     )]
-    Seam(String),
+    Join(String),
     #[error("{0} printed nothing; it must read stdin and write stdout")]
     Silent(String),
 }
@@ -157,8 +157,8 @@ impl Sharded<'_> {
             |solved| solved.and_then(&mut join).map_or_else(Break, Continue),
         );
         if let Some(whole) = whole.get() {
-            if let Some(ShardError::Seam(cause)) =
-                ended.take_if(|it| matches!(it, ShardError::Seam(_)))
+            if let Some(ShardError::Join(cause)) =
+                ended.take_if(|it| matches!(it, ShardError::Join(_)))
             {
                 tell(Event::NotCut(&cause));
                 (held, cases) = (runner.solve(whole)?, whole.cases() as u64);

@@ -1,15 +1,15 @@
-//! What every tool takes: a description and, for a built-in problem or game, its extras.
+//! What every tool takes: a description and, for a built-in problem or game, what else is known of it.
 
+mod built_in;
 mod explanation;
-mod extras;
 mod probe;
 mod random;
 mod ranges;
 
 use std::time::Duration;
 
+pub use built_in::{BuiltIn, Case, FrozenProfile, Game};
 pub use explanation::Explanation;
-pub use extras::{Case, Extras, FrozenProfile, Game};
 pub use probe::{CRASH, Consecutive, Probe, Seen, Trial};
 pub use random::{Bounds, Random};
 pub use ranges::{ArgumentRanges, NamedRange};
@@ -35,7 +35,7 @@ pub struct Task {
     /// The game that answers it, and how.
     pub game: Option<(&'static Game, Answer)>,
     /// Only for a built-in problem under its own limits.
-    pub extras: Option<&'static Extras>,
+    pub built_in: Option<&'static BuiltIn>,
 }
 
 /// A task has no game to answer it.

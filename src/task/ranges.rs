@@ -2,7 +2,7 @@
 
 use super::{Bounds, Solvable};
 use crate::grammar::output::{Argument, Arguments};
-use crate::grammar::{Ending, Expr, Interval, Slot, wording};
+use crate::grammar::{Ending, Expr, Interval, Slot};
 use crate::text::lexer::MAX_NUMBER;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,7 +29,7 @@ impl Solvable<'_> {
             let within = Interval::new(least.into(), MAX_NUMBER.into());
             let Interval { min, max } = grammar.slots[slot].range;
             let bounds = Bounds::new(within.clamp(min) as u64, within.clamp(max) as u64);
-            NamedRange { name: wording::noun(grammar, slot), bounds }
+            NamedRange { name: grammar.slots[slot].name.clone(), bounds }
         };
         let field = |argument: &Argument| match *argument {
             Argument::Slot(slot) => named(slot, 1),

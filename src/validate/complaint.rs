@@ -2,10 +2,9 @@
 
 use super::Validator;
 use crate::grammar::{
-    Comparison, Expr, Fault, Int, LimitId, Property, Relation, Rule, Slot, Test, ValueKind, Walk,
+    Comparison, Expr, Fault, LimitId, Property, Relation, Rule, Slot, Test, ValueKind, Walk,
     wording,
 };
-use crate::text::lexer::MAX_NUMBER;
 use crate::text::quote::{brief, visible};
 
 /// "a[3] = 7", "len(s) = 0" or "sum(a) = 12".
@@ -36,11 +35,7 @@ impl Validator<'_> {
     /// A fault at the step just taken, which quotes a limit.
     pub(super) fn fault(&self, walk: &Walk<'_>, limit: LimitId, what: String) -> Box<Fault> {
         let limit = &self.grammar.limits[limit];
-        let quoted = if limit.is_quoted {
-            format!(" (limit: {})", visible(limit.text.as_bytes()))
-        } else {
-            String::new()
-        };
+        let quoted = format!(" (limit: {})", visible(limit.as_bytes()));
         let mut fault = match walk.cursor.is_between_cases(self.grammar) {
             true => {
                 let fault = walk.fault_ahead(walk.tokens.span(walk.at).start, what + &quoted);
@@ -48,7 +43,7 @@ impl Validator<'_> {
             }
             false => walk.fault_behind(what + &quoted),
         };
-        fault.limit = Some(limit.text.clone());
+        fault.limit = Some(limit.clone());
         fault
     }
 
@@ -59,7 +54,7 @@ impl Validator<'_> {
         let subject = || wording::subject(grammar, &walk.cursor);
         let mut offset = 0;
         let what = match &rule.test {
-            Test::Compare(comparison) => self.describe_comparison(walk, rule, comparison),
+            Test::Compare(comparison) => self.describe_comparison(walk, comparison),
             Test::Characters(class) => {
                 let text = walk.value_text();
                 offset = text.iter().position(|&byte| !class.contains(byte)).unwrap_or(0);
@@ -111,7 +106,7 @@ impl Validator<'_> {
         fault
     }
 
-    fn describe_comparison(&self, walk: &Walk<'_>, rule: &Rule, comparison: &Comparison) -> String {
+    fn describe_comparison(&self, walk: &Walk<'_>, comparison: &Comparison) -> String {
         let (grammar, values) = (self.grammar, &walk.cursor.slots);
         let own = grammar
             .field_at(walk.cursor.step)
@@ -121,18 +116,6 @@ impl Validator<'_> {
         slots.sort_by_key(|slot| (!own.contains(slot), !is_sum(slot), *slot));
         slots.dedup();
         let slot = slots[0];
-        if !grammar.limits[rule.limit].is_quoted
-            && !own.is_empty()
-            && !(0..=Int::from(MAX_NUMBER)).contains(&values[slot])
-        {
-            return wording::bad_value(
-                grammar,
-                &walk.cursor,
-                walk.value_text(),
-                None,
-                self.expected(slot),
-            );
-        }
         let bound = comparison.bound_on(slot).filter(|_| grammar.fingerprinted(slot).is_none());
         if let Some((relation, bound)) = bound
             && let Some(value) = bound.value(values)

@@ -145,7 +145,7 @@ fn endless_output_gets_a_verdict() {
 #[test]
 fn wrong_cases_are_counted_across_chunks() {
     let folder = Folder::new();
-    folder.run("gen hdu4388 --cases 20000 -o in").ok();
+    folder.run("gen hdu4388 --cases 20000 -o in").generated();
     let answer = folder.run("solve hdu4388 in").ok();
     let wrong = answer
         .replace("000: No", "000: Maybe")

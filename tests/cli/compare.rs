@@ -60,7 +60,7 @@ fn a_wrong_case_is_named_where_that_is_knowable() {
 #[test]
 fn one_dropped_line_is_one_wrong_case_for_a_game_too() {
     let folder = Folder::new();
-    folder.run("gen uva1567 --cases 50000 --profile log -o in").ok();
+    folder.run("gen uva1567 --cases 50000 --profile log -o in").generated();
     let answer = folder.run("solve uva1567 in").ok();
     let output: String =
         answer.split_inclusive('\n').filter(|line| !line.contains("777:")).collect();

@@ -33,7 +33,7 @@ type Line = fn(usize, u64, u64, Option<&str>) -> String;
 #[test]
 fn a_game_is_answered_in_any_framing_order_and_wording() {
     let folder = Folder::new();
-    let clean = folder.run("gen uva1567 --profile edges --cases 30000").ok();
+    let clean = folder.run("gen uva1567 --profile edges --cases 30000").generated();
     let answers = folder.feed("solve uva1567", &clean).ok();
     let case = |(line, answer): (&str, &str)| {
         let (n, k) = line.split_once(' ').unwrap();

@@ -58,7 +58,7 @@ fn a_full_disk_is_reported_and_loses_nothing() {
 #[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     for words in [
-        "gen uva1567 --cases 1000000000000",
+        "gen hdu2516 --cases 1000000000000",
         "explain uva1567 --losing 1000000000000 --up-to 1000000000000000",
     ] {
         let mut child = Folder::new()

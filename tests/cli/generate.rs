@@ -31,7 +31,8 @@ const PINNED: [(&str, u64); 16] = [
 fn the_bytes_are_pinned_and_valid_for_any_thread_count() {
     let folder = Folder::new();
     for (words, pinned) in PINNED {
-        let [one, many] = [1, 5].map(|jobs| folder.run(&format!("gen {words} -j {jobs}")).ok());
+        let [one, many] =
+            [1, 5].map(|jobs| folder.run(&format!("gen {words} -j {jobs}")).generated());
         assert_eq!([hash(&one), hash(&many)], [pinned; 2], "{words}");
         folder.feed(&format!("validate {} --any-count", &words[..7]), one).ok();
     }
@@ -42,8 +43,10 @@ fn sizes_are_met_within_one_percent() {
     let folder = Folder::new();
     for problem in PROBLEMS {
         for (profile, size) in [("uniform", 20_000), ("edges", 1_000_000), ("log", 20_000_000)] {
-            let len =
-                folder.run(&format!("gen {problem} --profile {profile} --size {size}")).ok().len();
+            let len = folder
+                .run(&format!("gen {problem} --profile {profile} --size {size}"))
+                .generated()
+                .len();
             assert!(len.abs_diff(size) <= size / 100, "{problem} {profile}: {len}");
         }
     }

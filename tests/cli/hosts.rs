@@ -36,14 +36,14 @@ fn every_command_goes_on_with_the_threads_that_it_gets() {
 #[test]
 fn tables_fit_under_a_cap_or_bring_a_warning() {
     let folder = Folder::new();
-    folder.run("gen uva1567 --cases 100000 -o in").ok();
+    folder.run("gen uva1567 --cases 100000 -o in").generated();
     let expected = folder.run("solve uva1567 in").ok();
     assert!(
         Ran::of(&mut capped(&folder, 256, "stonemill solve uva1567 in -j 64")).ok() == expected
     );
 
     // No table fits here, so the cases are few.
-    folder.run("gen uva1567 --cases 300 -o in").ok();
+    folder.run("gen uva1567 --cases 300 -o in").generated();
     folder.run("solve uva1567 in -o out").ok();
     let script =
         r#"ulimit -d 30000; "$0" solve uva1567 in | cmp - out && "$0" check uva1567 in out"#;

@@ -81,7 +81,7 @@ fn a_validator_takes_testlibs_flags_and_writes_its_files() {
     assert_eq!((output.status.code(), folder.read("case")), (Some(0), "9 100000\n".into()));
     let log = folder.read("log");
     for line in [
-        "\"case count\":",
+        "\"t\":",
         "\"n\": min-value-hit",
         "\"k\": max-value-hit",
         "constant-bounds \"k\": 1 100000",

@@ -12,7 +12,7 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 #[test]
 fn every_way_of_saving_gives_the_same_answers() {
     let folder = Folder::new();
-    let clean = folder.run("gen uva1567 --profile few-k --cases 40000").ok();
+    let clean = folder.run("gen uva1567 --profile few-k --cases 40000").generated();
     let expected = folder.feed("solve uva1567", &clean).ok();
     let ways: [Vec<u8>; 11] = [
         clean.replace('\n', "\r\n").into(),
@@ -36,9 +36,9 @@ fn every_way_of_saving_gives_the_same_answers() {
 fn each_fault_has_its_place_and_cause() {
     let folder = Folder::new();
     for (problem, input, message) in [
-        ("uva1567", "", "<stdin>: the file is empty; expected the case count"),
+        ("uva1567", "", "<stdin>: the file is empty; expected t"),
         ("hdu2516", " \n", "<stdin>: the file is empty; expected n"),
-        ("uva1567", "Input:\n1\n2 1", ":1:1: found \"Input:\" for the case count, which is text"),
+        ("uva1567", "Input:\n1\n2 1", ":1:1: found \"Input:\" for t, which is text"),
         ("uva1567", "1\n1,000 2", ":2:1: case 1: found \"1,000\" for n, with a comma"),
         ("uva1567", "1\r\n5 2.5", ":2:3: case 1: found \"2.5\" for k, a decimal"),
         ("uva1567", "1\r1E6 2", ":2:1: case 1: found \"1E6\" for n, with an exponent"),
@@ -66,11 +66,11 @@ fn each_fault_has_its_place_and_cause() {
             "5\n0\n8\n",
             ":3:1: found \"8\" after the closing 0; expected the end of the file (--ignore-trailing",
         ),
-        ("hdu4388", "1\n2\n7 0\n", ":3:3: case 1: found \"0\" for pile 2"),
+        ("hdu4388", "1\n2\n7 0\n", ":3:3: case 1: found \"0\" for pile[2]"),
         (
             "hdu4388",
             "1\n999999999999\n7 8\n",
-            ":3:3: case 1: the case declares 999,999,999,999 piles",
+            ":3:3: case 1: the file declares 1 case and ends inside this one; expected pile[3]",
         ),
     ] {
         folder.feed(&format!("solve {problem}"), input).ends(2, message);
@@ -143,8 +143,8 @@ fn archives_that_need_other_handling_say_which() {
 fn an_output_is_packed_as_its_name_says() {
     let folder = Folder::new();
     for (amount, jobs) in [("--cases 0", 1), ("--size 5MB", 3)] {
-        let input = folder.run(&format!("gen hdu2516 {amount}")).ok();
-        folder.run(&format!("gen hdu2516 {amount} -o in.gz -j {jobs}")).ok();
+        let input = folder.run(&format!("gen hdu2516 {amount}")).generated();
+        folder.run(&format!("gen hdu2516 {amount} -o in.gz -j {jobs}")).generated();
         folder.run(&format!("solve hdu2516 in.gz -o out.zst -j {jobs}")).ok();
         let open = |name| std::fs::File::open(folder.path(name)).unwrap();
         assert!(

@@ -1,4 +1,4 @@
-//! What released versions printed. `generate.rs` pins their `gen` bytes.
+//! The JSON fields and messages that scripts read. `generate.rs` pins their `gen` bytes.
 
 use serde_json::Value;
 
@@ -45,7 +45,7 @@ fn json_keeps_its_fields() {
         ],
     );
     let variables = [0, 1, 2].map(|index| audit["bounds"][index]["variable"].clone());
-    assert_eq!(variables, ["case count", "pile count", "pile"]);
+    assert_eq!(variables, ["t", "n", "pile"]);
 
     let mut stress = folder.command("stress hdu2516 --json --");
     assert_has(
@@ -75,29 +75,25 @@ fn json_keeps_its_fields() {
 }
 
 #[test]
-fn whole_messages_stay_as_they_were() {
+fn whole_messages_are_pinned() {
     let folder = Folder::new();
     for (words, input, message) in [
         (
             "validate uva1567",
             "21\n",
-            "1:1: the case count = 21 is above 20; --any-count lifts this limit",
+            "1:1: t = 21 is above 20 (limit: 1 <= t <= 20); --any-count lifts this limit",
         ),
-        ("validate uva1567 --any-count", "0\n", "1:1: the case count = 0 is below 1"),
-        (
-            "validate uva1567",
-            "1\n-5 1\n",
-            "2:1: case 1: found \"-5\" for n, a negative number; expected a whole number from 2 to 100000000",
-        ),
+        ("validate uva1567 --any-count", "0\n", "1:1: t = 0 is below 1 (limit: 1 <= t <= 20)"),
+        ("validate uva1567", "1\n-5 1\n", "2:1: case 1: n = -5 is below 2 (limit: 2 <= n <= 10^8)"),
         (
             "validate uva1567",
             "1\n5 2000000000000000000\n",
-            "2:3: case 1: found \"2000000000000000000\" for k, which is above the limit of 10^18; expected a whole number from 1 to 100000",
+            "2:3: case 1: k = 2000000000000000000 is above 100000 (limit: 1 <= k <= 10^5)",
         ),
         (
             "validate uva1567 --any-count",
             "x\n",
-            "1:1: found \"x\" for the case count, which is text; expected a whole number",
+            "1:1: found \"x\" for t, which is text; expected a whole number",
         ),
         (
             "validate uva1567",
@@ -109,23 +105,23 @@ fn whole_messages_stay_as_they_were() {
             "1\n5",
             "2:1: case 1: the file declares 1 case and ends inside this one; expected k",
         ),
-        ("validate hdu2516", "0\n", "1:1: case 1: n = 0 is below 2"),
+        ("validate hdu2516", "0\n", "1:1: cases = 0 is below 1 (limit: 1 <= cases)"),
         (
             "validate hdu2516",
             "5\n0 \n",
-            "2:2: case 2: trailing space after n; expected a line end (LF)",
+            "2:2: trailing space after \"0\"; expected a line end (LF)",
         ),
-        ("validate hdu2516", "5\n00\n", "2:1: case 2: leading zero in \"00\"; expected 0"),
+        ("validate hdu2516", "5\n00\n", "2:1: leading zero in \"00\"; expected 0"),
         (
             "validate hdu4388",
             "1\n2\n5\n6\n",
-            "3:2: case 1: line end after pile 1; expected one space and pile 2",
+            "3:2: case 1: line end after pile[1]; expected one space and pile[2]",
         ),
-        ("validate hdu4388", "1\n0\n\n", "2:1: case 1: the pile count = 0 is below 1"),
+        ("validate hdu4388", "1\n0\n\n", "2:1: case 1: n = 0 is below 1 (limit: 1 <= n <= 50)"),
         (
             "solve hdu4388",
             "2\n1\n5\n",
-            "3:1: case 2: the file declares 2 cases and ends after 1; expected the pile count",
+            "3:1: case 2: the file declares 2 cases and ends after 1; expected n",
         ),
         (
             "solve hdu2516",

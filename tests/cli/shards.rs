@@ -203,13 +203,14 @@ fn output_that_cannot_be_stored_is_an_error() {
 }
 
 #[test]
-fn a_built_in_problem_takes_a_program_and_still_takes_files_after_two_dashes() {
+fn a_built_in_problem_takes_a_program_after_two_dashes() {
     let folder = Folder::new();
-    folder.run("gen uva1567 --cases 70 --profile log -o in").ok();
-    let (right, program) = (folder.run("solve uva1567 -- in").ok(), contestant("uva1567 none"));
+    folder.run("gen uva1567 --cases 70 --profile log -o in").ends(0, "with --any-count");
+    let (right, program) = (folder.run("solve uva1567 in").ok(), contestant("uva1567 none"));
     assert_eq!(folder.feed(&format!("solve uva1567 -- {program}"), folder.read("in")).ok(), right);
     folder.run(&format!("solve uva1567 in --out-dir a -- {program}")).ok();
-    folder.write("more", SAMPLE).run("solve uva1567 more --out-dir b -- in").ok();
+    folder.write("more", SAMPLE).run("solve uva1567 more in --out-dir b").ok();
+    folder.feed("solve uva1567 -- in", SAMPLE).ends(2, "cannot run in");
     assert_eq!([folder.read("a/in.ans"), folder.read("b/in.ans")], [&*right; 2]);
 }
 

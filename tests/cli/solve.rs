@@ -20,7 +20,7 @@ fn the_samples_get_their_answers() {
 fn every_path_and_thread_count_agrees_with_an_independent_solution() {
     let folder = Folder::new();
     for (problem, cases) in [("uva1567", 3_000), ("hdu2516", 100_000), ("hdu4388", 10_000)] {
-        folder.run(&format!("gen {problem} --profile edges --cases {cases} -o in")).ok();
+        folder.run(&format!("gen {problem} --profile edges --cases {cases} -o in")).generated();
         let input = fs::File::open(folder.path("in")).unwrap();
         let expected =
             Ran::of(folder.program(&*CONTESTANT, &format!("{problem} none")).stdin(input)).ok();

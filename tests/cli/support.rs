@@ -115,6 +115,13 @@ impl Ran {
         self.stdout
     }
 
+    /// As [`ok`](Self::ok), for a `gen` whose amount may bring the note that it is not legal.
+    #[track_caller]
+    pub fn generated(self) -> String {
+        let is_note = self.stderr.lines().count() == 1 && self.stderr.ends_with("--any-count\n");
+        if is_note { Self { stderr: String::new(), ..self } } else { self }.ok()
+    }
+
     #[track_caller]
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("{self:#?}"))

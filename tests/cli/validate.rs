@@ -20,14 +20,14 @@ fn each_rule_is_named_at_its_place() {
         ("uva1567", "1\n5\u{a0}1\n", r#":2:2: case 1: unusual space "\u{a0}""#),
         ("uva1567", "1\n5 100001\n", ":2:3: case 1: k = 100001 is above 100000"),
         ("uva1567", "1\n1 1\n", ":2:1: case 1: n = 1 is below 2"),
-        ("uva1567", "21\n", ":1:1: the case count = 21 is above 20; --any-count"),
-        ("uva1567", "0\n", ":1:1: the case count = 0 is below 1"),
+        ("uva1567", "21\n", ":1:1: t = 21 is above 20 (limit: 1 <= t <= 20); --any-count"),
+        ("uva1567", "0\n", ":1:1: t = 0 is below 1"),
         ("uva1567", "2\n5 1\n", ":2:3: case 2: the file declares 2 cases"),
         ("uva1567", "1\n5 1\n6 1\n", ":3:1: found \"6\" after the 1 declared case"),
         ("hdu2516", "5\n", ":2:1: the file ends; expected the closing 0"),
         ("hdu2516", "2147483648\n0\n", ":1:1: case 1: n = 2147483648 is above 2147483647"),
-        ("hdu4388", "1\n51\n", ":2:1: case 1: the pile count = 51 is above 50"),
-        ("hdu4388", "1\n2\n5 100001\n", ":3:3: case 1: pile 2 = 100001 is above 100000"),
+        ("hdu4388", "1\n51\n", ":2:1: case 1: n = 51 is above 50"),
+        ("hdu4388", "1\n2\n5 100001\n", ":3:3: case 1: pile[2] = 100001 is above 100000"),
     ] {
         folder
             .feed(&format!("validate {problem}"), input)
@@ -41,7 +41,7 @@ fn each_rule_is_named_at_its_place() {
 fn a_fault_deep_in_a_large_file_is_found() {
     let folder = Folder::new();
     for problem in PROBLEMS {
-        let valid = folder.run(&format!("gen {problem} --size 1MB")).ok();
+        let valid = folder.run(&format!("gen {problem} --size 1MB")).generated();
         let at = valid[..600_000].rfind('\n').unwrap() + 1;
         let line = valid[..at].lines().count() + 1;
         for fault in ["0", " ", "\n", "9999999999"] {

@@ -1,4 +1,4 @@
-//! The extras of HDU 2516: the cases worth generating, and their classes.
+//! The problem of HDU 2516: the cases worth generating, and their classes.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use crate::builtin::uva1567;
 use crate::games::fibonacci::{self, is_fibonacci};
 use crate::games::take_away::terms_around;
 use crate::grammar::output::GameName;
-use crate::task::{Bounds, Case, Extras, FrozenProfile, Game, Probe, Random};
+use crate::task::{Bounds, BuiltIn, Case, FrozenProfile, Game, Probe, Random};
 
 /// The Fibonacci numbers within the limits.
 static TERMS: LazyLock<Vec<u64>> =
@@ -21,7 +21,7 @@ static WRAPPED: LazyLock<Vec<u64>> = LazyLock::new(|| {
     values.filter(|&n| N.contains(n) && !is_fibonacci(n)).collect()
 });
 
-pub static EXTRAS: Extras = Extras {
+pub static PROBLEM: BuiltIn = BuiltIn {
     name: "hdu2516",
     aliases: &[],
     title: "Fibonacci nim",

@@ -1,15 +1,15 @@
-//! The extras of HDU 4388: the cases worth generating, and their classes.
+//! The problem of HDU 4388: the cases worth generating, and their classes.
 
 use super::bounds::{PILE, PILES};
 use super::{Hdu4388, mistakes};
 use crate::grammar::output::GameName;
-use crate::task::{Bounds, Case, Explanation, Extras, FrozenProfile, Game, Probe, Random};
+use crate::task::{Bounds, BuiltIn, Case, Explanation, FrozenProfile, Game, Probe, Random};
 use crate::text::quote::counted;
 
 /// The legal piles with the most 1 bits.
 const MOST_BITS: [u64; 2] = [0xffff, 0x1_7fff];
 
-pub static EXTRAS: Extras = Extras {
+pub static PROBLEM: BuiltIn = BuiltIn {
     name: "hdu4388",
     aliases: &[],
     title: "Stone Game II",

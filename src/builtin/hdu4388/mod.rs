@@ -8,7 +8,7 @@ mod data;
 mod mistakes;
 
 #[cfg(feature = "cli")]
-pub use data::EXTRAS;
+pub use data::PROBLEM;
 
 use std::sync::atomic::AtomicBool;
 

@@ -1,13 +1,13 @@
-//! The extras of UVa 1567: the cases worth generating, and their classes.
+//! The problem of UVa 1567: the cases worth generating, and their classes.
 
 use super::bounds::{FLOAT_EXACT, K, N};
 use super::{Uva1567, explain, mistakes};
 use crate::games::take_away::runs::Runs;
 use crate::games::take_away::{LOSE, terms_around, textbook};
 use crate::grammar::output::GameName;
-use crate::task::{Bounds, Case, Extras, FrozenProfile, Game, Probe, Random};
+use crate::task::{Bounds, BuiltIn, Case, FrozenProfile, Game, Probe, Random};
 
-pub static EXTRAS: Extras = Extras {
+pub static PROBLEM: BuiltIn = BuiltIn {
     name: "uva1567",
     aliases: &[("poj3922", "64MiB"), ("hdu2486", "32MiB")],
     title: "k-times take-away",

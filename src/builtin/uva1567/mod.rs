@@ -10,7 +10,7 @@ mod explain;
 mod mistakes;
 
 #[cfg(feature = "cli")]
-pub use {data::EXTRAS, explain::explain};
+pub use {data::PROBLEM, explain::explain};
 
 use std::sync::atomic::AtomicBool;
 

@@ -16,7 +16,7 @@ use super::screen;
 use crate::commands::audit::{Data, Solution, Writes, audit, submissions};
 use crate::os::cleanup::Temporary;
 use crate::os::unpack;
-use crate::referee::Suite;
+use crate::referee::GameOracle;
 use crate::referee::{Answerer, Spacing};
 use crate::text::quote;
 
@@ -84,7 +84,7 @@ impl Args {
 
         let (mut solutions, helpers) = self.judging.build_beside(|| self.solutions())?;
         let solvable = self.tables.solvable(&task, || warn(FEW_TABLES)).ok();
-        let game = solvable.as_ref().map(Suite::new);
+        let game = solvable.as_ref().map(GameOracle::new);
         let referee = self.judging.referee(&task, game.as_ref(), &helpers, Spacing::Ignored);
         let writes = Writes {
             fixes_answers: self.fix,

@@ -18,7 +18,7 @@ use super::programs::{self, Judging, Saving};
 use super::progress::Progress;
 use super::screen;
 use crate::os::given;
-use crate::referee::Suite;
+use crate::referee::GameOracle;
 use crate::referee::{RefereeError, Spacing};
 use crate::search::{Budget, Event, Finding, Stress, StressError};
 use crate::split::legal_text;
@@ -91,7 +91,7 @@ impl Args {
             self.judging.build_beside(|| programs::build(&self.command, false))?;
         // With no tables we stay small, and so do the memory figures of our children.
         let solvable = task.solvable().ok();
-        let game = solvable.as_ref().map(Suite::new);
+        let game = solvable.as_ref().map(GameOracle::new);
         let spacing = match (self.exact, self.tokens) {
             (true, _) => Spacing::Exact,
             (_, true) => Spacing::Ignored,

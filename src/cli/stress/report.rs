@@ -154,12 +154,12 @@ impl Report<'_> {
     }
 
     fn explain(&self, Finding { attempt, failure, shrunk, .. }: &Finding) -> Option<String> {
-        let Answerer::Game(suite) = self.referee.answerer else { return None };
+        let Answerer::Game(game) = self.referee.answerer else { return None };
         let (case, slots) = (
             failure.case.or((shrunk.cases == 1).then_some(1))?,
-            suite.solvable.answer.arguments.slots(),
+            game.solvable.answer.arguments.slots(),
         );
-        let cases = suite.answer(attempt.input.clone()).ok()?.cases;
+        let cases = game.answer(attempt.input.clone()).ok()?.cases;
         let given = cases
             .get(case as usize - 1)?
             .iter()

@@ -123,9 +123,7 @@ fn report(file: &Path, result: &Result<u64, Error>) -> Value {
             });
             (Some(fault), None)
         }
-        Err(Error::Read(cause) | Error::Write(cause) | Error::Thread(cause)) => {
-            (None, Some(cause.to_string()))
-        }
+        Err(Error::Read(cause) | Error::Write(cause)) => (None, Some(cause.to_string())),
     };
     json!({
         "file": file.to_string_lossy(),

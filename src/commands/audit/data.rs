@@ -10,7 +10,7 @@ use crate::os::Input;
 use crate::package::{Listing, Test};
 use crate::pipeline::{Error, Options, Trailing, solve_source};
 use crate::program::{Program, ProgramError, Verdict, temporary_file};
-use crate::referee::Suite;
+use crate::referee::GameOracle;
 use crate::referee::{Answerer, HelperFault, Referee, RefereeError, SMALLER_INPUTS};
 use crate::search::StressError;
 use crate::shard::{ShardError, Sharded};
@@ -74,7 +74,7 @@ impl AuditError {
 pub struct Data<'a> {
     pub listing: Listing,
     pub referee: Referee<'a>,
-    pub game: Option<&'a Suite<'a>>,
+    pub game: Option<&'a GameOracle<'a>>,
     pub options: Options,
     pub any_count: bool,
     /// Whether every input has CRLF line ends. They are then read as LF.
@@ -85,7 +85,7 @@ impl<'a> Data<'a> {
     pub fn new(
         root: &Path,
         referee: Referee<'a>,
-        game: Option<&'a Suite<'a>>,
+        game: Option<&'a GameOracle<'a>>,
         options: &Options,
         any_count: bool,
     ) -> Self {
@@ -148,8 +148,8 @@ impl<'a> Data<'a> {
             (self.referee, temporary_file(&[])?);
         match answerer {
             Answerer::Nobody => return Ok(None),
-            Answerer::Game(suite) => {
-                _ = solve_source(&suite.solvable.reference(), input, &mut file, &self.options)?
+            Answerer::Game(game) => {
+                _ = solve_source(&game.solvable.reference(), input, &mut file, &self.options)?
             }
             Answerer::Program(program) => {
                 let options = &Options {

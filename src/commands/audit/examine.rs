@@ -12,7 +12,7 @@ use super::report::{Finding, FindingKind, Report};
 use super::suspect::suspicion;
 use crate::compare::{Checker, ExpectedMaker, Marks, Mismatch, ReadError, Rules};
 use crate::compare::{check_against, mark_or_fail};
-use crate::coverage::{Probes, Survey};
+use crate::coverage::{Probes, Witnesses};
 use crate::coverage::{Reached, Targets};
 use crate::package::Ambiguity;
 use crate::package::Test;
@@ -53,7 +53,7 @@ pub fn examine(data: &Data<'_>, tell: &dyn Fn(String)) -> Result<Examined, Audit
     let mut examiner = Examiner {
         data,
         validator: Validator::new(&task.grammar, data.any_count),
-        survey: probes.as_ref().map(Survey::new),
+        witnesses: probes.as_ref().map(Witnesses::new),
         seen: bounds.nothing(),
         bounds,
         report: Report {
@@ -75,7 +75,7 @@ pub fn examine(data: &Data<'_>, tell: &dyn Fn(String)) -> Result<Examined, Audit
 struct Examiner<'a> {
     data: &'a Data<'a>,
     validator: Validator<'a>,
-    survey: Option<Survey<'a>>,
+    witnesses: Option<Witnesses<'a>>,
     bounds: Targets<'a>,
     seen: Reached,
     report: Report,
@@ -145,7 +145,7 @@ impl Examiner<'_> {
         let (data, input) = (self.data, &test.input);
         let Some([is_valid, is_runnable]) = self.examine_input(input)? else { return Ok(()) };
         let mut cases = 0;
-        if is_valid && data.referee.task.extras.is_none() {
+        if is_valid && data.referee.task.built_in.is_none() {
             cases = self.bounds.look(
                 &quote::name(input),
                 data.source(input)?,
@@ -158,7 +158,7 @@ impl Examiner<'_> {
         let earlier = self.report.findings.len();
         let by_game =
             matches!(data.referee.answerer, Answerer::Game(_)) && data.referee.checker.is_none();
-        let marked = self.survey(input, if by_game { &test.answers } else { &[] }, is_valid)?;
+        let marked = self.probe(input, if by_game { &test.answers } else { &[] }, is_valid)?;
         if test.answers.is_empty() && !test.is_ambiguous {
             self.find(FindingKind::MissingAnswer, input, "an input without an answer");
         }
@@ -201,8 +201,8 @@ impl Examiner<'_> {
         )
     }
 
-    /// Surveys a game's input, and marks answer files in the same pass.
-    fn survey(
+    /// Probes a game's input, and marks answer files in the same pass.
+    fn probe(
         &mut self,
         input: &Path,
         answers: &[PathBuf],
@@ -210,21 +210,23 @@ impl Examiner<'_> {
     ) -> Result<Option<Vec<io::Result<Marks>>>, AuditError> {
         let (data, mut checkers) =
             (self.data, Vec::from_iter(answers.iter().map(|it| self.checker(it))));
-        let Some((survey, game)) = self.survey.as_mut().zip(data.game) else { return Ok(None) };
+        let Some((witnesses, game)) = self.witnesses.as_mut().zip(data.game) else {
+            return Ok(None);
+        };
         // Ranges are all of a built-in problem's limits. For any other, only a valid file is legal.
-        let counts =
-            is_valid || (data.referee.task.extras.is_some() && data.referee.validator.is_none());
-        survey.start_file(quote::name(input));
+        let is_legal =
+            is_valid || (data.referee.task.built_in.is_some() && data.referee.validator.is_none());
+        witnesses.start_file(quote::name(input));
         let (maker, probes, reference) =
-            (ExpectedMaker::default(), survey.probes, game.solvable.reference());
+            (ExpectedMaker::default(), witnesses.probes, game.solvable.reference());
         let stage = |answers: &mut Answers<'_>| {
             let right = maker.make(&reference, answers);
             (probes.look(&right), right)
         };
         let summary = data.source(input).and_then(|source| {
             reference.stream(source, &data.options, stage, |(sighting, right)| {
-                if counts {
-                    survey.add(&right, &sighting);
+                if is_legal {
+                    witnesses.add(&right, &sighting);
                 }
                 checkers.iter_mut().for_each(|checker| mark_or_fail(checker, &right));
                 Continue(())
@@ -232,7 +234,7 @@ impl Examiner<'_> {
         });
         match summary {
             Ok(summary) => {
-                survey.tally.add_file(summary.filter(|_| counts).map_or(0, |it| it.cases))
+                witnesses.counts.add_file(summary.filter(|_| is_legal).map_or(0, |it| it.cases))
             }
             // Without all the right answers, no answer file can be judged.
             Err(error) => return self.find_error(input, error).map(|()| None),
@@ -388,16 +390,16 @@ impl Examiner<'_> {
     }
 
     fn finish(self) -> Examined {
-        let Self { data, survey, bounds, seen, mut report, tests, answers, .. } = self;
+        let Self { data, witnesses, bounds, seen, mut report, tests, answers, .. } = self;
         report.inputs = data.listing.tests.len() as u64;
         (report.bounds, report.classes) = (bounds.reaches(&seen), bounds.classes(&seen));
-        if let Some(survey) = &survey {
-            let (ranges, tally) = (&survey.probes.ranges, &survey.tally);
+        if let Some(witnesses) = &witnesses {
+            let (ranges, counts) = (&witnesses.probes.ranges, &witnesses.counts);
             (report.wins, report.losses, report.sizes) =
-                (tally.cases - tally.losses, tally.losses, tally.size_bands(ranges));
-            if data.referee.task.extras.is_some() {
-                (report.cases, report.bounds) = (tally.cases, tally.reaches(ranges));
-                (report.classes, report.mistakes) = survey.witnesses();
+                (counts.cases - counts.losses, counts.losses, counts.size_bands(ranges));
+            if data.referee.task.built_in.is_some() {
+                (report.cases, report.bounds) = (counts.cases, counts.reaches(ranges));
+                (report.classes, report.mistakes) = witnesses.classes_and_mistakes();
             }
         }
         report.suspect_reference = suspicion(&data.listing.root, &tests);

@@ -83,15 +83,15 @@ mod tests {
     use crate::builtin::{ALL, built_in};
     use crate::grammar::parse::Additions;
     use crate::pipeline::Options;
+    use crate::referee::GameOracle;
     use crate::referee::Referee;
-    use crate::referee::Suite;
 
     #[test]
     fn every_model_is_wrong_on_some_legal_input_whatever_the_chunks() {
-        for extras in ALL {
-            let task = built_in(extras, extras.name, Additions::default()).unwrap();
+        for problem in ALL {
+            let task = built_in(problem, problem.name, Additions::default()).unwrap();
             let (solvable, root) = (task.solvable().unwrap(), tempfile::tempdir().unwrap());
-            let game = Some(&Suite::new(&solvable));
+            let game = Some(&GameOracle::new(&solvable));
             let in_chunks = |size, new_tests| {
                 let options = Options { fixed_chunk_size: Some(size), ..Options::default() };
                 let data = Data::new(root.path(), Referee::new(&task, game), game, &options, false);

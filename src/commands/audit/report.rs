@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::coverage::{Reach, SizeBand, Witnessed};
+use crate::coverage::{BoundsReached, SizeBand, Witnessed};
 use crate::program::Verdict;
 use crate::text::quote;
 
@@ -28,7 +28,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// What is worth knowing but is no fault.
     pub notes: Vec<Finding>,
-    pub bounds: Vec<Reach>,
+    pub bounds: Vec<BoundsReached>,
     pub wins: u64,
     pub losses: u64,
     pub sizes: Vec<SizeBand>,

@@ -26,7 +26,7 @@ pub fn assess(
     let (task, report) = (data.referee.task, &examined.report);
     let catches_all =
         report.programs.iter().all(|row| row.should_pass || row.passes == Some(false));
-    if task.extras.is_some() || report.cases == 0 {
+    if task.built_in.is_some() || report.cases == 0 {
         examined.report.strong = catches_all
             && report.cases > 0
             && report.wins.min(report.losses) > 0

@@ -34,7 +34,7 @@ pub fn strengthen(
         tell("looking for tests that reach the missing bounds".into());
         search.add_edge_cases(&examined.report)?;
         other_answer.map(|input| search.keep(input)).transpose()?;
-        if data.referee.task.extras.is_none() {
+        if data.referee.task.built_in.is_none() {
             search.reach_bounds(examined)?;
         }
         let is_uncaught = |solution: &&Solution| {

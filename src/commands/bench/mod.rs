@@ -85,7 +85,7 @@ impl Bench {
     /// `stonemill solve`, from file to file.
     pub fn solve(&self, problem: impl AsRef<OsStr>, input: &Path, output: &Path) -> Command {
         let mut command = self.command("solve", problem);
-        command.arg("-o").arg(output).arg("--").arg(input);
+        command.arg("-o").arg(output).arg(Path::new(".").join(input));
         command
     }
 

@@ -8,7 +8,7 @@ use crate::grammar::Relation::{AtLeast, AtMost, Equal};
 use crate::grammar::{
     BlockId, Comparison, Ending, Expr, FILE, FieldId, Grammar, Interval, ValueKind,
 };
-use crate::grammar::{Limit, LimitId, Op, Relation, Role, Rule, Slot, Test};
+use crate::grammar::{LimitId, Op, Relation, Role, Rule, Slot, Test};
 
 const MAX_RULES: usize = 5_000;
 
@@ -45,7 +45,7 @@ impl<'a> Compiler<'a> {
 
     pub fn start_limit(&mut self, place: Place<'a>, text: String) -> LimitId {
         self.places.push(place);
-        self.grammar.limits.push(Limit { text, is_quoted: true });
+        self.grammar.limits.push(text);
         self.latest_limit()
     }
 
@@ -89,7 +89,7 @@ impl<'a> Compiler<'a> {
             self.compare(self.grammar.last_mark(), Expr::Slot(count), AtLeast, Expr::Constant(1));
         }
         self.grammar.settle().map_err(|limit| {
-            let (text, advice) = (&self.grammar.limits[limit].text, "widen one of them");
+            let (text, advice) = (&self.grammar.limits[limit], "widen one of them");
             self.places[limit].mistake(format!(
                 "nothing satisfies {text} together with the other limits; {advice}"
             ))

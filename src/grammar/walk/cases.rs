@@ -73,10 +73,6 @@ impl Walk<'_> {
             };
         }
         let Ending::Closing { words, needs_line } = &grammar.ending else { return Ok(false) };
-        // In prose, a file of just the closing line is at fault for its first value.
-        if grammar.uses_prose && tokens.is_strict && !has_cases {
-            return Ok(false);
-        }
         let unknown = |if_last| if tokens.is_last { Ok(if_last) } else { Err(Stop::Undecided) };
         for (word, index) in words.iter().zip(self.at..) {
             if *needs_line && index > self.at && tokens.has_break_before(index) {

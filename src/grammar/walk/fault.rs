@@ -1,7 +1,7 @@
 //! What a walk found wrong, and where.
 
 use super::Walk;
-use crate::grammar::{Int, Step, wording};
+use crate::grammar::{Int, Step};
 
 /// A fault within a chunk.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,7 +27,7 @@ impl Walk<'_> {
         Box::new(Fault {
             moment,
             offset,
-            case: wording::case(grammar, cursor),
+            case: cursor.case(grammar),
             message,
             name,
             index,

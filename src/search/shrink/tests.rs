@@ -4,7 +4,7 @@ use crate::games::take_away::{LOSE, least_move};
 use crate::generate::{Amount, Generator, Profile, Scale};
 use crate::grammar::parse::Additions;
 use crate::pipeline::Options;
-use crate::task::Extras;
+use crate::task::BuiltIn;
 
 fn task(text: &str) -> Task {
     described("test", text, Additions::default()).unwrap()
@@ -15,8 +15,8 @@ fn example(name: &str) -> Task {
     task(&std::fs::read_to_string(path).unwrap())
 }
 
-fn own(extras: &'static Extras) -> Task {
-    built_in(extras, extras.name, Additions::default()).unwrap()
+fn own(problem: &'static BuiltIn) -> Task {
+    built_in(problem, problem.name, Additions::default()).unwrap()
 }
 
 fn draw(task: &Task, length: Int, seed: u64) -> String {
@@ -72,7 +72,7 @@ fn what_always_fails_ends_as_the_least_file() {
 fn a_fault_on_large_losing_piles_shrinks_to_the_first_of_them() {
     let is_bad = |row: &Vec<i64>| row[0] > 1_000_000 && least_move(row[0] as u64, 2) == LOSE;
     let (end, _) =
-        shrunk(&own(&hdu2516::EXTRAS), "7\n1836311903\n9\n0\n", |it| rows(it).iter().any(is_bad));
+        shrunk(&own(&hdu2516::PROBLEM), "7\n1836311903\n9\n0\n", |it| rows(it).iter().any(is_bad));
     assert_eq!(end, "1346269\n0\n");
 }
 
@@ -80,12 +80,12 @@ fn a_fault_on_large_losing_piles_shrinks_to_the_first_of_them() {
 fn a_stale_state_fault_shrinks_to_two_cases() {
     let falls = |text: &str| rows(text)[1..].windows(2).any(|pair| pair[0][1] > pair[1][1] + 100);
     let start = "4\n5 1\n800 7000\n900 300\n70 9000\n";
-    assert_eq!(shrunk(&own(&uva1567::EXTRAS), start, falls).0, "2\n2 102\n2 1\n");
+    assert_eq!(shrunk(&own(&uva1567::PROBLEM), start, falls).0, "2\n2 102\n2 1\n");
 }
 
 #[test]
 fn a_list_loses_its_idle_items() {
-    let task = own(&hdu4388::EXTRAS);
+    let task = own(&hdu4388::PROBLEM);
     let is_bad = |row: &Vec<i64>| row.iter().filter(|&&pile| pile > 70_000).count() > 1;
     let (end, _) = shrunk(&task, &draw(&task, 49, 1), |text| rows(text).iter().any(is_bad));
     assert_eq!(end, "1\n2\n70001 70001\n");
@@ -94,7 +94,7 @@ fn a_list_loses_its_idle_items() {
 #[test]
 fn a_late_culprit_is_found_in_few_runs() {
     let start: String = (2..1_002).chain([0]).map(|n| format!("{n}\n")).collect();
-    let (end, runs) = shrunk(&own(&hdu2516::EXTRAS), &start, |text| {
+    let (end, runs) = shrunk(&own(&hdu2516::PROBLEM), &start, |text| {
         text.contains("\n77\n") || text.starts_with("77\n")
     });
     assert_eq!((&*end, runs < 50), ("77\n0\n", true), "{runs}");

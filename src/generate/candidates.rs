@@ -3,24 +3,24 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::draw::{DrawError, Drawer};
+use super::column_rows::{ColumnRows, Stretch, rows_of};
+use super::draw::{DrawError, DrawState};
 use super::graphs::{self, Needs};
 use super::plan::Column;
 use super::shapes::{self, Profile};
-use super::survey::{Stretch, Survey, rows_of};
 use crate::grammar::{Collection, Int, Interval, Property, Slot, Step};
 
 #[derive(Debug)]
-pub struct Wishes {
+pub struct Candidates {
     /// For each member, a value for each row and then any spare ones.
     pub columns: Vec<Vec<Int>>,
-    /// The rows of each group that was wished for together, and its spare wishes.
+    /// The rows of each group that was drawn together, and its spare candidates.
     groups: VecDeque<[Range<usize>; 2]>,
-    /// The wishes of the current group that no row has taken.
+    /// The candidates of the current group that no row has taken.
     pub unused: VecDeque<usize>,
 }
 
-impl Wishes {
+impl Candidates {
     pub fn start_line(&mut self, line: Range<usize>) {
         if self.groups.front().is_some_and(|[rows, _]| rows.start == line.start) {
             self.unused = self.groups.pop_front().into_iter().flatten().flatten().collect();
@@ -33,47 +33,51 @@ impl Wishes {
     }
 }
 
-/// The wishes for one member in one group of rows.
-struct Wished<'a> {
+/// The candidates for one member in one group of rows.
+struct MemberCandidates<'a> {
     /// Values in `range` or, if a limit lists the member's values, positions in that list.
     drawn: Vec<Int>,
     range: Interval,
     list: Option<&'a [Int]>,
 }
 
-impl<'a> Drawer<'a> {
-    pub fn wishes(&mut self, column: &Column<'_>, survey: &Survey) -> Result<Wishes, DrawError> {
+impl<'a> DrawState<'a> {
+    pub fn candidates(
+        &mut self,
+        column: &Column<'_>,
+        places: &ColumnRows,
+    ) -> Result<Candidates, DrawError> {
         // Each line of an array may have a shape of its own.
-        let is_array = survey.stretches[0].rows.len() > 1;
+        let is_array = places.stretches[0].rows.len() > 1;
         let is_by_line = column.is_per_line()
             || (column.collections.is_empty() && is_array && self.random.one_in(2));
         let [mut columns, mut spares] = [(); 2].map(|()| vec![Vec::new(); column.members.len()]);
         let mut groups = VecDeque::new();
-        for stretches in survey.groups(is_by_line) {
-            let (rows, first_spare) = (rows_of(stretches), survey.rows() + spares[0].len());
+        for stretches in places.groups(is_by_line) {
+            let (rows, first_spare) = (rows_of(stretches), places.rows() + spares[0].len());
             for (member, mut more) in
-                self.wish_group(column, survey, stretches)?.into_iter().enumerate()
+                self.group_candidates(column, places, stretches)?.into_iter().enumerate()
             {
                 spares[member].extend(more.drain(rows.len()..));
                 if rows.start == 0 { columns[member] = more } else { columns[member].extend(more) }
             }
-            groups.push_back([rows, first_spare..survey.rows() + spares[0].len()]);
+            groups.push_back([rows, first_spare..places.rows() + spares[0].len()]);
         }
         columns.iter_mut().zip(spares).for_each(|(all, spares)| all.extend(spares));
-        Ok(Wishes { columns, groups, unused: VecDeque::new() })
+        Ok(Candidates { columns, groups, unused: VecDeque::new() })
     }
 
     /// For each member, at least a value for each row of `stretches`. Any more are spare.
-    fn wish_group(
+    fn group_candidates(
         &mut self,
         column: &Column<'_>,
-        survey: &Survey,
+        places: &ColumnRows,
         stretches: &[Stretch],
     ) -> Result<Vec<Vec<Int>>, DrawError> {
         let count = rows_of(stretches).len();
-        let members =
-            (0..column.members.len()).map(|it| self.wish_member(column, it, survey, stretches));
-        let mut wished = members.collect::<Result<Vec<_>, _>>()?;
+        let members = (0..column.members.len())
+            .map(|it| self.member_candidates(column, it, places, stretches));
+        let mut offers = members.collect::<Result<Vec<_>, _>>()?;
 
         // Of the collections that allow no repeats, the most demanding gives the shape.
         let own = || {
@@ -82,50 +86,50 @@ impl<'a> Drawer<'a> {
         let unique = own().filter(|(it, _)| it.property.rise().is_none());
         match unique.min_by_key(|(it, members)| (!it.property.is_graph(), members.len())) {
             Some((graph, ends)) if graph.property.is_graph() => {
-                let edges = self.wish_graph(column, graph, count)?;
+                let edges = self.graph_candidates(column, graph, count)?;
                 for (end, member) in ends.into_iter().enumerate() {
-                    wished[member].list = None;
-                    wished[member]
+                    offers[member].list = None;
+                    offers[member]
                         .drawn
                         .iter_mut()
                         .zip(&edges)
                         .for_each(|(to, edge)| *to = edge[end]);
                 }
             }
-            Some((_, members)) => self.list_if_dense(&mut wished, &members, count),
+            Some((_, members)) => self.list_if_dense(&mut offers, &members, count),
             None => {}
         }
         for (_, members) in own().filter(|(it, _)| it.property.rise().is_some()) {
-            wished[members[0]].drawn[..count].sort_unstable();
+            offers[members[0]].drawn[..count].sort_unstable();
         }
-        let len = wished.iter().map(|it| it.drawn.len()).max().unwrap_or(0);
-        let values = |Wished { mut drawn, list, .. }: Wished<'_>| {
+        let len = offers.iter().map(|it| it.drawn.len()).max().unwrap_or(0);
+        let values = |MemberCandidates { mut drawn, list, .. }: MemberCandidates<'_>| {
             (drawn.len()..len).for_each(|at| drawn.push(drawn[at - count]));
             if let Some(list) = list {
                 drawn.iter_mut().for_each(|value| *value = list[*value as usize]);
             }
             drawn
         };
-        Ok(wished.into_iter().map(values).collect())
+        Ok(offers.into_iter().map(values).collect())
     }
 
-    fn wish_member(
+    fn member_candidates(
         &mut self,
         column: &Column<'_>,
         member: usize,
-        survey: &Survey,
+        places: &ColumnRows,
         stretches: &[Stretch],
-    ) -> Result<Wished<'a>, DrawError> {
+    ) -> Result<MemberCandidates<'a>, DrawError> {
         let (slot, count) = (column.members[member], rows_of(stretches).len());
         let mut range =
-            stretches.iter().fold(Interval::EMPTY, |all, it| all.hull(survey.ranges(it)[member]));
+            stretches.iter().fold(Interval::EMPTY, |all, it| all.hull(places.ranges(it)[member]));
         if self.plan.sizes.is_permutation[slot] {
             range = range.intersect(Interval::new(1, count as Int));
         }
         range = self.range_to_draw(slot, range)?;
         let (is_size, profile) = (self.plan.sizes.is_size[slot], self.profile_for(slot));
         if is_size && count == 1 && matches!(profile, Profile::Large(_)) {
-            self.recall(column, survey, &stretches[0]);
+            self.recall(column, places, &stretches[0]);
             if self.limits_another_size(column, &stretches[0], slot, range) {
                 // Two equal sizes are the likeliest, and then the lopsided and any other pair.
                 let (even, any) = (
@@ -149,13 +153,13 @@ impl<'a> Drawer<'a> {
             let distances = edges.map(|(from, to)| range.clamp((from - to).abs()));
             drawn.iter_mut().zip(distances).for_each(|(weight, distance)| *weight = distance);
         }
-        if list.is_none() && count == survey.rows() {
+        if list.is_none() && count == places.rows() {
             drawn
                 .iter_mut()
                 .zip(self.ends_of_edges(slot, range, count))
                 .for_each(|it| *it.0 = it.1);
         }
-        Ok(Wished { drawn, range, list })
+        Ok(MemberCandidates { drawn, range, list })
     }
 
     /// Now and then, `slot`'s ends of a graph's edges, if it is one of two neighbours that name
@@ -245,7 +249,7 @@ impl<'a> Drawer<'a> {
         }
     }
 
-    fn wish_graph(
+    fn graph_candidates(
         &mut self,
         column: &Column<'_>,
         graph: &Collection,
@@ -268,10 +272,15 @@ impl<'a> Drawer<'a> {
         Ok(edges.into_iter().map(|edge| edge.map(|vertex| first + Int::from(vertex))).collect())
     }
 
-    /// If few more tuples exist than are wanted, wishes for all of them in a random order.
-    fn list_if_dense(&mut self, wished: &mut [Wished<'_>], members: &[usize], count: usize) {
-        let size = |wished: &Wished<'_>| wished.range.span().saturating_add(1);
-        let all = members.iter().fold(1, |all: Int, &it| all.saturating_mul(size(&wished[it])));
+    /// If few more tuples exist than are wanted, offers all of them in a random order.
+    fn list_if_dense(
+        &mut self,
+        offers: &mut [MemberCandidates<'_>],
+        members: &[usize],
+        count: usize,
+    ) {
+        let size = |offers: &MemberCandidates<'_>| offers.range.span().saturating_add(1);
+        let all = members.iter().fold(1, |all: Int, &it| all.saturating_mul(size(&offers[it])));
         if all > 4 * count as Int + 16 || all < count as Int {
             return;
         }
@@ -282,9 +291,9 @@ impl<'a> Drawer<'a> {
         }
         let mut weight = all as u32;
         for &member in members {
-            let (size, least) = (size(&wished[member]) as u32, wished[member].range.min);
+            let (size, least) = (size(&offers[member]) as u32, offers[member].range.min);
             weight /= size;
-            wished[member].drawn =
+            offers[member].drawn =
                 numbers.iter().map(|it| least + Int::from(it / weight % size)).collect();
         }
     }

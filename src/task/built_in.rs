@@ -26,7 +26,7 @@ pub struct Game {
 
 /// A built-in problem.
 #[derive(Debug)]
-pub struct Extras {
+pub struct BuiltIn {
     pub name: &'static str,
     /// Its names on other judges, each with that judge's memory limit.
     pub aliases: &'static [(&'static str, &'static str)],
@@ -43,7 +43,7 @@ pub struct Extras {
     pub mistakes: fn() -> Vec<Probe>,
 }
 
-impl Extras {
+impl BuiltIn {
     /// The description as it holds under one of the problem's names.
     pub fn description_as(&self, name: &str) -> String {
         let limit = self.aliases.iter().find(|alias| alias.0 == name).map(|alias| alias.1);

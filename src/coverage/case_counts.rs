@@ -1,6 +1,6 @@
 //! The extremes, outcomes and sizes of legal cases.
 
-use super::{Reach, SizeBand};
+use super::{BoundsReached, SizeBand};
 use crate::pipeline::Cases;
 use crate::task::{ArgumentRanges, Bounds, NamedRange};
 use crate::text::digits;
@@ -31,10 +31,10 @@ impl Span {
         bounds.min <= self.least && self.greatest <= bounds.max
     }
 
-    fn reach(self, range: &NamedRange) -> Reach {
+    fn reach(self, range: &NamedRange) -> BoundsReached {
         let (variable, Bounds { min, max }) = (range.name.clone(), range.bounds);
         let is_seen = self.least <= self.greatest;
-        Reach {
+        BoundsReached {
             variable,
             min: min.into(),
             max: max.into(),
@@ -47,7 +47,7 @@ impl Span {
 }
 
 #[derive(Clone, Debug)]
-pub struct Tally {
+pub struct CaseCounts {
     file_cases: Span,
     lengths: Span,
     values: Vec<Span>,
@@ -57,7 +57,7 @@ pub struct Tally {
     sizes: [u64; 21],
 }
 
-impl Tally {
+impl CaseCounts {
     pub fn new(ranges: &ArgumentRanges) -> Self {
         let values = vec![Span::EMPTY; ranges.values.len()];
         Self {
@@ -70,7 +70,7 @@ impl Tally {
         }
     }
 
-    /// The tally of those among `cases` that are legal.
+    /// The counts of those among `cases` that are legal.
     #[inline(always)]
     pub fn of_legal(ranges: &ArgumentRanges, cases: &Cases<'_>, answers: &[u64]) -> Self {
         let all = Self::of(ranges, cases.clone().zip(answers));
@@ -92,7 +92,7 @@ impl Tally {
         ranges: &ArgumentRanges,
         cases: impl Iterator<Item = (&'a [u64], &'a u64)> + Clone,
     ) -> Self {
-        let mut tally = Self::new(ranges);
+        let mut counts = Self::new(ranges);
         let (mut first, mut lengths) = (Span::EMPTY, Span::EMPTY);
         let (mut count, mut losses) = (0, 0);
         let is_list = ranges.is_list;
@@ -100,16 +100,16 @@ impl Tally {
             let span = if is_list { Span::of(case.iter().copied()) } else { Span::of([case[0]]) };
             (first, lengths) = (first.join(span), lengths.join(Span::of([case.len() as u64])));
             (count, losses) = (count + 1, losses + u64::from(answer == 0));
-            tally.sizes[digits::count(span.greatest)] += 1;
+            counts.sizes[digits::count(span.greatest)] += 1;
         }
-        for (index, span) in tally.values.iter_mut().enumerate() {
+        for (index, span) in counts.values.iter_mut().enumerate() {
             *span = if index == 0 {
                 first
             } else {
                 Span::of(cases.clone().map(|(case, _)| case[index]))
             };
         }
-        Self { lengths, cases: count, losses, ..tally }
+        Self { lengths, cases: count, losses, ..counts }
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -125,7 +125,7 @@ impl Tally {
         self.file_cases = self.file_cases.join(Span::of((cases > 0).then_some(cases)));
     }
 
-    pub fn reaches(&self, ranges: &ArgumentRanges) -> Vec<Reach> {
+    pub fn reaches(&self, ranges: &ArgumentRanges) -> Vec<BoundsReached> {
         let cases = ranges.cases.as_ref().map(|range| self.file_cases.reach(range));
         let lengths = ranges.length.as_ref().map(|range| self.lengths.reach(range));
         let values = self.values.iter().zip(&ranges.values).map(|(span, range)| span.reach(range));

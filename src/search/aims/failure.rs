@@ -17,7 +17,7 @@ pub use rounds::{FILES_AT_BOUNDS, Rounds, file_at_bounds, legal_file};
 use crate::generate::GenerateError;
 use crate::pipeline::ordered::{self, Halt};
 use crate::program::{Program, Verdict};
-use crate::referee::Suite;
+use crate::referee::GameOracle;
 use crate::referee::{Answerer, Attempt, Referee, RefereeError};
 use reach::Reach;
 
@@ -64,7 +64,7 @@ impl<'a> Stress<'a> {
     /// A `game` lends its edge cases, even if another program gives the answers.
     pub fn new(
         referee: Referee<'a>,
-        game: Option<&'a Suite<'a>>,
+        game: Option<&'a GameOracle<'a>>,
         solution: &'a Program,
         seed: u64,
     ) -> Result<Self, StressError> {

@@ -124,7 +124,7 @@ mod described {
         let mut texts: Vec<_> = folder.map(|entry| read(entry.unwrap().path())).collect();
         texts.sort();
         texts.extend(
-            ALL.iter().map(|extras| (extras.name.to_owned(), extras.description.to_owned())),
+            ALL.iter().map(|problem| (problem.name.to_owned(), problem.description.to_owned())),
         );
         texts.extend(
             ODD.iter().map(|(input, limits)| (input.to_string(), compact(input, limits, ""))),

@@ -30,18 +30,18 @@ impl RangeSum {
 
 /// What is left of a sum, and of the rows that are to share it.
 #[derive(Clone, Copy, Debug)]
-pub struct Account {
+pub struct SumBudget {
     /// What the rows that are left may add up to.
     pub left: Interval,
     terms: RangeSum,
-    /// How far their wishes lie above their least values, and below their greatest.
+    /// How far their candidates lie above their least values, and below their greatest.
     above: f64,
     below: f64,
-    /// Whether a term is the wish itself, so that the wishes' sum tells which way to lean.
+    /// Whether a term is the candidate itself, so that the candidates' sum tells which way to lean.
     is_direct: bool,
 }
 
-/// One row, as an account sees it.
+/// One row, as a budget sees it.
 #[derive(Clone, Copy, Debug)]
 pub struct Share {
     pub term: Interval,
@@ -50,30 +50,30 @@ pub struct Share {
 }
 
 impl Share {
-    /// `wish` lies in `range`, and leads to a term in `term`.
-    pub fn new(term: Interval, range: Interval, wish: Int) -> Self {
-        let wish = range.clamp(wish);
+    /// `candidate` lies in `range`, and leads to a term in `term`.
+    pub fn new(term: Interval, range: Interval, candidate: Int) -> Self {
+        let candidate = range.clamp(candidate);
         // Where a value has no choice, rows share alike, or every sum would fall to the last row.
         let is_even = range.min == range.max && term.min < term.max;
         Self {
             term,
-            above: if is_even { 1.0 } else { wish.saturating_sub(range.min) as f64 },
-            below: range.max.saturating_sub(wish) as f64,
+            above: if is_even { 1.0 } else { candidate.saturating_sub(range.min) as f64 },
+            below: range.max.saturating_sub(candidate) as f64,
         }
     }
 }
 
-impl Account {
+impl SumBudget {
     pub fn new(shares: impl Iterator<Item = Share>, is_direct: bool) -> Self {
-        let mut account = Self {
+        let mut budget = Self {
             left: Interval::ALL,
             terms: RangeSum::default(),
             above: 0.0,
             below: 0.0,
             is_direct,
         };
-        shares.for_each(|share| account.count(share, 1));
-        account
+        shares.for_each(|share| budget.count(share, 1));
+        budget
     }
 
     fn count(&mut self, share: Share, times: Int) {
@@ -87,8 +87,8 @@ impl Account {
         self.terms.range()
     }
 
-    /// Roughly what they would add up to if every wish came true.
-    pub fn wished(&self) -> Int {
+    /// Roughly what they would add up to if every candidate were taken.
+    pub fn candidate_sum(&self) -> Int {
         self.possible().min.saturating_add(self.above as Int)
     }
 
@@ -99,21 +99,21 @@ impl Account {
 
     /// Moves on to the next row. Returns what its term must be, and its fair part of that.
     pub fn next(&mut self, share: Share, random: &mut Random) -> [Interval; 2] {
-        let (all, wished) = (self.possible(), self.wished());
+        let (all, drawn) = (self.possible(), self.candidate_sum());
         // Rounding at random spreads a small sum over all rows, and not over the first.
         let mut part = |whole: Int, own: f64, of: f64| {
             let chance = random.below(1 << 32) as f64 / (1u64 << 32) as f64;
             (whole as f64 * (own / of.max(own).max(1.0)) + chance) as Int
         };
         let leans_down =
-            if self.is_direct { wished > self.left.max } else { all.max > self.left.max };
+            if self.is_direct { drawn > self.left.max } else { all.max > self.left.max };
         let fair = if leans_down && all.min > Interval::ALL.min {
             Interval::up_to(share.term.min.saturating_add(part(
                 self.left.max.saturating_sub(all.min),
                 share.above,
                 self.above,
             )))
-        } else if wished < self.left.min && all.max < Interval::ALL.max {
+        } else if drawn < self.left.min && all.max < Interval::ALL.max {
             Interval::from(share.term.max.saturating_sub(part(
                 all.max.saturating_sub(self.left.min),
                 share.below,
@@ -141,8 +141,8 @@ mod tests {
         let (far, term) = (Int::MAX - 5, Interval::new(-100, 100));
         for left in [Interval::from(far), Interval::up_to(-far), Interval::from(-far)] {
             let share = Share::new(term, term, 0);
-            let mut account = Account { left, ..Account::new([share; 3].into_iter(), true) };
-            let [needed, _] = account.next(share, &mut Random::new(1, 1));
+            let mut budget = SumBudget { left, ..SumBudget::new([share; 3].into_iter(), true) };
+            let [needed, _] = budget.next(share, &mut Random::new(1, 1));
             assert_eq!(needed.intersect(term) == term, left.contains(0));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::draw::{DrawError, Drawer, MAX_BYTES};
+use super::draw::{DrawError, DrawState, MAX_BYTES};
 use super::order::Content;
 use super::plan::Column;
 use crate::grammar::{BlockId, BlockKind, Int, Interval, Repeat};
@@ -15,19 +15,19 @@ pub struct Stretch {
     pub occurrence: usize,
     /// Stretches on one line of the file have the same number.
     line: u64,
-    /// Where its part of each of the survey's lists starts.
+    /// Where its part of each of the column's lists starts.
     known: usize,
     ranges: usize,
 }
 
 #[derive(Debug, Default)]
-pub struct Survey {
+pub struct ColumnRows {
     pub stretches: Vec<Stretch>,
     known: Vec<Int>,
     ranges: Vec<Interval>,
 }
 
-impl Survey {
+impl ColumnRows {
     pub fn rows(&self) -> usize {
         rows_of(&self.stretches).end
     }
@@ -51,11 +51,12 @@ pub fn rows_of(stretches: &[Stretch]) -> Range<usize> {
 }
 
 /// Hears of so many rows of a block, and of their line.
-type Visit<'v, 'a> = dyn FnMut(&mut Drawer<'a>, BlockId, usize, u64) -> Result<(), DrawError> + 'v;
+type Visit<'v, 'a> =
+    dyn FnMut(&mut DrawState<'a>, BlockId, usize, u64) -> Result<(), DrawError> + 'v;
 
 /// Goes through the rows of some blocks, with the values drawn so far in reach.
 struct Tour<'t, 'a> {
-    drawer: &'t mut Drawer<'a>,
+    state: &'t mut DrawState<'a>,
     column: &'t Column<'t>,
     visit: &'t mut Visit<'t, 'a>,
     /// How many of each slot's values are passed.
@@ -63,34 +64,38 @@ struct Tour<'t, 'a> {
     line: u64,
 }
 
-impl<'a> Drawer<'a> {
-    pub fn survey(&mut self, root: BlockId, column: &Column<'_>) -> Result<Survey, DrawError> {
-        let mut survey = Survey::default();
-        self.tour(root, column, &mut |drawer, block, len, line| {
+impl<'a> DrawState<'a> {
+    pub fn column_rows(
+        &mut self,
+        root: BlockId,
+        column: &Column<'_>,
+    ) -> Result<ColumnRows, DrawError> {
+        let mut places = ColumnRows::default();
+        self.tour(root, column, &mut |state, block, len, line| {
             let Some(index) = column.occurrence_in(block) else { return Ok(()) };
-            let (occurrence, start) = (&column.occurrences[index], survey.rows());
-            let (known, ranges) = (survey.known.len(), survey.ranges.len());
-            survey.stretches.push(Stretch {
+            let (occurrence, start) = (&column.occurrences[index], places.rows());
+            let (known, ranges) = (places.known.len(), places.ranges.len());
+            places.stretches.push(Stretch {
                 rows: start..start + len,
                 occurrence: index,
                 line,
                 known,
                 ranges,
             });
-            drawer.narrow_here(&occurrence.constraints)?;
+            state.narrow_here(&occurrence.constraints)?;
             let watched =
                 column.members.iter().chain(occurrence.sum_parts.iter().map(|it| &it.term));
-            survey.ranges.extend(watched.map(|&slot| drawer.ranges.slots[slot]));
-            survey.known.extend(occurrence.known.iter().map(|&slot| drawer.values[slot]));
-            drawer.spend_bytes((size_of::<Int>() * column.members.len()) as Int * len as Int)
+            places.ranges.extend(watched.map(|&slot| state.ranges.slots[slot]));
+            places.known.extend(occurrence.known.iter().map(|&slot| state.values[slot]));
+            state.spend_bytes((size_of::<Int>() * column.members.len()) as Int * len as Int)
         })?;
-        Ok(survey)
+        Ok(places)
     }
 
     /// Puts the values that were in reach at a stretch back in `ranges`.
-    pub fn recall(&mut self, column: &Column<'_>, survey: &Survey, stretch: &Stretch) {
+    pub fn recall(&mut self, column: &Column<'_>, places: &ColumnRows, stretch: &Stretch) {
         let known = &column.occurrences[stretch.occurrence].known;
-        for (&slot, &value) in known.iter().zip(&survey.known[stretch.known..]) {
+        for (&slot, &value) in known.iter().zip(&places.known[stretch.known..]) {
             self.ranges.slots[slot] = Interval::only(value);
         }
     }
@@ -103,11 +108,11 @@ impl<'a> Drawer<'a> {
         sum: usize,
     ) -> Result<(), DrawError> {
         let (sum, mut totals) = (&self.plan.grammar.sums[sum], Vec::<Int>::new());
-        self.tour(root, column, &mut |drawer, block, _, _| {
+        self.tour(root, column, &mut |state, block, _, _| {
             totals.extend(column.occurrence_in(block).map(|_| 0));
             let Some(total) = totals.last_mut() else { return Ok(()) };
             for (_, term) in sum.terms.iter().filter(|(within, _)| *within == block) {
-                let more = term.value(&drawer.values).and_then(|it| it.checked_add(*total));
+                let more = term.value(&state.values).and_then(|it| it.checked_add(*total));
                 *total = more.ok_or(DrawError::Limit(sum.limit))?;
             }
             Ok(())
@@ -123,24 +128,24 @@ impl<'a> Drawer<'a> {
         visit: &mut Visit<'_, 'a>,
     ) -> Result<(), DrawError> {
         let taken = vec![0; self.values.len()];
-        Tour { drawer: self, column, visit, taken, line: 0 }.enter(root, 1)
+        Tour { state: self, column, visit, taken, line: 0 }.enter(root, 1)
     }
 }
 
 impl Tour<'_, '_> {
     fn enter(&mut self, block: BlockId, rows: usize) -> Result<(), DrawError> {
-        let (drawer, column) = (&mut *self.drawer, self.column);
-        let grammar = drawer.plan.grammar;
-        for &slot in drawer.plan.reads[block].iter().filter(|&&slot| column.is_drawn[slot]) {
-            let value = drawer.tape.columns[slot].get(self.taken[slot]);
-            drawer.values[slot] = *value.ok_or(DrawError::Limit(drawer.blamed))?;
+        let (state, column) = (&mut *self.state, self.column);
+        let grammar = state.plan.grammar;
+        for &slot in state.plan.reads[block].iter().filter(|&&slot| column.is_drawn[slot]) {
+            let value = state.tape.columns[slot].get(self.taken[slot]);
+            state.values[slot] = *value.ok_or(DrawError::Limit(state.blamed))?;
             self.taken[slot] += rows;
         }
         self.line += u64::from(grammar.as_repeat(block).is_none_or(|repeat| !repeat.is_array));
-        (self.visit)(drawer, block, rows, self.line)?;
+        (self.visit)(state, block, rows, self.line)?;
         grammar.children(block).filter(|&child| column.entered[child]).try_for_each(|child| {
             match &grammar.blocks[child].kind {
-                BlockKind::Line { choice, number } if self.drawer.values[*choice] == *number => {
+                BlockKind::Line { choice, number } if self.state.values[*choice] == *number => {
                     self.enter(child, 1)
                 }
                 BlockKind::Repeat(repeat) => self.repeat(child, repeat),
@@ -150,11 +155,11 @@ impl Tour<'_, '_> {
     }
 
     fn repeat(&mut self, block: BlockId, repeat: &Repeat) -> Result<(), DrawError> {
-        let (grammar, column) = (self.drawer.plan.grammar, self.column);
-        let count = match repeat.count.value(&self.drawer.values) {
+        let (grammar, column) = (self.state.plan.grammar, self.column);
+        let count = match repeat.count.value(&self.state.values) {
             Some(count) if count > (MAX_BYTES / 16).into() => return Err(DrawError::TooLarge),
             Some(count @ 0..) => count as usize,
-            _ => return Err(DrawError::Limit(self.drawer.blamed)),
+            _ => return Err(DrawError::Limit(self.state.blamed)),
         };
         let is_one_stretch = !matches!(column.content, Content::Sum(_))
             && column.occurrence_in(block).is_some_and(|it| column.occurrences[it].is_steady)
@@ -164,8 +169,8 @@ impl Tour<'_, '_> {
             return self.enter(block, count);
         }
         (1..=count).try_for_each(|row| {
-            self.drawer.values[repeat.index] = row as Int;
-            self.drawer.spend_bytes(16)?;
+            self.state.values[repeat.index] = row as Int;
+            self.state.spend_bytes(16)?;
             self.enter(block, 1)
         })
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use crate::generate::{Amount, GenerateError, Generator, Profile, Scale, Sizes};
 use crate::grammar::{Ending, Grammar, INFINITY, Int};
 use crate::pipeline::{self, Options};
-use crate::referee::{Suite, TestFile};
+use crate::referee::{GameOracle, TestFile};
 use crate::task::{Bounds, Random, Task};
 
 /// The scales that a brute force may reach, and those beyond.
@@ -54,7 +54,7 @@ enum Recipe {
 
 pub struct Rounds<'a> {
     task: &'a Task,
-    game: Option<&'a Suite<'a>>,
+    game: Option<&'a GameOracle<'a>>,
     seed: u64,
     fixed: Vec<TestFile>,
     /// The first sweep, and each later one.
@@ -65,17 +65,17 @@ impl<'a> Rounds<'a> {
     /// If a game `answers_at_once`, its edge cases come first, whatever their size.
     pub fn new(
         task: &'a Task,
-        game: Option<&'a Suite<'a>>,
+        game: Option<&'a GameOracle<'a>>,
         answers_at_once: bool,
         seed: u64,
     ) -> Result<Self, GenerateError> {
-        let fixed = game.map(Suite::fixed_files).transpose()?.into_iter().flatten().skip(1);
+        let fixed = game.map(GameOracle::fixed_files).transpose()?.into_iter().flatten().skip(1);
         let fixed: Vec<TestFile> = fixed.collect();
         let whole = Scale::of(&task.grammar);
         let [short, long] = [&SHORT[..], &LONG].map(|lengths| scaled(lengths, whole));
         let profiles = ["edges", "edges", "log", "edges", "uniform", "edges"].map(Recipe::Frozen);
         let frozen =
-            |count: usize| profiles.into_iter().cycle().take(task.extras.map_or(0, |_| count));
+            |count: usize| profiles.into_iter().cycle().take(task.built_in.map_or(0, |_| count));
         let shapes = SHAPES.map(|shape| Recipe::Largest(Profile::Large(Some(shape)), 1));
         let any = [1, 2, 0].map(|turn| Recipe::Largest(Profile::Large(None), turn));
 
@@ -167,15 +167,15 @@ impl<'a> Rounds<'a> {
         let input = legal_file(&generator, Some(cases))?;
 
         // Losing piles are too rare to be met by chance.
-        let aimed = self.game.and_then(|suite| {
-            let nearest_loss = suite.solvable.game.nearest_loss?;
+        let aimed = self.game.and_then(|game| {
+            let nearest_loss = game.solvable.game.nearest_loss?;
             let aim = |case: Vec<u64>| {
                 Some(nearest_loss(&case))
-                    .filter(|it| random.one_in(2) && suite.ranges.admits(it))
+                    .filter(|it| random.one_in(2) && game.ranges.admits(it))
                     .unwrap_or(case)
             };
-            suite.file_of(
-                &suite.answer(input.clone()).ok()?.cases.into_iter().map(aim).collect::<Vec<_>>(),
+            game.file_of(
+                &game.answer(input.clone()).ok()?.cases.into_iter().map(aim).collect::<Vec<_>>(),
             )
         });
         Ok(aimed.map_or(input, |file| file.input))
