@@ -13,9 +13,9 @@ use super::common::{cannot_write, positive_duration, tell};
 use super::screen::plain_excerpt;
 use crate::os::{Output, given};
 use crate::package::keep_beside;
-use crate::program::{Program, split_command};
+use crate::program::{Executor, Program, split_command};
 use crate::referee::GameOracle;
-use crate::referee::{Answerer, HelperFault, Referee, Spacing};
+use crate::referee::{HelperFault, Oracle, Referee, Spacing};
 use crate::task::Task;
 use crate::text::quote;
 
@@ -113,9 +113,9 @@ impl Judging {
     ) -> Referee<'a> {
         let plain = Referee::new(task, game);
         Referee {
-            answerer: reference.as_ref().map_or(plain.answerer, Answerer::Program),
-            checker: checker.as_ref(),
-            validator: validator.as_ref(),
+            oracle: reference.as_ref().map(|it| it as &dyn Oracle).or(plain.oracle),
+            checker: checker.as_ref().map(|it| it as &dyn Executor),
+            validator: validator.as_ref().map(|it| it as &dyn Executor),
             spacing,
             time_limit: self.time_limit.unwrap_or(task.time_limit),
             memory_limit: self.memory_limit.map_or(task.memory_limit, |size| size.0),

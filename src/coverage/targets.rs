@@ -4,83 +4,34 @@ use std::ops::ControlFlow::Continue;
 
 use serde_json::Value;
 
-use super::sizes::{Size, Values};
-use super::{BoundsReached, Witnessed};
+use super::sizes::Size;
+use super::{BoundsReached, Gap, Reached, Witnessed};
 use crate::generate::Sizes;
-use crate::grammar::{
-    BlockId, BlockKind, Comparison, Expr, Fault, FieldId, Flat, Grammar, INFINITY, Int,
-};
-use crate::grammar::{
-    Interval, Item, Op, Ranges, Relation, Role, Slot, Step, Stop, Test, ValueKind, Visitor, Walk,
-    wording,
-};
-use crate::pipeline::{Batch, Error, Options, Skim, stream};
+use crate::grammar::{BlockKind, Comparison, Expr, Grammar, INFINITY, Int, Interval, Item, Op};
+use crate::grammar::{Ranges, Relation, Role, Slot, Step, Test, ValueKind, wording};
+use crate::pipeline::{Batch, Error, Options, stream};
 use crate::source::Source;
-use crate::text::NO_NUMBER;
 
 /// Something that good data has somewhere, looked for after one step.
 #[derive(Debug)]
-enum Goal<'a> {
+pub(super) enum Goal<'a> {
     /// A limit between two values holds with nothing to spare.
     Tight(&'a Comparison),
     Number(Slot, Int),
     Word(&'a str),
 }
 
-/// Something that the data lacks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Gap {
-    /// One `end` of a slot's range, and the data's `nearest` value to it.
-    Bound { slot: Slot, end: Int, is_max: bool, nearest: Option<Int> },
-    /// The goal with this index among the names.
-    Goal(usize),
-    /// Values that differ, at the data's `greatest` value of the size with this index.
-    Variety { index: usize, greatest: Int },
-}
-
-impl Gap {
-    pub fn is_closed_by(self, reached: &Reached) -> bool {
-        match self {
-            Self::Bound { slot, end, .. } => reached.ranges[slot].contains(end),
-            Self::Goal(index) => reached.goals[index].is_some(),
-            Self::Variety { index, greatest } => reached.varied[index].0 >= greatest,
-        }
-    }
-
-    /// Whether some text comes nearer to it than the data does.
-    pub fn is_narrowed_by(self, reached: &Reached) -> bool {
-        let Self::Bound { slot, is_max, nearest, .. } = self else {
-            return self.is_closed_by(reached);
-        };
-        let own = reached.ranges[slot];
-        !own.is_empty() && nearest.is_none_or(|it| if is_max { own.max > it } else { own.min < it })
-    }
-}
-
-/// What some text has.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Reached {
-    ranges: Vec<Interval>,
-    /// For each goal, where it is first met.
-    goals: Vec<Option<Witness>>,
-    /// For each size, the greatest value that has come with values that differ.
-    varied: Vec<(Int, Option<Witness>)>,
-}
-
-/// A file and a case.
-type Witness = (String, Option<u64>);
-
 /// All that a grammar asks of good data.
 #[derive(Debug)]
 pub struct Targets<'a> {
-    grammar: &'a Grammar,
+    pub(super) grammar: &'a Grammar,
     /// The slots that have bounds to reach, and those bounds.
     targets: Vec<(Slot, Interval)>,
     names: Vec<String>,
     /// At each step, the goals with the index of their name, and the rules on sums.
-    goals: Vec<Vec<(usize, Goal<'a>)>>,
-    sums: Vec<Vec<&'a Test>>,
-    sizes: Vec<Size>,
+    pub(super) goals: Vec<Vec<(usize, Goal<'a>)>>,
+    pub(super) sums: Vec<Vec<&'a Test>>,
+    pub(super) sizes: Vec<Size>,
 }
 
 impl<'a> Targets<'a> {
@@ -180,6 +131,8 @@ impl<'a> Targets<'a> {
 
     pub fn nothing(&self) -> Reached {
         Reached {
+            files: 0,
+            cases: 0,
             ranges: vec![Interval::EMPTY; self.grammar.slots.len()],
             goals: vec![None; self.names.len()],
             varied: vec![(1, None); self.sizes.len()],
@@ -201,7 +154,15 @@ impl<'a> Targets<'a> {
         })?;
         let cases = summary.map_or(0, |summary| summary.cases);
         seen.include(self.grammar.case_count(), cases.into());
+        (seen.files, seen.cases) = (seen.files + 1, seen.cases + cases);
         Ok(cases)
+    }
+
+    /// What one legal file has.
+    pub fn reached_by(&self, input: &[u8]) -> Result<Reached, Error> {
+        let mut reached = self.nothing();
+        self.look("", Source::borrowed(input), &Options::alone(), &mut reached)?;
+        Ok(reached)
     }
 
     pub fn reaches(&self, seen: &Reached) -> Vec<BoundsReached> {
@@ -396,140 +357,4 @@ fn targets(grammar: &Grammar) -> Vec<(Slot, Interval)> {
         (slot, Interval::new(if is_given { range.min } else { -INFINITY }, range.max))
     });
     slots.filter_map(target).chain(sums).collect()
-}
-
-impl Reached {
-    /// Adds what a `file` or a part of it has.
-    pub fn add(&mut self, file: &str, more: Self) {
-        self.ranges.iter_mut().zip(more.ranges).for_each(|(all, more)| *all = all.hull(more));
-        for (first, more) in self.goals.iter_mut().zip(more.goals) {
-            *first = first.take().or(more.map(|(_, case)| (file.to_owned(), case)));
-        }
-        for (known, (size, witness)) in self.varied.iter_mut().zip(more.varied) {
-            if size > known.0 {
-                *known = (size, witness.map(|(_, case)| (file.to_owned(), case)));
-            }
-        }
-    }
-
-    fn include(&mut self, slot: Slot, value: Int) {
-        self.ranges[slot] = self.ranges[slot].hull(Interval::only(value));
-    }
-}
-
-impl Skim for Targets<'_> {
-    /// The open sums, and what has been read under each size.
-    type State = (Vec<Int>, Vec<Values>);
-    type Found = Reached;
-
-    fn start(&self) -> Self::State {
-        (vec![0; self.grammar.sums.len()], vec![Values::default(); self.sizes.len()])
-    }
-
-    fn skim(
-        &self,
-        (sums, values): &mut Self::State,
-        walk: &mut Walk<'_>,
-    ) -> (Reached, Result<Stop, Box<Fault>>) {
-        let mut observer = Observer { bounds: self, sums, values, seen: self.nothing() };
-        let stop = walk.run(&mut observer);
-        observer.look_at_sizes(walk, None);
-        (observer.seen, stop)
-    }
-}
-
-struct Observer<'a> {
-    bounds: &'a Targets<'a>,
-    sums: &'a mut Vec<Int>,
-    values: &'a mut Vec<Values>,
-    seen: Reached,
-}
-
-impl Observer<'_> {
-    /// After a `field` has been read, if one has.
-    fn look_at_sizes(&mut self, walk: &Walk<'_>, field: Option<FieldId>) {
-        for ((size, values), known) in
-            self.bounds.sizes.iter().zip(&mut *self.values).zip(&mut self.seen.varied)
-        {
-            field.into_iter().for_each(|field| size.read(values, walk, known.0, field));
-            if values.differ && walk.cursor.slots[size.slot] > known.0 {
-                *known = (
-                    walk.cursor.slots[size.slot],
-                    Some((String::new(), walk.cursor.case(walk.grammar))),
-                );
-            }
-        }
-    }
-}
-
-impl Visitor for Observer<'_> {
-    fn after_step(&mut self, walk: &mut Walk<'_>) -> Result<(), Box<Fault>> {
-        let (grammar, step) = (walk.grammar, walk.cursor.step);
-        if let Some(field) = grammar.field_at(step) {
-            let slot = grammar.fields[field].slot;
-            self.seen.include(slot, walk.cursor.slots[slot]);
-            self.look_at_sizes(walk, Some(field));
-        }
-        let slots = &mut walk.cursor.slots;
-        for test in &self.bounds.sums[step] {
-            match **test {
-                Test::Add(sum, ref term) => {
-                    self.sums[sum] = self.sums[sum].saturating_add(term.value(slots).unwrap_or(0))
-                }
-                Test::CloseSum(sum) => {
-                    let slot = grammar.sums[sum].slot;
-                    slots[slot] = std::mem::take(&mut self.sums[sum]);
-                    self.seen.include(slot, slots[slot]);
-                }
-                _ => {}
-            }
-        }
-        for (index, goal) in &self.bounds.goals[step] {
-            let slots = &walk.cursor.slots;
-            let is_met = || match *goal {
-                Goal::Tight(Comparison { left, relation, right }) => {
-                    left.value(slots).zip(right.value(slots)).is_some_and(|(a, b)| {
-                        a.abs_diff(b)
-                            == u128::from(matches!(relation, Relation::Below | Relation::Above))
-                    })
-                }
-                Goal::Number(slot, value) => slots[slot] == value,
-                Goal::Word(word) => walk.value_text() == word.as_bytes(),
-            };
-            if self.seen.goals[*index].is_none() && is_met() {
-                self.seen.goals[*index] = Some((String::new(), walk.cursor.case(grammar)));
-            }
-        }
-        Ok(())
-    }
-
-    fn take_rows(
-        &mut self,
-        walk: &mut Walk<'_>,
-        block: BlockId,
-        flat: &Flat,
-        rows: usize,
-    ) -> usize {
-        let (Targets { goals, sums, .. }, mut steps) =
-            (self.bounds, walk.grammar.blocks[block].steps.clone());
-        let is_idle = |step: usize| {
-            sums[step].is_empty() && goals[step].iter().all(|it| self.seen.goals[it.0].is_some())
-        };
-        let Some(slots) = flat.integers.as_ref().filter(|_| steps.all(is_idle)) else { return 0 };
-        let mut sizes = self.bounds.sizes.iter().zip(&*self.values).zip(&self.seen.varied);
-        if sizes.any(|((size, values), known)| size.needs(values, walk, known.0, slots)) {
-            return 0;
-        }
-        let numbers = &walk.tokens.numbers[walk.at..][..rows * flat.width];
-        let rows =
-            numbers.iter().position(|&it| it == NO_NUMBER).map_or(rows, |at| at / flat.width);
-        for (place, &slot) in slots.iter().enumerate() {
-            let values =
-                numbers[place..].iter().step_by(flat.width).take(rows).map(|it| it.cast_signed());
-            for end in [values.clone().min(), values.max()].into_iter().flatten() {
-                self.seen.include(slot, end.into());
-            }
-        }
-        rows
-    }
 }

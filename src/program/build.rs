@@ -10,7 +10,7 @@ use memchr::memmem;
 use walkdir::WalkDir;
 
 use super::language::{Call, Language, Steps, Tool};
-use super::{Allowance, Limits, Outcome, Program, ProgramError, Streams, Words};
+use super::{Allowance, Executor, Limits, Outcome, Program, ProgramError, Streams, Words};
 use crate::os::cleanup::Temporary;
 use crate::os::given;
 use crate::text::quote::{self, shell_words, visible};
@@ -146,7 +146,7 @@ impl Build {
     fn compile(&self, tool: &Tool, command: Words) -> Result<Outcome, ProgramError> {
         let (Self { name, language, .. }, compiler) = (self, Program::of_command(command));
         let limits = Limits { wall: Some(BUILD_TIME), ..Limits::default() };
-        let outcome = match compiler.run(Streams::default(), limits, || false) {
+        let outcome = match compiler.run(Streams::default(), limits, &|| false) {
             Err(ProgramError::Start { cause, .. }) if cause.kind() == io::ErrorKind::NotFound => {
                 return Err(ProgramError::Build(format!(
                     "{name} is {}, and {} is not installed; install it, or name another in {}",

@@ -1,19 +1,21 @@
 //! Building and running someone's program: one runner, one set of limits, one outcome.
 
 mod build;
+mod executor;
 mod language;
 mod limits;
 mod outcome;
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub use build::{is_executable, is_source, protect_files, split_command};
+pub use executor::{Executor, Streams, temporary_file};
 pub use limits::{Allowance, Limits};
 pub use outcome::{Failure, Outcome, Verdict};
 
@@ -68,31 +70,6 @@ pub struct Program {
     has_started: AtomicBool,
 }
 
-/// What one run reads and writes.
-#[derive(Debug, Default)]
-pub struct Streams<'a> {
-    /// A file, as on a judge: a program that never reads it cannot block us.
-    pub input: Option<File>,
-    /// Takes stdout, which otherwise goes into the outcome.
-    pub output: Option<&'a File>,
-    pub arguments: &'a [PathBuf],
-}
-
-impl Streams<'_> {
-    pub fn reading(input: &[u8]) -> Result<Self, ProgramError> {
-        Ok(Self { input: Some(temporary_file(&[input])?), ..Self::default() })
-    }
-}
-
-/// A file without a name that holds these parts, ready to be read.
-pub fn temporary_file(parts: &[&[u8]]) -> Result<File, ProgramError> {
-    let fill = |mut file: File| {
-        parts.iter().try_for_each(|part| file.write_all(part))?;
-        file.rewind().map(|()| file)
-    };
-    tempfile::tempfile().and_then(fill).map_err(ProgramError::Temporary)
-}
-
 impl Program {
     fn of_command(command: Words) -> Self {
         Self {
@@ -120,13 +97,22 @@ impl Program {
         let all_moved = |words: &Words| words.iter().map(moved).collect();
         (self.build.iter().map(all_moved).collect(), all_moved(&self.command))
     }
+}
 
-    /// Runs it under `limits` and its allowance. If `is_unwanted` turns true, the outcome means nothing.
-    pub fn run(
+impl Executor for Program {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn allowance(&self) -> Allowance {
+        self.allowance
+    }
+
+    fn run(
         &self,
         Streams { input, output, arguments }: Streams<'_>,
         limits: Limits,
-        is_unwanted: impl Fn() -> bool,
+        is_unwanted: &dyn Fn() -> bool,
     ) -> Result<Outcome, ProgramError> {
         let limits = Limits { allowance: self.allowance, ..limits };
         let kept = limits.output.and_then(|most| most.try_into().ok()).unwrap_or(usize::MAX);
@@ -150,13 +136,5 @@ impl Program {
         let outcome = Outcome::new(exit, &limits, self.has_started.load(Relaxed));
         self.has_started.fetch_or(!outcome.never_started && outcome.code.is_some(), Relaxed);
         Ok(outcome)
-    }
-
-    /// The error for a program whose `outcome` says that it [never started](Outcome::never_started).
-    pub fn not_started(&self, outcome: &Outcome) -> ProgramError {
-        ProgramError::NotStarted {
-            name: self.name.clone(),
-            said: quote::last_lines(&outcome.stderr),
-        }
     }
 }

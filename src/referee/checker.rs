@@ -4,7 +4,7 @@ use memchr::memmem;
 
 use super::{RefereeError, helper_fault, helper_limits};
 use crate::os::cleanup::Temporary;
-use crate::program::{Failure, Outcome, Program, ProgramError, Streams, Verdict};
+use crate::program::{Executor, Failure, Outcome, ProgramError, Streams, Verdict};
 use crate::text::quote::visible;
 
 /// Runtimes print these, and then end with the status that means a wrong answer.
@@ -29,7 +29,7 @@ enum Reply {
 
 /// Judges an `output`. Without an `answer`, the checker gets an empty file for it.
 pub fn ask_checker(
-    checker: &Program,
+    checker: &dyn Executor,
     input: &[u8],
     output: &[u8],
     answer: Option<&[u8]>,
@@ -70,14 +70,14 @@ pub fn ask_checker(
     Ok(Some(Failure::new(verdict, detail)))
 }
 
-fn run(checker: &Program, texts: [&[u8]; 3]) -> Result<(Reply, Outcome), RefereeError> {
+fn run(checker: &dyn Executor, texts: [&[u8]; 3]) -> Result<(Reply, Outcome), RefereeError> {
     let folder = Temporary::folder().map_err(ProgramError::Temporary)?;
     let arguments = ["input", "output", "answer"].map(|name| folder.path().join(name));
     for (path, text) in arguments.iter().zip(texts) {
         std::fs::write(path, text).map_err(ProgramError::Temporary)?;
     }
     let streams = Streams { arguments: &arguments, ..Streams::default() };
-    let outcome = checker.run(streams, helper_limits(), || false)?;
+    let outcome = checker.run(streams, helper_limits(), &|| false)?;
     match outcome.code.and_then(|code| reply(code, &outcome.stderr)) {
         Some(reply) => Ok((reply, outcome)),
         None => Err(helper_fault("checker", checker, outcome, texts[0])),

@@ -1,13 +1,17 @@
-//! Small judge-legal test files, and the fixed ones that `stress` and `audit` share.
+//! A game as the source of right answers, and the files of its edge cases.
 
+use std::fs::File;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow::Continue;
 
+use super::{Answer, Oracle, RefereeError, Terms};
 use crate::compare::ExpectedMaker;
 use crate::generate::{Amount, GenerateError, Generator};
 use crate::grammar::output::Arguments;
 use crate::grammar::{Expr, Int};
-use crate::pipeline::{self, Answers, Options};
+use crate::pipeline::{self, Answers, Options, solve_source};
+use crate::program::Limits;
+use crate::shard::ShardError;
 use crate::source::Source;
 use crate::tape::Tape;
 use crate::task::{ArgumentRanges, Case, Solvable};
@@ -23,7 +27,6 @@ pub struct TestFile {
     pub losses: u64,
 }
 
-/// Makes test files for a task that a game answers.
 pub struct GameOracle<'a> {
     pub solvable: &'a Solvable<'a>,
     pub ranges: ArgumentRanges,
@@ -43,7 +46,7 @@ impl<'a> GameOracle<'a> {
         }
     }
 
-    pub fn answer(&self, input: Vec<u8>) -> Result<TestFile, pipeline::Error> {
+    pub fn answered(&self, input: Vec<u8>) -> Result<TestFile, pipeline::Error> {
         let (reference, maker, mut file) =
             (self.solvable.reference(), ExpectedMaker::default(), TestFile::default());
         let stage = |answers: &mut Answers<'_>| maker.make(&reference, answers);
@@ -81,7 +84,7 @@ impl<'a> GameOracle<'a> {
             }
         }
         let text = tape.text(grammar).filter(|text| self.validator.accepts(text))?;
-        self.answer(text).ok().filter(|file| file.cases == cases)
+        self.answered(text).ok().filter(|file| file.cases == cases)
     }
 
     /// A file of `count` cases if that is legal, and otherwise of any legal number.
@@ -97,7 +100,7 @@ impl<'a> GameOracle<'a> {
         };
         let mut input = Vec::new();
         file.write(&self.options, &mut input)?;
-        Ok(self.answer(input)?)
+        Ok(self.answered(input)?)
     }
 
     /// The game's edge cases that are within the ranges, simplest first.
@@ -130,5 +133,27 @@ impl<'a> GameOracle<'a> {
         let edges = cases.chunks(full as usize).filter_map(|cases| self.file_of(cases));
         let max = self.draw(&Generator::new(task, "max", 1)?, Some(full))?;
         Ok([least].into_iter().chain(edges).chain([max]).collect())
+    }
+}
+
+impl Oracle for GameOracle<'_> {
+    fn answer(
+        &self,
+        input: &[u8],
+        _: Limits,
+        _: &dyn Fn() -> bool,
+    ) -> Result<Option<Answer>, RefereeError> {
+        let TestFile { answer: text, losses, .. } = self.answered(input.to_vec())?;
+        Ok(Some(Answer { text, losses, ..Answer::default() }))
+    }
+
+    fn write_answer(
+        &self,
+        input: Source<'_>,
+        mut output: &File,
+        terms: Terms<'_>,
+    ) -> Result<bool, ShardError> {
+        solve_source(&self.solvable.reference(), input, &mut output, terms.options)?;
+        Ok(true)
     }
 }

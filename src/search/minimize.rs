@@ -2,12 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Files, Stress};
+use super::Evaluator;
+use super::shrink::shrink;
+use super::sources::Rounds;
 use crate::generate::Sizes;
-use crate::grammar::{Ending, Int};
-use crate::program::{Failure, Limits, Verdict};
+use crate::grammar::{Ending, Grammar, Int};
+use crate::program::{Executor, Failure, Limits, Verdict};
 use crate::referee::{Attempt, Referee, RefereeError};
-use crate::search::shrink::shrink;
 use crate::tape::Tape;
 
 /// A count keeps shrinking repeatable. Its time is a backstop for slow programs.
@@ -19,11 +20,11 @@ const RERUNS: (u32, Duration) = (20, Duration::from_millis(500));
 
 /// A failure, made as small as the budget for that allowed.
 #[derive(Debug)]
-pub struct Finding {
+pub struct Counterexample {
     /// From 1, or 0 for the user's own file.
     pub round: u64,
-    pub original: Files,
-    pub shrunk: Files,
+    pub original: FileSize,
+    pub shrunk: FileSize,
     pub attempt: Attempt,
     pub failure: Failure,
     pub is_fully_shrunk: bool,
@@ -34,9 +35,25 @@ pub struct Finding {
     pub passes: u32,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct FileSize {
+    pub cases: u64,
+    pub bytes: u64,
+}
+
+impl FileSize {
+    pub fn of(grammar: &Grammar, input: &[u8]) -> Self {
+        let cases = Tape::read(grammar, input).map_or(0, |it| it.columns[grammar.case_count()][0]);
+        Self { cases: cases as u64, bytes: input.len() as u64 }
+    }
+}
+
 /// The state of making one failure small.
-struct Minimizer<'a> {
-    stress: &'a Stress<'a>,
+pub struct Minimizer<'a> {
+    evaluator: &'a Evaluator<'a>,
+    referee: &'a Referee<'a>,
+    solution: &'a dyn Executor,
+    rounds: &'a Rounds<'a>,
     verdict: Verdict,
     best: Attempt,
     deadline: Instant,
@@ -44,65 +61,53 @@ struct Minimizer<'a> {
     interruption: Option<RefereeError>,
 }
 
-impl Stress<'_> {
-    pub(super) fn again(&self, attempt: &Attempt, limits: Limits) -> Result<Attempt, RefereeError> {
-        let (input, answer) = (attempt.input.clone(), attempt.answer.clone());
-        self.referee.attempt(self.solution, input, answer, limits, || false)
+impl<'a> Minimizer<'a> {
+    pub fn new(
+        evaluator: &'a Evaluator<'a>,
+        solution: &'a dyn Executor,
+        rounds: &'a Rounds<'a>,
+        best: Attempt,
+        time: Duration,
+    ) -> Self {
+        let verdict = best.outcome.verdict().expect("only a failure is minimized");
+        let deadline = Instant::now() + time.min(Duration::from_secs(1 << 30));
+        let (referee, runs, interruption) = (&evaluator.referee, 0, None);
+        Self { evaluator, referee, solution, rounds, verdict, best, deadline, runs, interruption }
     }
 
     /// `start_up` is what the solution takes on the smallest file, if it passes that.
-    pub(super) fn minimize(
-        &self,
-        failed: Attempt,
-        round: u64,
-        start_up: Option<Duration>,
-        time: Duration,
-    ) -> Finding {
-        let (grammar, start) = (&self.referee.task.grammar, Instant::now());
-        let (original, first) = (Files::of(grammar, &failed.input), failed.outcome.failure.clone());
-        let first = first.expect("only a failure is minimized");
-        let deadline = start + time.min(Duration::from_secs(1 << 30));
-        let mut minimizer = Minimizer {
-            stress: self,
-            verdict: first.verdict,
-            best: failed,
-            deadline,
-            runs: 0,
-            interruption: None,
-        };
-        let is_fully_shrunk = match first.verdict {
+    pub fn minimize(mut self, round: u64, start_up: Option<Duration>) -> Counterexample {
+        let grammar = &self.referee.task.grammar;
+        let original = FileSize::of(grammar, &self.best.input);
+        let is_fully_shrunk = match self.verdict {
             Verdict::TimeLimit | Verdict::MemoryLimit if round == 1 => {
-                minimizer.measure(minimizer.best.input.clone(), 2.0);
+                self.measure(self.best.input.clone(), 2.0);
                 true
             }
-            Verdict::TimeLimit => minimizer.shrink_timeout(start_up.unwrap_or_default()),
-            _ => minimizer.shrink() && minimizer.try_shorter_files(),
+            Verdict::TimeLimit => self.shrink_timeout(start_up.unwrap_or_default()),
+            _ => self.shrink() && self.try_shorter_files(),
         };
-        let (reruns, passes) = minimizer.rerun();
-        let Minimizer { best: mut attempt, interruption, .. } = minimizer;
+        let (reruns, passes) = self.rerun();
+        let Self { evaluator, referee, best: mut attempt, interruption, .. } = self;
         if attempt.answer.is_none() {
-            let patience = self.referee.time_limit / 4;
-            attempt.answer = self.referee.answer(&attempt.input, patience, || false).ok().flatten();
+            let answer = evaluator.answer(&attempt.input, referee.time_limit / 4, &|| false);
+            attempt.answer = answer.ok().flatten();
         }
-        let (shrunk, failure) =
-            (Files::of(grammar, &attempt.input), attempt.outcome.failure.clone().unwrap_or(first));
-        Finding {
+        Counterexample {
             round,
             original,
-            shrunk,
+            shrunk: FileSize::of(grammar, &attempt.input),
+            failure: attempt.outcome.failure.clone().expect("only failures are kept"),
             attempt,
-            failure,
             is_fully_shrunk,
             interruption,
             reruns,
             passes,
         }
     }
-}
 
-impl Minimizer<'_> {
     fn tape(&self) -> Option<Tape> {
-        Tape::read(&self.stress.referee.task.grammar, &self.best.input)
+        Tape::read(&self.referee.task.grammar, &self.best.input)
     }
 
     /// The result of a step, or `None` for an error that ends shrinking. A helper's own failure
@@ -119,7 +124,7 @@ impl Minimizer<'_> {
 
     /// Keeps `input` if it fails in the same way.
     fn try_file(&mut self, input: Vec<u8>) -> Option<bool> {
-        let Stress { referee, solution, .. } = self.stress;
+        let Self { evaluator, referee, solution, .. } = *self;
         self.runs = Some(self.runs + 1).filter(|&runs| runs <= SHRINK_RUNS)?;
         let needs_answer = !matches!(self.verdict, Verdict::RuntimeError | Verdict::MemoryLimit);
         let patience = self
@@ -128,13 +133,13 @@ impl Minimizer<'_> {
             .as_ref()
             .filter(|_| needs_answer)
             .map(|it| (2 * it.time).max(referee.time_limit / 4));
-        let attempt = referee.admits(&input).and_then(|is_admitted| {
+        let attempt = evaluator.admits(&input).and_then(|is_admitted| {
             let wanted = patience.filter(|_| is_admitted);
-            let answer =
-                wanted.map_or(Ok(None), |patience| referee.answer(&input, patience, || false))?;
+            let answer = wanted
+                .map_or(Ok(None), |patience| evaluator.answer(&input, patience, &|| false))?;
             let is_ready = is_admitted && answer.is_some() == patience.is_some();
             is_ready
-                .then(|| referee.attempt(solution, input, answer, referee.limits(), || false))
+                .then(|| referee.attempt(solution, input, answer, referee.limits(), &|| false))
                 .transpose()
         });
         let failed = self.absorb(attempt)?.filter(|it| it.outcome.verdict() == Some(self.verdict));
@@ -143,7 +148,7 @@ impl Minimizer<'_> {
 
     fn shrink(&mut self) -> bool {
         let (task, suspect) =
-            (self.stress.referee.task, self.best.outcome.failure.as_ref().and_then(|it| it.case));
+            (self.referee.task, self.best.outcome.failure.as_ref().and_then(|it| it.case));
         self.tape().is_some_and(|tape| {
             shrink(task, tape, suspect, Some(self.deadline), &mut |input| self.try_file(input))
         })
@@ -152,7 +157,7 @@ impl Minimizer<'_> {
     /// Removing things can end at a file that is longer than another which fails. So this draws
     /// shorter files afresh, and shrinks any that fails. Returns whether it finished.
     fn try_shorter_files(&mut self) -> bool {
-        let (grammar, start) = (&self.stress.referee.task.grammar, Instant::now());
+        let (grammar, start) = (&self.referee.task.grammar, Instant::now());
         let is_length = Sizes::new(grammar).is_length;
         let longest = |tape: &Tape| {
             let lengths = (0..is_length.len())
@@ -169,8 +174,7 @@ impl Minimizer<'_> {
         for number in numbers.take_while(|_| start.elapsed() < FRESH.1 * times) {
             let Some(tape) = self.tape() else { break };
             let Some(length @ 2..=20) = longest(&tape) else { break };
-            let Ok(input) =
-                self.stress.rounds.short_file(length - 1 - Int::from(number / 10 % 2), number)
+            let Ok(input) = self.rounds.short_file(length - 1 - Int::from(number / 10 % 2), number)
             else {
                 break;
             };
@@ -189,7 +193,7 @@ impl Minimizer<'_> {
     /// A try that times out is costly. So this shrinks for as long as the solution is far slower
     /// than at start-up, and then looks back for the last file that is over the real limit.
     fn shrink_timeout(&mut self, start_up: Duration) -> bool {
-        let Stress { referee, solution, .. } = self.stress;
+        let Self { evaluator, referee, solution, .. } = *self;
         let (slow, mut steps) = (
             (referee.time_limit / 40).max(3 * start_up).max(Duration::from_millis(50)),
             Vec::<Vec<u8>>::new(),
@@ -197,12 +201,12 @@ impl Minimizer<'_> {
         let halfway = self.deadline - self.deadline.saturating_duration_since(Instant::now()) / 2;
         let Some(tape) = self.tape() else { return false };
         let is_finished = shrink(referee.task, tape, None, Some(halfway), &mut |input| {
-            if !self.absorb(referee.admits(&input))? {
+            if !self.absorb(evaluator.admits(&input))? {
                 return Some(false);
             }
             let (start, unjudged) = (Instant::now(), Referee { checker: None, ..*referee });
             let attempt = unjudged
-                .attempt(solution, input, None, referee.limits(), || start.elapsed() > slow);
+                .attempt(solution, input, None, referee.limits(), &|| start.elapsed() > slow);
             let Some(attempt) =
                 self.absorb(attempt.map(Some))?.filter(|it| it.outcome.usage.wall > slow)
             else {
@@ -229,16 +233,16 @@ impl Minimizer<'_> {
 
     /// Runs `input` with more room, to see what it takes. Keeps it if that is clearly too much.
     fn measure(&mut self, input: Vec<u8>, time_factor: f64) -> bool {
-        let Stress { referee, solution, .. } = self.stress;
+        let Self { referee, solution, .. } = *self;
         let scaled = |factor: f64| {
             Duration::try_from_secs_f64(referee.time_limit.as_secs_f64() * factor)
                 .unwrap_or(Duration::MAX)
         };
         let memory = Some(referee.memory_limit.saturating_add(2 << 30));
         let wide = Limits { cpu: Some(scaled(time_factor)), memory, ..referee.limits() };
-        let attempt = referee.attempt(solution, input, None, wide, || false);
+        let attempt = referee.attempt(solution, input, None, wide, &|| false);
         let Some(Some(mut attempt)) = self.absorb(attempt.map(Some)) else { return false };
-        let limits = Limits { allowance: solution.allowance, ..referee.limits() };
+        let limits = Limits { allowance: solution.allowance(), ..referee.limits() };
         let is_clear =
             Limits { cpu: Some(scaled(1.1)), ..limits }.broken(&attempt.outcome.usage).is_some();
         attempt.outcome.failure = limits.broken(&attempt.outcome.usage);
@@ -256,7 +260,9 @@ impl Minimizer<'_> {
             && runs < RERUNS.0
             && (runs < 3 || start.elapsed() < RERUNS.1)
         {
-            let Ok(attempt) = self.stress.again(&self.best, self.stress.referee.limits()) else {
+            let Ok(attempt) =
+                self.referee.judge(self.solution, &self.best.input, self.best.answer.as_ref())
+            else {
                 break;
             };
             runs += 1;

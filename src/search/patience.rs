@@ -3,21 +3,21 @@
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use super::rounds::Extent;
+use super::sources::Extent;
 use crate::referee::Answer;
 
 /// An answer that takes this much longer than the first is not asked for again at that size.
 const SLOW: Duration = Duration::from_millis(100);
 
 #[derive(Debug, Default)]
-pub struct Reach {
+pub struct ReferenceSpeed {
     /// What the reference took on the smallest file.
     start_up: OnceLock<Duration>,
     /// Where it was slow, and whether it answered at all.
     slow: Mutex<Vec<(Extent, bool)>>,
 }
 
-impl Reach {
+impl ReferenceSpeed {
     /// How long to wait. Most references that need long for a small file would need for ever.
     pub fn patience(&self, extent: Extent, time_limit: Duration) -> Duration {
         match self.start_up.get() {

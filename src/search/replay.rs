@@ -1,5 +1,6 @@
 //! Plays a tape again with some values changed, and makes all that depends on them follow.
 
+use std::iter::repeat_n;
 use std::ops::Range;
 
 use crate::generate::Sizes;
@@ -7,10 +8,11 @@ use crate::grammar::{BlockId, Expr, FieldId, Grammar, Int, Interval, Relation, R
 use crate::grammar::{Test, ValueKind};
 use crate::tape::Tape;
 
-/// What goes when a length is lowered. By default, that is the end of whatever it counts.
+/// What goes when a length is lowered, or is repeated when one is raised. By default, that is the
+/// end of whatever it counts.
 #[derive(Debug, Default)]
-pub struct Removal {
-    /// For each position along that length, whether it goes.
+pub struct Resize {
+    /// For each position along that length, whether it is one of those.
     pub positions: Vec<bool>,
     /// A graph's edges go by themselves.
     pub edges: Option<(BlockId, Vec<bool>)>,
@@ -18,6 +20,8 @@ pub struct Removal {
     pub renumbering: Option<(Slot, Vec<usize>)>,
     /// Whether a value that goes is added to the next one, which keeps their sum.
     pub keeps_sums: bool,
+    /// The most rows or characters that a list may gain.
+    pub growth: usize,
 }
 
 /// What a grammar says of how values depend on each other.
@@ -49,21 +53,21 @@ impl<'a> Replayer<'a> {
         Self { grammar, sizes, bounds, permutations }
     }
 
-    /// The tape in which each value is what `wish` makes of its slot, its index and itself.
+    /// The tape in which each value is what `change` makes of its slot, its index and itself.
     ///
-    /// It is `None` if something would have to grow, and otherwise likely to be legal.
+    /// It is `None` if something would have to grow too much, and otherwise likely to be legal.
     pub fn replay(
         &self,
         tape: &Tape,
-        wish: &dyn Fn(Slot, usize, Int) -> Int,
-        removal: &Removal,
+        change: &dyn Fn(Slot, usize, Int) -> Int,
+        resize: &Resize,
     ) -> Option<Tape> {
         let (grammar, slots) = (self.grammar, self.grammar.slots.len());
         let mut replay = Replay {
             replayer: self,
             old: tape,
-            wish,
-            removal,
+            change,
+            resize,
             new: Tape::new(grammar),
             taken: vec![0; slots],
             characters_taken: vec![0; grammar.fields.len()],
@@ -71,6 +75,7 @@ impl<'a> Replayer<'a> {
             after: vec![0; slots],
             owed: vec![0; slots],
             ranked: vec![0; slots],
+            repetition: 0,
         };
         let count = grammar.case_count();
         if grammar.fields.iter().all(|field| field.slot != count) {
@@ -79,13 +84,35 @@ impl<'a> Replayer<'a> {
         replay.row(0..grammar.steps.len(), true)?;
         Some(replay.new)
     }
+
+    /// The header and first `cases[0]` cases of one tape, and then the last `cases[1]` of another.
+    pub fn splice(&self, [first, second]: [&Tape; 2], cases: [usize; 2]) -> Option<Tape> {
+        let (grammar, count, mut both) = (self.grammar, self.grammar.case_count(), first.clone());
+        let is_in_case = |&slot: &Slot| {
+            slot != count
+                && grammar.outward(grammar.slots[slot].block).any(|it| it == grammar.cases)
+        };
+        for slot in (0..grammar.slots.len()).filter(is_in_case) {
+            both.columns[slot].extend(&second.columns[slot]);
+        }
+        for (index, _) in grammar.fields.iter().enumerate().filter(|it| is_in_case(&it.1.slot)) {
+            both.strings[index].extend(&second.strings[index]);
+        }
+        both.columns[count][0] += second.columns[count][0];
+        let all = both.columns[count][0] as usize;
+        let between = cases[0]..all.checked_sub(cases[1])?;
+        let positions = (0..all).map(|case| between.contains(&case)).collect();
+        let change =
+            |slot, _, value| if slot == count { value - between.len() as Int } else { value };
+        self.replay(&both, &change, &Resize { positions, ..Resize::default() })
+    }
 }
 
 struct Replay<'a> {
     replayer: &'a Replayer<'a>,
     old: &'a Tape,
-    wish: &'a dyn Fn(Slot, usize, Int) -> Int,
-    removal: &'a Removal,
+    change: &'a dyn Fn(Slot, usize, Int) -> Int,
+    resize: &'a Resize,
     new: Tape,
     /// How far each column of the old tape is played.
     taken: Vec<usize>,
@@ -97,6 +124,8 @@ struct Replay<'a> {
     owed: Vec<Int>,
     /// How much of each new column is complete permutations.
     ranked: Vec<usize>,
+    /// How often the current row has been played before.
+    repetition: usize,
 }
 
 impl Replay<'_> {
@@ -119,18 +148,22 @@ impl Replay<'_> {
     }
 
     fn repeat(&mut self, block: BlockId, is_kept: bool) -> Option<()> {
-        let (grammar, removal) = (self.replayer.grammar, self.removal);
+        let (grammar, resize) = (self.replayer.grammar, self.resize);
         let repeat = grammar.repeat(block);
         let rows = |slots: &[Int]| usize::try_from(repeat.count.value(slots)?).ok();
         let (old, new) = (rows(&self.before)?, if is_kept { rows(&self.after)? } else { 0 });
-        let edges = removal.edges.as_ref().filter(|(edges, _)| *edges == block);
-        let mut kept = 0;
-        for (row, stays) in
-            staying(old, new, edges.map_or(&removal.positions, |it| &it.1))?.enumerate()
-        {
-            kept += Int::from(stays);
-            (self.before[repeat.index], self.after[repeat.index]) = (row as Int + 1, kept);
-            self.row(grammar.blocks[block].steps.clone(), stays)?;
+        let edges = resize.edges.as_ref().filter(|(edges, _)| *edges == block);
+        let (marked, mut kept) = (edges.map_or(&resize.positions, |it| &it.1), 0);
+        for (row, copies) in copies(old, new, marked, resize.growth)?.enumerate() {
+            let start = (copies > 1).then(|| (self.taken.clone(), self.characters_taken.clone()));
+            for repetition in 0..copies.max(1) {
+                if let Some(start) = start.clone() {
+                    (self.taken, self.characters_taken) = start;
+                }
+                (kept, self.repetition) = (kept + Int::from(copies > 0), repetition);
+                (self.before[repeat.index], self.after[repeat.index]) = (row as Int + 1, kept);
+                self.row(grammar.blocks[block].steps.clone(), copies > 0)?;
+            }
         }
         Some(())
     }
@@ -146,8 +179,9 @@ impl Replay<'_> {
                 let old = self.before[slot] as usize;
                 let new = if is_kept { self.after[slot].try_into().ok()? } else { 0 };
                 let string = &self.old.strings[index][self.characters_taken[index]..][..old];
-                let both = string.iter().zip(staying(old, new, &self.removal.positions)?);
-                self.new.strings[index].extend(both.filter(|it| it.1).map(|it| it.0));
+                let copies = copies(old, new, &self.resize.positions, self.resize.growth)?;
+                let both = string.iter().zip(copies);
+                self.new.strings[index].extend(both.flat_map(|(&it, copies)| repeat_n(it, copies)));
                 self.characters_taken[index] += old;
             }
         }
@@ -165,15 +199,15 @@ impl Replay<'_> {
     fn value(&mut self, slot: Slot, bounds: &[(Relation, &Expr)], is_kept: bool) -> Option<()> {
         let (old, Replayer { grammar, sizes, .. }) = (self.copy(slot, false)?, self.replayer);
         if !is_kept {
-            if self.removal.keeps_sums && sizes.is_free_value(grammar, slot) {
+            if self.resize.keeps_sums && sizes.is_free_value(grammar, slot) {
                 self.owed[slot] = self.owed[slot].checked_add(old)?;
             }
             return Some(());
         }
-        let wished = (self.wish)(slot, self.taken[slot] - 1, old);
-        let mut value = wished.checked_add(std::mem::take(&mut self.owed[slot]))?;
+        let changed = (self.change)(slot, self.taken[slot] - 1, old);
+        let mut value = changed.checked_add(std::mem::take(&mut self.owed[slot]))?;
         if !sizes.is_permutation[slot] {
-            value = self.renumbered(slot, value).unwrap_or(value);
+            value = self.new_vertex(slot).or(self.renumbered(slot, value)).unwrap_or(value);
             for (relation, bound) in bounds {
                 // Only a bound that has moved takes the value along.
                 if let Some(now) =
@@ -189,7 +223,7 @@ impl Replay<'_> {
     }
 
     fn renumbered(&self, slot: Slot, value: Int) -> Option<Int> {
-        let (length, numbers) = self.removal.renumbering.as_ref()?;
+        let (length, numbers) = self.resize.renumbering.as_ref()?;
         let is_affected = self.before[*length] != self.after[*length]
             && self.replayer.sizes.within[slot].contains(length);
         let first = self.replayer.grammar.slots[slot].range.min.clamp(0, 1);
@@ -197,7 +231,15 @@ impl Replay<'_> {
         Some(first + *numbers.get(position)? as Int)
     }
 
-    /// Closes the gaps in a permutation that has lost values.
+    /// A repeated edge of a graph that has gained vertices leads to one of those.
+    fn new_vertex(&self, slot: Slot) -> Option<Int> {
+        let mut graphs = self.replayer.grammar.collections.iter().filter(|_| self.repetition > 0);
+        let [_, last] = graphs.find(|it| it.members.get(1) == Some(&slot))?.vertices.as_ref()?;
+        let vertex = last.value(&self.before)? + self.repetition as Int;
+        (vertex <= last.value(&self.after)?).then_some(vertex)
+    }
+
+    /// Makes a permutation whole that has lost or repeated values.
     fn rank(&mut self, slot: Slot) {
         let column = &mut self.new.columns[slot];
         let mut order: Vec<usize> = (self.ranked[slot]..column.len()).collect();
@@ -207,14 +249,69 @@ impl Replay<'_> {
     }
 }
 
-/// For each of `old` rows whether it stays, so that `new` do. Those at `removed` positions go first.
-fn staying(old: usize, new: usize, removed: &[bool]) -> Option<impl Iterator<Item = bool>> {
-    let (mut to_go, len) = (old.checked_sub(new)?, removed.len());
-    Some((0..old).map(move |row| {
+/// How often each of `old` rows is played, so that there are `new`. Those at `marked` positions
+/// are the first to go or to be repeated.
+fn copies(
+    old: usize,
+    new: usize,
+    marked: &[bool],
+    growth: usize,
+) -> Option<impl Iterator<Item = usize>> {
+    let (mut to_go, mut to_add, len) =
+        (old.saturating_sub(new), new.saturating_sub(old), marked.len());
+    let is_possible = to_add == 0 || (old > 0 && to_add <= growth);
+    is_possible.then_some((0..old).map(move |row| {
         // `n-1` rows belong to the positions after the first, and `2*n` rows to each in pairs.
         let position = if old <= len { row + len - old } else { row * len / old };
-        let goes = to_go == old - row || (to_go > 0 && removed.get(position) == Some(&true));
+        let is_marked = marked.get(position) == Some(&true);
+        let goes = to_go == old - row || (to_go > 0 && is_marked);
         to_go -= usize::from(goes);
-        !goes
+        let added = if is_marked || row + 1 == old { std::mem::take(&mut to_add) } else { 0 };
+        usize::from(!goes) + added
     }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::compact_task;
+
+    /// `text` with its first value raised by `more`, and its second position repeated.
+    fn grown(layout: &str, limits: &str, text: &str, more: Int) -> Option<String> {
+        let grammar = &compact_task(layout, limits, "").grammar;
+        let (tape, first) = (Tape::read(grammar, text.as_bytes())?, grammar.fields[0].slot);
+        let positions = (0..tape.columns[first][0]).map(|position| position == 1).collect();
+        let resize = Resize { positions, growth: 2, ..Resize::default() };
+        let change = |slot, _, value| if slot == first { value + more } else { value };
+        let grown = Replayer::new(grammar).replay(&tape, &change, &resize)?;
+        String::from_utf8(grown.text(grammar)?).ok()
+    }
+
+    #[test]
+    fn a_list_grows_by_repeating_a_position_and_keeps_its_kind() {
+        #[rustfmt::skip]
+        let rows = [
+            ("n; a[n]; s", "len(s) <= 9", "3\n7 8 9\nxy\n", "5\n7 8 8 8 9\nxy\n"),
+            ("n; p[n]", "permutation(p)", "3\n3 1 2\n", "5\n5 1 2 3 4\n"),
+            ("n; s", "len(s) == n", "3\nabc\n", "5\nabbbc\n"),
+            ("n; repeat n-1:; >u v", "tree(n, u, v)", "3\n1 2\n2 3\n", "5\n1 2\n1 4\n1 5\n2 3\n"),
+            ("t; cases t:; >n; >a[n]", "", "2\n1\n4\n2\n5 6\n", "4\n1\n4\n2\n5 6\n2\n5 6\n2\n5 6\n"),
+        ];
+        for (layout, limits, text, expected) in rows {
+            assert_eq!(grown(layout, limits, text, 2).as_deref(), Some(expected));
+            assert_eq!(grown(layout, limits, text, 3), None, "{layout}");
+        }
+    }
+
+    #[test]
+    fn a_splice_has_the_start_of_one_file_and_the_end_of_another() {
+        for (layout, texts) in [
+            ("t k; cases t:; >s", ["2 7\na\nbb\n", "3 8\nc\ndd\ne\n", "3 7\na\ndd\ne\n"]),
+            ("cases until end:; >s", ["a\nbb\n", "c\ndd\ne\n", "a\ndd\ne\n"]),
+        ] {
+            let grammar = &compact_task(layout, "len(s) <= 9", "").grammar;
+            let [first, second, both] = texts.map(|it| Tape::read(grammar, it.as_bytes()).unwrap());
+            assert_eq!(Replayer::new(grammar).splice([&first, &second], [1, 2]), Some(both));
+        }
+    }
 }

@@ -11,6 +11,8 @@ mod join;
 mod pace;
 mod queue;
 mod runner;
+#[cfg(test)]
+mod tests;
 
 use std::fs::File;
 use std::io::{Seek, Write};
@@ -21,7 +23,7 @@ use std::time::{Duration, Instant};
 
 use crate::pipeline::ordered::{self, Backlog, Feeder, Halt};
 use crate::pipeline::{self, Options, Summary};
-use crate::program::{Failure, Program, ProgramError, temporary_file};
+use crate::program::{Executor, Failure, ProgramError, temporary_file};
 use crate::source::Source;
 use crate::task::Task;
 use cutter::{Cutter, Cutting, Job};
@@ -89,7 +91,7 @@ pub enum Event<'a> {
 /// A program, and the terms on which it answers a task's inputs.
 pub struct Sharded<'a> {
     pub task: &'a Task,
-    pub program: &'a Program,
+    pub program: &'a dyn Executor,
     pub options: &'a Options,
     /// Whether a shard may break the limits on cases and totals.
     pub any_count: bool,
@@ -173,7 +175,7 @@ impl Sharded<'_> {
             Some(error) => Err(error),
             None if is_late() => Ok(None),
             None if cases > 0 && !joiner.has_output() => {
-                Err(ShardError::Silent(self.program.name.clone()))
+                Err(ShardError::Silent(self.program.name().to_owned()))
             }
             None => Ok(Some(cases)),
         }

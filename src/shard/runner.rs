@@ -91,7 +91,7 @@ impl Runner<'_> {
             },
         };
         Err(ShardError::Case(Box::new(CaseFailure {
-            program: program.name.clone(),
+            program: program.name().to_owned(),
             cases: shard.numbers(cases),
             failure,
             input: input.concat(),

@@ -80,7 +80,10 @@ pub fn stored(bytes: &[u8]) -> Source<'static> {
 }
 
 #[cfg(feature = "cli")]
-pub use described::*;
+pub use {described::*, function::Function};
+
+#[cfg(feature = "cli")]
+mod function;
 
 #[cfg(feature = "cli")]
 mod described {

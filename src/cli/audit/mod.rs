@@ -17,7 +17,7 @@ use crate::commands::audit::{Data, Solution, Writes, audit, submissions};
 use crate::os::cleanup::Temporary;
 use crate::os::unpack;
 use crate::referee::GameOracle;
-use crate::referee::{Answerer, Spacing};
+use crate::referee::Spacing;
 use crate::text::quote;
 
 /// Say whether a folder of judge data is right and strong, and mend it
@@ -92,8 +92,7 @@ impl Args {
             trusts_reference: self.force,
         };
         ensure!(
-            !matches!(referee.answerer, Answerer::Nobody)
-                || !(self.fix || self.strengthen.is_some()),
+            referee.oracle.is_some() || !(self.fix || self.strengthen.is_some()),
             "--fix and --strengthen write answers, so they need --reference"
         );
         let data = Data::new(root, referee, game.as_ref(), &self.jobs.options(), self.any_count);

@@ -20,12 +20,12 @@ use super::screen;
 use crate::os::given;
 use crate::referee::GameOracle;
 use crate::referee::{RefereeError, Spacing};
-use crate::search::{Budget, Event, Finding, Stress, StressError};
+use crate::search::{Counterexample, Evaluator, SearchError, Stress, StressBudget, StressEvent};
 use crate::split::legal_text;
 use crate::task::Task;
 use crate::text::quote::{counted, grouped, shell_words};
 use crate::validate::Validator;
-use report::Report;
+use report::StressReport;
 
 /// Find a small input that breaks a solution (this is not a sandbox)
 #[derive(Debug, clap::Args)]
@@ -98,30 +98,35 @@ impl Args {
             _ => Spacing::LineBreaks,
         };
         let referee = self.judging.referee(&task, game.as_ref(), &helpers, spacing);
-        let stress = Stress::new(referee, game.as_ref(), &solution, self.seed)?;
+        let evaluator = Evaluator::new(referee);
+        let stress = Stress::new(&evaluator, game.as_ref(), &solution, self.seed)?;
 
         let (start, progress) = (Instant::now(), Progress::of_steps());
         let show = |event| {
             progress.say(match event {
-                Event::Passed(files) => format!("{} passed", counted(files, "file")),
-                Event::Shrinking(verdict) => format!("{}; shrinking", verdict.name()),
+                StressEvent::Passed(files) => format!("{} passed", counted(files, "file")),
+                StressEvent::Shrinking(verdict) => format!("{}; shrinking", verdict.name()),
             });
         };
-        let budget =
-            self.rounds.map(|it| Budget::Rounds(it.get())).or(self.duration.map(Budget::Time));
+        let budget = self
+            .rounds
+            .map(|it| StressBudget::Rounds(it.get()))
+            .or(self.duration.map(StressBudget::Time));
         let result = match own_file {
-            Some(input) => stress.start_from(input, self.duration, show),
-            None => {
-                stress.search(budget.unwrap_or(Budget::Usual), self.jobs.options().threads, show)
-            }
+            Some(input) => stress.start_from(&input, self.duration, show),
+            None => stress.search(
+                budget.unwrap_or(StressBudget::Usual),
+                self.jobs.options().threads,
+                show,
+            ),
         };
         drop(progress);
-        let (coverage, finding) = result.map_err(|error| match error {
-            StressError::Referee(RefereeError::Helper(fault)) => self.saving.helper_failed(&fault),
+        let (passes, finding) = result.map_err(|error| match error {
+            SearchError::Referee(RefereeError::Helper(fault)) => self.saving.helper_failed(&fault),
             error => error.into(),
         })?;
-        if coverage.dropped > 9 * coverage.passed.count.max(1) {
-            let (dropped, all) = (grouped(coverage.dropped), counted(coverage.rounds(), "file"));
+        if passes.dropped > 9 * (passes.passed.files - passes.mutants).max(1) {
+            let (dropped, all) = (grouped(passes.dropped), counted(passes.rounds(), "file"));
             warn(format_args!(
                 "the validator dropped {dropped} of {all}; say more in the description's limits"
             ));
@@ -133,12 +138,12 @@ impl Args {
         // The failure is shown even if it cannot be saved.
         let saved = finding.as_ref().map(|finding| self.save(finding)).transpose();
         let folder = saved.as_ref().ok().and_then(Option::as_deref);
-        let has_open_count = stress.has_open_count();
-        let report = Report { args: &self, referee, solution: &solution, has_open_count, folder };
+        let game = game.as_ref().filter(|_| referee.reference().is_none());
+        let report = StressReport { args: &self, referee, solution: &solution, game, folder };
         match &finding {
-            _ if self.json => screen::print_json(&report.json(&coverage, finding.as_ref()))?,
+            _ if self.json => screen::print_json(&report.json(&passes, finding.as_ref()))?,
             Some(finding) => report.failure(finding).print()?,
-            None => report.pass(&coverage, start.elapsed()).print()?,
+            None => report.pass(&passes, start.elapsed()).print()?,
         }
         Ok(if saved?.is_some() { FOUND_FAULT.into() } else { ExitCode::SUCCESS })
     }
@@ -153,7 +158,7 @@ impl Args {
         })
     }
 
-    fn save(&self, Finding { attempt, .. }: &Finding) -> anyhow::Result<PathBuf> {
+    fn save(&self, Counterexample { attempt, .. }: &Counterexample) -> anyhow::Result<PathBuf> {
         let texts = [
             ("in", Some(&attempt.input[..])),
             ("ans", attempt.answer.as_ref().map(|answer| &answer.text[..])),

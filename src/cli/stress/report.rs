@@ -9,28 +9,30 @@ use serde_json::{Value, json};
 
 use super::Args;
 use crate::cli::screen::{self, BAD, FAINT, GOOD, HEADING, Screen, excerpt, paint};
+use crate::coverage::Reached;
 use crate::generate::Sizes;
 use crate::grammar::{Interval, SlotInfo, wording};
 use crate::os::process::stack_size;
 use crate::program::{Program, Verdict};
-use crate::referee::{Answerer, Referee, Spacing};
-use crate::search::{Coverage, Files, Finding};
+use crate::referee::{GameOracle, Referee, Spacing};
+use crate::search::{Counterexample, Passes, has_open_count};
 use crate::text::quote::{self, counted, duration, grouped, shell_word, shell_words};
 
 const MARGIN: usize = 9;
 
-pub struct Report<'a> {
+pub struct StressReport<'a> {
     pub args: &'a Args,
     pub referee: Referee<'a>,
     pub solution: &'a Program,
-    pub has_open_count: bool,
+    /// The game, if it gives the answers.
+    pub game: Option<&'a GameOracle<'a>>,
     /// Where the failure is saved.
     pub folder: Option<&'a Path>,
 }
 
-impl Report<'_> {
-    pub fn failure(&self, finding: &Finding) -> Screen {
-        let Finding { attempt, failure, original, shrunk, .. } = finding;
+impl StressReport<'_> {
+    pub fn failure(&self, finding: &Counterexample) -> Screen {
+        let Counterexample { attempt, failure, original, shrunk, .. } = finding;
         let mut screen = Screen::default();
         screen.line(format_args!("{}: {}", paint(BAD, failure.verdict.name()), failure.detail));
         let origin =
@@ -39,11 +41,11 @@ impl Report<'_> {
             (before, after) if before > after => {
                 format!("shrunk from {} to {after}", counted(before, "case"))
             }
-            _ if original.most_bytes > shrunk.most_bytes => {
+            _ if original.bytes > shrunk.bytes => {
                 format!(
                     "shrunk from {} to {}",
-                    counted(original.most_bytes, "byte"),
-                    grouped(shrunk.most_bytes)
+                    counted(original.bytes, "byte"),
+                    grouped(shrunk.bytes)
                 )
             }
             (_, cases) => counted(cases, "case"),
@@ -95,8 +97,12 @@ impl Report<'_> {
         screen
     }
 
-    fn hints(&self, Finding { attempt, failure, round, shrunk, .. }: &Finding) -> Vec<String> {
-        let (Referee { answerer, checker, spacing, .. }, verdict) = (self.referee, failure.verdict);
+    fn hints(
+        &self,
+        Counterexample { attempt, failure, round, shrunk, .. }: &Counterexample,
+    ) -> Vec<String> {
+        let (Referee { task, oracle, checker, spacing, .. }, verdict) =
+            (self.referee, failure.verdict);
         let source = self.solution.source.as_ref().and_then(|path| std::fs::read(path).ok());
         let has_freopen =
             source.is_some_and(|text| memchr::memmem::find(&text, b"freopen").is_some());
@@ -111,7 +117,7 @@ impl Report<'_> {
                 "it must read stdin and write stdout; remove any freopen, or put it under #ifndef ONLINE_JUDGE".into(),
             ),
             (
-                verdict == Verdict::TimeLimit && self.has_open_count && shrunk.cases > 1,
+                verdict == Verdict::TimeLimit && has_open_count(&task.grammar) && shrunk.cases > 1,
                 "nothing limits the number of cases; if the judge's data has fewer, add a limit".into(),
             ),
             (
@@ -119,7 +125,7 @@ impl Report<'_> {
                 "if the judge ignores line breaks, add --tokens".into(),
             ),
             (
-                is_about_output && matches!(answerer, Answerer::Nobody),
+                is_about_output && oracle.is_none(),
                 "without --reference, the checker's answer file is empty".into(),
             ),
         ];
@@ -135,7 +141,7 @@ impl Report<'_> {
         build.iter().map(|words| shell_words(words) + " && ").chain([run]).collect()
     }
 
-    fn reproduce(&self, finding: &Finding) -> String {
+    fn reproduce(&self, finding: &Counterexample) -> String {
         let Args { problem, judging, from, limits, seed, exact, tokens, command, .. } = self.args;
         let mut words: Vec<OsString> =
             vec!["stonemill".into(), "stress".into(), problem.name.word().into()];
@@ -153,13 +159,16 @@ impl Report<'_> {
         shell_words(&[&words[..], &limits.words(), &["--".into()], command].concat())
     }
 
-    fn explain(&self, Finding { attempt, failure, shrunk, .. }: &Finding) -> Option<String> {
-        let Answerer::Game(game) = self.referee.answerer else { return None };
+    fn explain(
+        &self,
+        Counterexample { attempt, failure, shrunk, .. }: &Counterexample,
+    ) -> Option<String> {
+        let game = self.game?;
         let (case, slots) = (
             failure.case.or((shrunk.cases == 1).then_some(1))?,
             game.solvable.answer.arguments.slots(),
         );
-        let cases = game.answer(attempt.input.clone()).ok()?.cases;
+        let cases = game.answered(attempt.input.clone()).ok()?.cases;
         let given = cases
             .get(case as usize - 1)?
             .iter()
@@ -169,11 +178,11 @@ impl Report<'_> {
         Some(format!("stonemill explain {}{numbers}", shell_word(self.args.problem.name.word())))
     }
 
-    pub fn pass(&self, coverage: &Coverage, elapsed: Duration) -> Screen {
-        let (Coverage { passed, judged, .. }, mut screen) = (coverage, Screen::default());
+    pub fn pass(&self, passes: &Passes, elapsed: Duration) -> Screen {
+        let (Passes { passed, judged, .. }, mut screen) = (passes, Screen::default());
         let verdict =
-            paint(GOOD, if judged.count == 0 { "no crash or timeout" } else { "no failure" });
-        let (files, time) = (counted(passed.count, "file"), duration(elapsed.as_secs_f64()));
+            paint(GOOD, if judged.files == 0 { "no crash or timeout" } else { "no failure" });
+        let (files, time) = (counted(passed.files, "file"), duration(elapsed.as_secs_f64()));
         let short = self.sizes_not_reached(passed);
         let caveats = [
             (!short.is_empty()).then(|| format!("with {}", short.join(" and "))),
@@ -182,23 +191,23 @@ impl Report<'_> {
         let caveats: String = caveats.iter().flatten().map(|it| format!("; {it}")).collect();
         screen
             .line(format_args!("{verdict} in {files} (seed {}, {time}){caveats}", self.args.seed));
-        let reach = match (self.args.from.is_some(), coverage.is_sweep_whole) {
+        let reach = match (self.args.from.is_some(), passes.is_sweep_whole) {
             (true, _) => "only the file given",
             (_, false) => "the search ended before the largest files",
-            _ if coverage.dropped > 0 => "only the files that the validator accepts",
+            _ if passes.dropped > 0 => "only the files that the validator accepts",
             _ if !short.is_empty() => "samples of every size that could be drawn",
             _ => "samples from the smallest file to the largest",
         };
-        let size = ByteSize(passed.most_bytes).display().si();
+        let size = ByteSize(passes.most_bytes).display().si();
         screen.wrapped(
             MARGIN,
             "covered",
             &format!("{reach}: {}, up to {size} a file", counted(passed.cases, "case")),
         );
         screen.wrapped(MARGIN, "values", &self.ranges_in_words(passed));
-        let answers = match judged.count {
+        let answers = match judged.files {
             0 => "not judged; give --reference or --checker".to_owned(),
-            count if count == passed.count => "judged in every file".to_owned(),
+            count if count == passed.files => "judged in every file".to_owned(),
             count => format!(
                 "compared only in the {} that the reference reaches: {}",
                 counted(count, "file"),
@@ -206,15 +215,15 @@ impl Report<'_> {
             ),
         };
         screen.wrapped(MARGIN, "answers", &answers);
-        if let Answerer::Game(_) = self.referee.answerer {
-            let [won, lost] = [judged.cases - coverage.losses, coverage.losses].map(grouped);
+        if self.game.is_some() {
+            let [won, lost] = [judged.cases - passes.losses, passes.losses].map(grouped);
             screen.row(MARGIN, "cases", &format!("{won} won and {lost} lost by the first player"));
         }
-        if coverage.dropped > 0 {
+        if passes.dropped > 0 {
             screen.row(
                 MARGIN,
                 "dropped",
-                &format!("{} that the validator refused", counted(coverage.dropped, "more file")),
+                &format!("{} that the validator refused", counted(passes.dropped, "more file")),
             );
         }
         let (Referee { time_limit, memory_limit, .. }, more) =
@@ -224,10 +233,9 @@ impl Report<'_> {
                 if has_more { format!(" and {more} for its runtime") } else { String::new() };
             format!("at most {most} of {limit}{more}")
         };
-        let times =
-            [coverage.most_time, time_limit, more.time].map(|it| duration(it.as_secs_f64()));
+        let times = [passes.most_time, time_limit, more.time].map(|it| duration(it.as_secs_f64()));
         screen.row(MARGIN, "time", &usage(times, !more.time.is_zero()));
-        if let Some(most) = coverage.most_memory {
+        if let Some(most) = passes.most_memory {
             let sizes = [most, memory_limit, more.memory].map(|it| screen::memory(Some(it)));
             screen.row(MARGIN, "memory", &usage(sizes, more.memory > 0));
         }
@@ -235,7 +243,7 @@ impl Report<'_> {
     }
 
     /// Each length or count that no file had at its greatest, in words.
-    fn sizes_not_reached(&self, files: &Files) -> Vec<String> {
+    fn sizes_not_reached(&self, files: &Reached) -> Vec<String> {
         let grammar = &self.referee.task.grammar;
         let is_length = Sizes::new(grammar).is_length;
         let shortfall = |slot: usize| {
@@ -251,7 +259,7 @@ impl Report<'_> {
     }
 
     /// The name, least and greatest of each number and length that some files had.
-    fn ranges(&self, files: &Files) -> Vec<[String; 3]> {
+    fn ranges(&self, files: &Reached) -> Vec<[String; 3]> {
         let grammar = &self.referee.task.grammar;
         let slots = grammar.measured_slots();
         let row = |slot: usize| {
@@ -264,15 +272,15 @@ impl Report<'_> {
         slots.filter_map(row).collect()
     }
 
-    fn ranges_in_words(&self, files: &Files) -> String {
+    fn ranges_in_words(&self, files: &Reached) -> String {
         let ranges =
             self.ranges(files).into_iter().map(|[name, min, max]| format!("{name}={min}..{max}"));
         ranges.collect::<Vec<_>>().join(", ")
     }
 
-    pub fn json(&self, coverage: &Coverage, finding: Option<&Finding>) -> Value {
+    pub fn json(&self, passes: &Passes, finding: Option<&Counterexample>) -> Value {
         let text = String::from_utf8_lossy;
-        let failure = finding.map(|finding @ Finding { attempt, failure, .. }| {
+        let failure = finding.map(|finding @ Counterexample { attempt, failure, .. }| {
             let (stdout, stderr) = (&attempt.outcome.stdout, &attempt.outcome.stderr);
             json!({
                 "verdict": failure.verdict,
@@ -302,14 +310,14 @@ impl Report<'_> {
             "problem": self.referee.task.name,
             "seed": self.args.seed,
             "guessed_limits": self.referee.task.guesses,
-            "rounds_passed": coverage.passed.count,
-            "rounds_judged": coverage.judged.count,
-            "rounds_dropped": coverage.dropped,
-            "cases_passed": coverage.passed.cases,
-            "ranges_passed": ranges(&coverage.passed),
-            "ranges_judged": ranges(&coverage.judged),
-            "most_seconds": coverage.most_time.as_secs_f64(),
-            "most_memory_bytes": coverage.most_memory,
+            "rounds_passed": passes.passed.files,
+            "rounds_judged": passes.judged.files,
+            "rounds_dropped": passes.dropped,
+            "cases_passed": passes.passed.cases,
+            "ranges_passed": ranges(&passes.passed),
+            "ranges_judged": ranges(&passes.judged),
+            "most_seconds": passes.most_time.as_secs_f64(),
+            "most_memory_bytes": passes.most_memory,
             "failure": failure,
         })
     }

@@ -1,18 +1,13 @@
-//! Whether every answer in the data is the same, and the search for a legal input with another.
+//! Whether every answer in the data is the same.
 
 use std::io::{self, BufRead, BufReader, Read};
-use std::time::{Duration, Instant};
 
-use super::data::{AuditError, Data};
 use crate::compare::Label;
-use crate::referee::{Answer, Answerer, Referee, RefereeError};
-use crate::search::{Files, Rounds};
+use crate::referee::Referee;
 use crate::text::lexer::tokens;
 
 /// The most tokens of an answer that is known again.
 const LONGEST_ANSWER: usize = 4096;
-/// Another answer is easy to find if one of so many small files has it, in so much time.
-const EASY: (u64, Duration) = (400, Duration::from_secs(5));
 
 type Words = Vec<Vec<u8>>;
 
@@ -75,36 +70,6 @@ fn least_period(words: &Words, count: usize) -> usize {
             && words[period..] == words[..words.len() - period]
     };
     (1..words.len()).find(is_period).unwrap_or(words.len().max(1))
-}
-
-/// A small legal input whose answer by `answerer` passes `is_wanted`, which also gets its cases.
-pub fn find_answer(
-    data: &Data<'_>,
-    answerer: Answerer<'_>,
-    is_wanted: impl Fn(&Answer, u64) -> bool,
-) -> Result<Option<Vec<u8>>, AuditError> {
-    let (referee, start) = (Referee { answerer, ..data.referee }, Instant::now());
-    // Without ranges to draw from, nothing is easy to find.
-    let Ok(rounds) = Rounds::new(referee.task, data.game, true, 1) else { return Ok(None) };
-    for round in
-        (0..EASY.0).take_while(|_| start.elapsed() < EASY.1).filter(|&it| rounds.is_small(it))
-    {
-        let Ok(input) = rounds.file(round) else { break };
-        let answered = referee.admits(&input).and_then(|is_legal| {
-            is_legal.then(|| referee.answer(&input, referee.time_limit / 4, || false)).transpose()
-        });
-        match answered.map(Option::flatten) {
-            Ok(Some(answer))
-                if is_wanted(&answer, Files::of(&referee.task.grammar, &input).cases) =>
-            {
-                return Ok(Some(input));
-            }
-            // The file may break a promise that only the statement makes.
-            Ok(_) | Err(RefereeError::Helper(_)) => {}
-            Err(error) => return Err(error.into()),
-        }
-    }
-    Ok(None)
 }
 
 #[cfg(test)]

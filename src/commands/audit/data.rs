@@ -8,12 +8,12 @@ use super::files::{self, WithoutCrlf};
 use super::programs::Solution;
 use crate::os::Input;
 use crate::package::{Listing, Test};
-use crate::pipeline::{Error, Options, Trailing, solve_source};
+use crate::pipeline::{Error, Options, Trailing};
 use crate::program::{Program, ProgramError, Verdict, temporary_file};
 use crate::referee::GameOracle;
-use crate::referee::{Answerer, HelperFault, Referee, RefereeError, SMALLER_INPUTS};
-use crate::search::StressError;
-use crate::shard::{ShardError, Sharded};
+use crate::referee::{HelperFault, Referee, RefereeError, SMALLER_INPUTS, Terms};
+use crate::search::{Evaluator, SearchError};
+use crate::shard::ShardError;
 use crate::source::{Source, decode};
 use crate::text::quote;
 
@@ -28,7 +28,7 @@ pub enum AuditError {
     #[error(transparent)]
     Referee(#[from] RefereeError),
     #[error(transparent)]
-    Search(#[from] StressError),
+    Search(#[from] SearchError),
     #[error(transparent)]
     Stream(#[from] Error),
     #[error("the reference cannot answer {0}: {1}{more}", more = stderr_and_hint(.1))]
@@ -59,7 +59,7 @@ impl AuditError {
     pub fn on(self, test: &str) -> Self {
         match self {
             Self::Referee(RefereeError::Helper(fault))
-            | Self::Search(StressError::Referee(RefereeError::Helper(fault))) => {
+            | Self::Search(SearchError::Referee(RefereeError::Helper(fault))) => {
                 Self::Helper(test.to_owned(), fault)
             }
             error => error,
@@ -74,6 +74,8 @@ impl AuditError {
 pub struct Data<'a> {
     pub listing: Listing,
     pub referee: Referee<'a>,
+    /// For all searches, which meet many of the same files.
+    pub evaluator: Evaluator<'a>,
     pub game: Option<&'a GameOracle<'a>>,
     pub options: Options,
     pub any_count: bool,
@@ -99,9 +101,11 @@ impl<'a> Data<'a> {
         });
         // Validation reports trailing data. The cases before it can still be checked.
         let options = Options { trailing: Trailing::Drain, ..*options };
+        let referee = Referee { ignores_case, ..referee };
         Self {
             listing,
-            referee: Referee { ignores_case, ..referee },
+            referee,
+            evaluator: Evaluator::new(referee),
             game,
             options,
             any_count,
@@ -144,44 +148,24 @@ impl<'a> Data<'a> {
         name: &str,
         is_large: bool,
     ) -> Result<Option<File>, AuditError> {
-        let (Referee { task, answerer, time_limit, .. }, mut file) =
+        let (Referee { task, oracle, time_limit, .. }, mut file) =
             (self.referee, temporary_file(&[])?);
-        match answerer {
-            Answerer::Nobody => return Ok(None),
-            Answerer::Game(game) => {
-                _ = solve_source(&game.solvable.reference(), input, &mut file, &self.options)?
-            }
-            Answerer::Program(program) => {
-                let options = &Options {
-                    threads: if is_large { self.options.threads } else { 1 },
-                    ..self.options
-                };
-                let (time_limit, any_count) = (Some(time_limit.saturating_mul(5)), false);
-                match (Sharded { task, program, options, any_count, time_limit, deadline: None })
-                    .solve(input, &file, |_| {})
-                {
-                    Err(ShardError::Case(failed))
-                        if failed.failure.verdict == Verdict::TimeLimit =>
-                    {
-                        return Ok(None);
-                    }
-                    // Some inputs ask for nothing.
-                    Ok(_) | Err(ShardError::Silent(_)) => {}
-                    Err(error) => return Err(AuditError::Reference(name.to_owned(), error)),
-                }
-            }
+        let Some(oracle) = oracle else { return Ok(None) };
+        let threads = if is_large { self.options.threads } else { 1 };
+        let options = &Options { threads, ..self.options };
+        let terms = Terms { task, options, time_limit: time_limit.saturating_mul(5) };
+        let written = oracle.write_answer(input, &file, terms);
+        if !written.map_err(|error| AuditError::Reference(name.to_owned(), error))? {
+            return Ok(None);
         }
         file.rewind().map_err(ProgramError::Temporary)?;
         Ok(Some(file))
     }
 
-    /// The reference or, if nobody knows the answers, the first solution that should be right.
-    pub fn answering_program(&self, solutions: &'a [Solution]) -> Option<&'a Program> {
-        match self.referee.answerer {
-            Answerer::Program(reference) => Some(reference),
-            Answerer::Game(_) => None,
-            Answerer::Nobody => solutions.iter().find(|it| it.should_pass).map(|it| &it.program),
-        }
+    /// The first solution that should be right, if nobody else knows the answers.
+    pub fn stand_in(&self, solutions: &'a [Solution]) -> Option<&'a Program> {
+        let right = solutions.iter().find(|it| it.should_pass);
+        right.filter(|_| self.referee.oracle.is_none()).map(|it| &it.program)
     }
 
     /// Refuses a reference whose answers, of these sizes, are all empty. They must not be written.
@@ -189,15 +173,14 @@ impl<'a> Data<'a> {
         &self,
         sizes: impl Iterator<Item = Result<u64, AuditError>>,
     ) -> Result<(), AuditError> {
-        let (Answerer::Program(program), mut sizes) = (self.referee.answerer, sizes.peekable())
-        else {
+        let (Some(name), mut sizes) = (self.referee.reference(), sizes.peekable()) else {
             return Ok(());
         };
         if sizes.peek().is_none() {
             return Ok(());
         }
         let silent =
-            || AuditError::Reference("every test".into(), ShardError::Silent(program.name.clone()));
+            || AuditError::Reference("every test".into(), ShardError::Silent(name.to_owned()));
         sizes.find(|size| !matches!(size, Ok(0))).unwrap_or_else(|| Err(silent())).map(drop)
     }
 }

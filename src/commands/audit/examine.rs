@@ -18,7 +18,7 @@ use crate::package::Ambiguity;
 use crate::package::Test;
 use crate::pipeline::{Answers, Error};
 use crate::program::ProgramError;
-use crate::referee::{Answerer, Referee, ask_checker};
+use crate::referee::{Referee, ask_checker};
 use crate::source::decode;
 use crate::split::legal_text;
 use crate::split::quote_cases;
@@ -156,8 +156,9 @@ impl Examiner<'_> {
         }
 
         let earlier = self.report.findings.len();
-        let by_game =
-            matches!(data.referee.answerer, Answerer::Game(_)) && data.referee.checker.is_none();
+        let by_game = data.game.is_some()
+            && data.referee.reference().is_none()
+            && data.referee.checker.is_none();
         let marked = self.probe(input, if by_game { &test.answers } else { &[] }, is_valid)?;
         if test.answers.is_empty() && !test.is_ambiguous {
             self.find(FindingKind::MissingAnswer, input, "an input without an answer");
@@ -189,7 +190,7 @@ impl Examiner<'_> {
 
     /// With a reference, it counts all wrong cases.
     fn checker(&self, answer: &Path) -> io::Result<Checker<'static>> {
-        let Referee { task, answerer, ignores_case, .. } = self.data.referee;
+        let Referee { task, ignores_case, .. } = self.data.referee;
         let rules = Rules { ignore_case: ignores_case, ..Rules::default() }
             .for_problem(&task.output, false);
         let text = decode(files::open(&self.data.listing.root.join(answer))?);
@@ -197,7 +198,7 @@ impl Examiner<'_> {
             text,
             rules.for_saved_text(),
             &task.output,
-            matches!(answerer, Answerer::Program(_)),
+            self.data.referee.reference().is_some(),
         )
     }
 
@@ -249,7 +250,7 @@ impl Examiner<'_> {
         let right = if test.answers.is_empty() { None } else { data.answer_test(test)? };
         if right.is_none() {
             self.report.unchecked_answers += test.answers.len() as u64;
-            if matches!(data.referee.answerer, Answerer::Program(_)) && !test.answers.is_empty() {
+            if data.referee.reference().is_some() && !test.answers.is_empty() {
                 let message = "the reference is too slow for it, so its answer is unchecked";
                 self.report.notes.push(Finding::new(FindingKind::Unchecked, &test.input, message));
             }
@@ -260,7 +261,7 @@ impl Examiner<'_> {
                 .map_err(ProgramError::Temporary)?;
         }
         let (has_reference, mut disputed) =
-            (right.is_some() && matches!(data.referee.answerer, Answerer::Program(_)), None);
+            (right.is_some() && data.referee.reference().is_some(), None);
         for answer in &test.answers {
             let mut wrong_cases = 0;
             let right = right.as_ref().map(|mut file: &File| file.rewind().map(|()| decode(file)));

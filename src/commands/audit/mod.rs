@@ -4,7 +4,6 @@
 //! coverage, `programs` runs solutions on them, and `strength` gives the verdict on their gaps. `fix`
 //! and `strengthen` write to the folder.
 
-mod aim;
 mod answers;
 mod data;
 mod examine;

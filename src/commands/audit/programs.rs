@@ -8,8 +8,8 @@ use super::data::{AuditError, Data};
 use super::examine::{Examined, Runnable};
 use super::report::{Finding, FindingKind, ProgramCell, ProgramRow, Report};
 use crate::package::Test;
-use crate::program::{Failure, Outcome, Program, ProgramError, is_source};
-use crate::referee::{Answer, Referee};
+use crate::program::{Executor, Failure, Outcome, Program, ProgramError, is_source};
+use crate::referee::Answer;
 use crate::text::quote;
 
 /// The folders of a Kattis package's submissions that must fail somewhere.
@@ -75,17 +75,6 @@ pub fn submissions(root: &Path, tell: &dyn Fn(String)) -> (Vec<Solution>, Vec<Fi
     (solutions, notes)
 }
 
-/// Runs `program` as a judge would that holds this test.
-pub fn run_on(
-    referee: &Referee<'_>,
-    program: &Program,
-    input: &[u8],
-    answer: Option<&[u8]>,
-) -> Result<Outcome, AuditError> {
-    let answer = answer.map(|text| Answer { text: text.to_vec(), ..Answer::default() });
-    Ok(referee.attempt(program, input.to_vec(), answer, referee.limits(), || false)?.outcome)
-}
-
 /// Fills in the table. Runs go one at a time, so that none slows another.
 pub fn try_all(
     data: &Data<'_>,
@@ -95,16 +84,17 @@ pub fn try_all(
 ) -> Result<(), AuditError> {
     let (Examined { report, tests, answers, .. }, referee) = (examined, &data.referee);
     let mut runs: Vec<Runs> = solutions.iter().map(|_| Runs::default()).collect();
-    let answering = data.answering_program(solutions).filter(|_| *answers == Variety::Nothing);
+    let answering = data.stand_in(solutions).filter(|_| *answers == Variety::Nothing);
     for Runnable { test, faulty, cases, .. } in tests.iter().filter(|_| !solutions.is_empty()) {
         // A wrong answer file would fail the right programs, and the wrong ones for the wrong reason.
         let is_trusted = |it: &&PathBuf| report.suspect_reference.is_some() || !faulty.contains(it);
         let answer = test.answers.iter().find(is_trusted).map(|it| data.read(it)).transpose()?;
+        let answer = answer.map(|text| Answer { text, ..Answer::default() });
         let (input, name) = (data.read(&test.input)?, quote::path(&test.input));
         for (Solution { program, .. }, runs) in solutions.iter().zip(&mut runs) {
             tell(format!("running {} on {name}", program.name));
-            let outcome =
-                run_on(referee, program, &input, answer.as_deref()).map_err(|it| it.on(&name))?;
+            let attempt = referee.judge(program, &input, answer.as_ref());
+            let outcome = attempt.map_err(|error| AuditError::from(error).on(&name))?.outcome;
             if outcome.failure.is_none() && answering.is_some_and(|it| std::ptr::eq(it, program)) {
                 answers
                     .add(referee, &outcome.stdout[..], *cases)

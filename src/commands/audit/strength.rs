@@ -2,15 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use super::aim::{Seeker, Sought};
-use super::answers::{Variety, find_answer};
+use super::answers::Variety;
 use super::data::{AuditError, Data};
 use super::examine::{Examined, Runnable};
 use super::programs::Solution;
 use super::report::{Finding, FindingKind};
-use crate::coverage::Targets;
-use crate::coverage::Witnessed;
-use crate::referee::{Answer, Answerer};
+use crate::coverage::{Targets, Witnessed};
+use crate::referee::{Answer, Oracle, Referee};
+use crate::search::{Evaluator, Seeker, Sought, find_answer};
 use crate::source::decode;
 use crate::text::quote::brief;
 
@@ -35,7 +34,7 @@ pub fn assess(
         return Ok(None);
     }
     let targets = Targets::new(&task.grammar);
-    let (seeker, gaps) = (Seeker::new(data, &targets), targets.gaps(&examined.seen));
+    let (seeker, gaps) = (Seeker::new(&data.evaluator, &targets), targets.gaps(&examined.seen));
     let (start, mut has_gap) = (Instant::now(), false);
     for gap in gaps {
         match seeker.seek(gap)? {
@@ -64,12 +63,11 @@ fn other_outcome(
     let lacks_loss = report.losses == 0;
     let has_it = |losses: u64, cases: u64| if lacks_loss { losses > 0 } else { losses < cases };
     for file in game.fixed_files().into_iter().flatten() {
-        if has_it(file.losses, file.cases.len() as u64) && data.referee.admits(&file.input)? {
+        if has_it(file.losses, file.cases.len() as u64) && data.evaluator.admits(&file.input)? {
             return Ok(Some(file.input));
         }
     }
-    let other =
-        find_answer(data, Answerer::Game(game), |answer, cases| has_it(answer.losses, cases))?;
+    let other = answered_by(data, game, |answer, cases| has_it(answer.losses, cases))?;
     if other.is_none() {
         report.unreachable.push(if lacks_loss { "a loss" } else { "a win" }.to_owned());
     }
@@ -81,7 +79,8 @@ fn other_answer(
     solutions: &[Solution],
     Examined { report, answers, tests, .. }: &mut Examined,
 ) -> Result<Option<Vec<u8>>, AuditError> {
-    let Some(program) = data.answering_program(solutions) else {
+    let stand_in = data.stand_in(solutions).map(|program| program as &dyn Oracle);
+    let Some(program) = data.referee.oracle.or(stand_in) else {
         for Runnable { test, cases, .. } in tests.iter() {
             // An unreadable answer has been reported.
             let _ = test
@@ -103,11 +102,21 @@ fn other_answer(
         let mut all = answers.clone();
         all.add(&data.referee, &answer.text[..], cases).is_ok() && all == Variety::Several
     };
-    let other = find_answer(data, Answerer::Program(program), differs)?;
+    let other = answered_by(data, program, differs)?;
     if other.is_some() {
         let name = format!("an answer other than {}", brief(&only.join(&b' ')));
         let about = format!("{name}, which every test has");
         report.classes.push(Witnessed { name, about, file: None, case: None, sampled: false });
     }
     Ok(other)
+}
+
+/// A small legal input whose answer by `oracle` passes `is_wanted`, which also gets its cases.
+fn answered_by(
+    data: &Data<'_>,
+    oracle: &dyn Oracle,
+    is_wanted: impl Fn(&Answer, u64) -> bool,
+) -> Result<Option<Vec<u8>>, AuditError> {
+    let evaluator = Evaluator::new(Referee { oracle: Some(oracle), ..data.referee });
+    Ok(find_answer(&evaluator, data.game, data.options.threads, is_wanted)?)
 }

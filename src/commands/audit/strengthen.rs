@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
-use super::aim::{Seeker, Sought};
 use super::data::{AuditError, Data, whole};
 use super::examine::Examined;
 use super::new_tests::{Pair, Writer};
-use super::programs::{Solution, run_on};
+use super::programs::Solution;
 use super::report::Report;
 use crate::coverage::{Gap, Reached, Targets};
-use crate::program::{ProgramError, Verdict};
-use crate::referee::{RefereeError, SMALLER_INPUTS};
-use crate::search::{Budget, FILES_AT_BOUNDS, Stress, StressError, file_at_bounds};
+use crate::program::{Executor, ProgramError, Verdict};
+use crate::referee::{Answer, RefereeError, SMALLER_INPUTS};
+use crate::search::{
+    FILES_AT_BOUNDS, SearchError, Seeker, Sought, Stress, StressBudget, file_at_bounds,
+};
 use crate::shard::ShardError;
 use crate::source::Source;
 
@@ -29,13 +30,13 @@ pub fn strengthen(
     target: &Path,
     tell: &dyn Fn(String),
 ) -> Result<(), AuditError> {
-    let mut search = Search { data, pairs: Vec::new(), left_open: Vec::new(), unanswered: 0 };
+    let mut added = Additions { data, pairs: Vec::new(), left_open: Vec::new(), unanswered: 0 };
     if !examined.report.strong {
         tell("looking for tests that reach the missing bounds".into());
-        search.add_edge_cases(&examined.report)?;
-        other_answer.map(|input| search.keep(input)).transpose()?;
+        added.add_edge_cases(&examined.report)?;
+        other_answer.map(|input| added.keep(input)).transpose()?;
         if data.referee.task.built_in.is_none() {
-            search.reach_bounds(examined)?;
+            added.reach_bounds(examined)?;
         }
         let is_uncaught = |solution: &&Solution| {
             let mut rows = examined.report.programs.iter();
@@ -44,10 +45,10 @@ pub fn strengthen(
         };
         for solution in solutions.iter().filter(is_uncaught) {
             tell(format!("looking for a test that {} fails", solution.program.name));
-            search.defeat(solution)?;
+            added.defeat(solution)?;
         }
     }
-    let Search { pairs, left_open, .. } = search;
+    let Additions { pairs, left_open, .. } = added;
     if examined.tests.is_empty() {
         data.require_output(pairs.iter().map(|[_, answer]| Ok(answer.len() as u64)))?;
     }
@@ -58,7 +59,8 @@ pub fn strengthen(
     Ok(())
 }
 
-struct Search<'a> {
+/// The new tests so far.
+struct Additions<'a> {
     data: &'a Data<'a>,
     pairs: Vec<Pair>,
     left_open: Vec<String>,
@@ -66,14 +68,14 @@ struct Search<'a> {
     unanswered: usize,
 }
 
-impl Search<'_> {
+impl Additions<'_> {
     /// Keeps an input if it is legal and can be answered.
     fn keep(&mut self, input: Vec<u8>) -> Result<bool, AuditError> {
         if self.pairs.iter().any(|pair| pair[0] == input) {
             return Ok(true);
         }
         // A brute force would time out on one large file after another.
-        if (self.unanswered >= 2 && input.len() > 10_000) || !self.data.referee.admits(&input)? {
+        if (self.unanswered >= 2 && input.len() > 10_000) || !self.data.evaluator.admits(&input)? {
             return Ok(false);
         }
         let answer = match self.data.answer(Source::borrowed(&input[..]), "a new test", false) {
@@ -102,7 +104,7 @@ impl Search<'_> {
             || report.bounds.iter().any(|it| it.missed().next().is_some())
             || report.wins.min(report.losses) == 0;
         let Some(game) = self.data.game.filter(|_| is_missing) else { return Ok(()) };
-        for file in game.fixed_files().map_err(StressError::from)? {
+        for file in game.fixed_files().map_err(SearchError::from)? {
             if !self.keep(file.input)? {
                 self.left_open.push("one of the game's edge-case tests".into());
             }
@@ -114,9 +116,9 @@ impl Search<'_> {
     fn reach_bounds(&mut self, Examined { report, seen, .. }: &Examined) -> Result<(), AuditError> {
         let grammar = &self.data.referee.task.grammar;
         let (targets, mut seen) = (Targets::new(grammar), seen.clone());
-        let seeker = Seeker::new(self.data, &targets);
+        let seeker = Seeker::new(&self.data.evaluator, &targets);
         for [input, _] in &self.pairs {
-            seen.add("", seeker.reached_by(input)?);
+            seen.add("", targets.reached_by(input)?);
         }
         let mut given_up = report.unreachable.clone();
         let open = |seen: &Reached, given_up: &[String]| {
@@ -129,8 +131,8 @@ impl Search<'_> {
             if gaps.is_empty() {
                 break;
             }
-            let input = file_at_bounds(grammar, index).map_err(StressError::from)?;
-            let reached = seeker.reached_by(&input)?;
+            let input = file_at_bounds(grammar, index).map_err(SearchError::from)?;
+            let reached = targets.reached_by(&input)?;
             if gaps.iter().any(|gap| gap.is_closed_by(&reached)) && self.keep(input)? {
                 seen.add("", reached);
             }
@@ -156,9 +158,10 @@ impl Search<'_> {
     }
 
     fn defeat(&mut self, Solution { program, .. }: &Solution) -> Result<(), AuditError> {
-        let Data { referee, game, options, .. } = self.data;
+        let Data { referee, evaluator, game, options, .. } = self.data;
         for [input, answer] in &self.pairs {
-            match run_on(referee, program, input, Some(answer))? {
+            let answer = Answer { text: answer.clone(), ..Answer::default() };
+            match referee.judge(program, input, Some(&answer))?.outcome {
                 outcome if outcome.never_started => {
                     return Err(program.not_started(&outcome).into());
                 }
@@ -166,13 +169,13 @@ impl Search<'_> {
                 _ => {}
             }
         }
-        let stress = Stress::new(*referee, *game, program, 1)?;
-        let cause = match stress.search(Budget::Usual, options.threads, |_| {}) {
+        let stress = Stress::new(evaluator, *game, program, 1)?;
+        let cause = match stress.search(StressBudget::Usual, options.threads, |_| {}) {
             Ok((_, Some(finding))) if self.keep(finding.attempt.input.clone())? => return Ok(()),
             Ok((_, Some(_))) => "the reference gives no answer to the test that it fails",
             Ok((_, None)) => "it passed every file that was tried",
-            Err(StressError::Untested(cause)) => cause,
-            Err(StressError::Referee(RefereeError::Helper(fault))) if fault.role == "reference" => {
+            Err(SearchError::Untested(cause)) => cause,
+            Err(SearchError::Referee(RefereeError::Helper(fault))) if fault.role == "reference" => {
                 self.note_crash(fault.to_string());
                 "the reference failed first"
             }
@@ -184,7 +187,7 @@ impl Search<'_> {
 }
 
 /// An input, and what the data has with it.
-type Addition = (Vec<u8>, Reached);
+type Nearer = (Vec<u8>, Reached);
 
 /// The legal file that comes nearest to closing a gap, and whether it is known that none does better.
 fn approach(
@@ -192,7 +195,7 @@ fn approach(
     targets: &Targets<'_>,
     mut gap: Gap,
     seen: &Reached,
-) -> Result<(Option<Addition>, bool), AuditError> {
+) -> Result<(Option<Nearer>, bool), AuditError> {
     let (name, mut nearest) = (targets.name(gap), None);
     for _ in 0..APPROACHES {
         let input = match seeker.seek(gap)? {
@@ -200,7 +203,7 @@ fn approach(
             sought => return Ok((nearest, matches!(sought, Sought::Unreachable))),
         };
         let mut reached = seen.clone();
-        reached.add("", seeker.reached_by(&input)?);
+        reached.add("", targets.reached_by(&input)?);
         let rest = targets.gaps(&reached).into_iter().find(|&it| targets.name(it) == name);
         nearest = Some((input, reached));
         let Some(rest) = rest else { return Ok((nearest, true)) };

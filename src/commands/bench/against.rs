@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::{Bench, Measurement, time_command};
 use crate::pipeline::Options;
-use crate::program::{Failure, Limits, Program, Streams, Verdict};
+use crate::program::{Executor, Failure, Limits, Program, Streams, Verdict};
 use crate::shard::{Event, ShardError, Sharded};
 use crate::source::Source;
 use crate::task::Task;
@@ -71,7 +71,7 @@ impl ProgramBench<'_> {
         let streams =
             Streams { input: Some(input.try_clone()?), output: Some(&output), arguments: &[] };
         let limits = Limits { wall: Some(self.limit), output: Some(most), ..Limits::default() };
-        let outcome = self.program.run(streams, limits, || false).map_err(io::Error::other)?;
+        let outcome = self.program.run(streams, limits, &|| false).map_err(io::Error::other)?;
 
         let (share, part) = match has_game {
             true => {

@@ -1,45 +1,26 @@
-//! Runs a program on many files, the smallest first, and shrinks the first that it fails.
-
-mod coverage;
-mod finding;
-mod reach;
-mod rounds;
-mod shrink;
+//! Runs a solution on many files, the smallest first, and shrinks the first that it fails.
 
 use std::ops::ControlFlow::{Break, Continue};
-use std::sync::{OnceLock, PoisonError, RwLock};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-pub use coverage::{Coverage, Files};
-pub use finding::Finding;
-pub use rounds::{FILES_AT_BOUNDS, Rounds, file_at_bounds, legal_file};
-
+use crate::coverage::{Reached, Targets};
 use crate::generate::GenerateError;
-use crate::pipeline::ordered::{self, Halt};
-use crate::program::{Program, Verdict};
-use crate::referee::GameOracle;
-use crate::referee::{Answerer, Attempt, Referee, RefereeError};
-use reach::Reach;
+use crate::program::{Executor, Verdict};
+use crate::referee::{Answer, Attempt, GameOracle, Referee, RefereeError};
+use crate::search::minimize::Minimizer;
+use crate::search::patience::ReferenceSpeed;
+use crate::search::run::{Aim, RoundFile, Search};
+use crate::search::sources::Rounds;
+use crate::search::{Counterexample, Evaluator, Passes, SearchError};
 
 /// How long shrinking may take: for a file that the search found, and for the user's own.
 const SHRINK_TIME: Duration = Duration::from_secs(15);
 const OWN_FILE_TIME: Duration = Duration::from_secs(60);
 
-/// Why a search gives no verdict.
-#[derive(Debug, thiserror::Error)]
-pub enum StressError {
-    #[error(transparent)]
-    Referee(#[from] RefereeError),
-    #[error(transparent)]
-    Generate(#[from] GenerateError),
-    /// A pass would have meant nothing, for this reason.
-    #[error("{0}")]
-    Untested(&'static str),
-}
-
 /// When to stop looking.
 #[derive(Clone, Copy, Debug)]
-pub enum Budget {
+pub enum StressBudget {
     Rounds(u64),
     Time(Duration),
     /// One whole sweep, and then up to 2,000 rounds or 15 seconds, but at least 5 seconds more.
@@ -47,175 +28,207 @@ pub enum Budget {
 }
 
 /// What a search tells of its progress.
-pub enum Event {
+pub enum StressEvent {
     Passed(u64),
     Shrinking(Verdict),
 }
 
+type Stressed = Result<(Passes, Option<Counterexample>), SearchError>;
+
 /// A search for an input that a solution fails.
 pub struct Stress<'a> {
-    referee: Referee<'a>,
-    solution: &'a Program,
+    evaluator: &'a Evaluator<'a>,
+    solution: &'a dyn Executor,
     rounds: Rounds<'a>,
-    reach: Reach,
+    targets: Targets<'a>,
+    seed: u64,
 }
 
 impl<'a> Stress<'a> {
     /// A `game` lends its edge cases, even if another program gives the answers.
     pub fn new(
-        referee: Referee<'a>,
+        evaluator: &'a Evaluator<'a>,
         game: Option<&'a GameOracle<'a>>,
-        solution: &'a Program,
+        solution: &'a dyn Executor,
         seed: u64,
-    ) -> Result<Self, StressError> {
-        let answers_at_once = matches!(referee.answerer, Answerer::Game(_));
-        let rounds = Rounds::new(referee.task, game, answers_at_once, seed)?;
-        Ok(Self { referee, solution, rounds, reach: Reach::default() })
-    }
-
-    pub fn has_open_count(&self) -> bool {
-        rounds::has_open_count(&self.referee.task.grammar)
+    ) -> Result<Self, SearchError> {
+        let (task, answers_at_once) =
+            (evaluator.referee.task, evaluator.referee.reference().is_none());
+        let rounds = Rounds::new(task, game, answers_at_once, seed)?;
+        Ok(Self { evaluator, solution, rounds, targets: Targets::new(&task.grammar), seed })
     }
 
     /// Looks for the first round that fails. The files do not depend on `threads`.
     pub fn search(
         &self,
-        budget: Budget,
+        budget: StressBudget,
         threads: usize,
-        tell: impl Fn(Event),
-    ) -> Result<(Coverage, Option<Finding>), StressError> {
-        let (least, most, time) = match budget {
-            Budget::Rounds(rounds) => (rounds, rounds, Duration::ZERO),
-            Budget::Time(time) => (1, u64::MAX, time),
-            Budget::Usual => (self.rounds.first_sweep(), 2_000, Duration::from_secs(15)),
-        };
-        let (start, machine) = (Instant::now(), RwLock::new(()));
-        // A sweep's large files must not use up the time of the many small ones after it.
-        let (sweep_end, more) = (
-            OnceLock::new(),
-            if matches!(budget, Budget::Usual) { time / 3 } else { Duration::ZERO },
-        );
-        let has_time =
-            || start.elapsed() < time.max(*sweep_end.get_or_init(|| start.elapsed()) + more);
-        let work = |(): &mut (), earlier: u64, halt: &Halt| {
-            let _shared = machine.read().unwrap_or_else(PoisonError::into_inner);
-            let is_due = !halt.is_due() && (earlier + 1 < least || has_time());
-            is_due.then(|| self.play(earlier + 1, || halt.is_due()))
-        };
+        tell: impl Fn(StressEvent),
+    ) -> Stressed {
+        let (referee, search) =
+            (&self.evaluator.referee, Search::new(self.evaluator, threads, self.seed));
+        let (start, sweep_end) = (Instant::now(), OnceLock::new());
+        let aim =
+            Failing { stress: self, speed: ReferenceSpeed::default(), budget, start, sweep_end };
         // Other runs may have slowed it, so a time limit counts only with the machine to itself.
-        let confirmed = |(attempt, file): (Attempt, Files)| {
-            if attempt.outcome.verdict() != Some(Verdict::TimeLimit) {
-                return Ok((attempt, file));
+        let confirmed = |mut run: Run| {
+            let Attempt { input, answer, outcome } = &run.attempt;
+            if outcome.verdict() == Some(Verdict::TimeLimit) {
+                run.attempt =
+                    search.alone(|| referee.judge(self.solution, input, answer.as_ref()))?;
             }
-            let _alone = machine.write().unwrap_or_else(PoisonError::into_inner);
-            Ok((self.again(&attempt, self.referee.limits())?, file))
+            Ok(run)
         };
-        let (mut coverage, mut start_up) = (Coverage::default(), None);
-        let mut sink = |played: Result<Option<_>, StressError>| {
+        let (mut passes, mut start_up) = (Passes::new(&self.targets), None);
+        let failed = search.run(&aim, |played| {
             match played.and_then(|played| played.map(confirmed).transpose()) {
-                Ok(None) => coverage.dropped += 1,
-                Ok(Some((attempt, _))) if attempt.outcome.never_started => {
-                    return Break(Err(self.not_started(&attempt)));
+                Ok(None) => passes.dropped += 1,
+                Ok(Some(Run { attempt, .. })) if attempt.outcome.failure.is_some() => {
+                    return Break(self.started(attempt));
                 }
-                Ok(Some((attempt, file))) if attempt.outcome.failure.is_none() => {
+                Ok(Some(Run { attempt, reached, is_mutant })) => {
                     start_up.get_or_insert(attempt.outcome.usage.wall);
-                    coverage.add(&attempt, &file, self.referee.judges(attempt.answer.as_ref()));
+                    passes.add(&attempt, reached, referee.judges(attempt.answer.as_ref()));
+                    passes.mutants += u64::from(is_mutant);
                 }
-                Ok(Some((attempt, _))) => return Break(Ok(attempt)),
-                Err(StressError::Referee(RefereeError::Helper(mut fault))) => {
-                    fault.managed_smaller = coverage.passed.count > 0;
+                Err(SearchError::Referee(RefereeError::Helper(mut fault))) => {
+                    fault.managed_smaller = passes.passed.files > 0;
                     return Break(Err(RefereeError::Helper(fault).into()));
                 }
                 Err(error) => return Break(Err(error)),
             }
-            tell(Event::Passed(coverage.passed.count));
+            tell(StressEvent::Passed(passes.passed.files));
             Continue(())
-        };
-        // The smallest file goes alone, and shows what each program takes to start.
-        let failed = match sink(self.play(0, || false)) {
-            Break(failed) => Some(failed),
-            Continue(()) => ordered::run_numbered(threads, most - 1, work, sink),
-        };
-        coverage.is_sweep_whole = coverage.rounds() >= self.rounds.first_sweep();
-        let Some(attempt) = failed.transpose()? else { return self.passed(coverage) };
-        attempt.outcome.verdict().map(Event::Shrinking).into_iter().for_each(tell);
-        let finding = self.minimize(attempt, coverage.rounds() + 1, start_up, SHRINK_TIME);
-        Ok((coverage, Some(finding)))
+        });
+        passes.is_sweep_whole = passes.rounds() >= self.rounds.first_sweep();
+        let Some(attempt) = failed.transpose()? else { return self.passed(passes) };
+        let found =
+            self.minimizer(attempt, SHRINK_TIME, tell).minimize(passes.rounds() + 1, start_up);
+        Ok((passes, Some(found)))
     }
 
     /// Tries one legal file of the user's, and shrinks it for up to `time` if it fails.
     pub fn start_from(
         &self,
-        input: Vec<u8>,
+        input: &[u8],
         time: Option<Duration>,
-        tell: impl Fn(Event),
-    ) -> Result<(Coverage, Option<Finding>), StressError> {
-        let (Self { referee, solution, .. }, mut coverage) = (self, Coverage::default());
-        if !referee.admits(&input)? {
-            return Err(StressError::Untested("the validator refuses that file"));
+        tell: impl Fn(StressEvent),
+    ) -> Stressed {
+        let (Self { evaluator, solution, .. }, mut passes) = (self, Passes::new(&self.targets));
+        let referee = &evaluator.referee;
+        if !evaluator.admits(input)? {
+            return Err(SearchError::Untested("the validator refuses that file"));
         }
         // A crash or a timeout needs no answer, which a brute force may never give.
         let unjudged = Referee { checker: None, ..*referee };
-        let mut attempt = unjudged.attempt(solution, input, None, referee.limits(), || false)?;
-        if attempt.outcome.never_started {
-            return Err(self.not_started(&attempt));
-        }
+        let mut attempt = self.started(unjudged.judge(*solution, input, None::<&Answer>)?)?;
         if attempt.outcome.failure.is_none() {
             let answer =
-                referee.answer(&attempt.input, referee.time_limit.saturating_mul(10), || false)?;
-            attempt =
-                referee.attempt(solution, attempt.input, answer, referee.limits(), || false)?;
+                evaluator.answer(input, referee.time_limit.saturating_mul(10), &|| false)?;
+            attempt = referee.judge(*solution, input, answer.as_ref())?;
         }
-        let Some(verdict) = attempt.outcome.verdict() else {
-            let file = Files::of(&referee.task.grammar, &attempt.input);
-            coverage.add(&attempt, &file, referee.judges(attempt.answer.as_ref()));
-            return self.passed(coverage);
-        };
-        tell(Event::Shrinking(verdict));
-        Ok((coverage, Some(self.minimize(attempt, 0, None, time.unwrap_or(OWN_FILE_TIME)))))
+        if attempt.outcome.failure.is_none() {
+            let reached = self.targets.reached_by(input).map_err(RefereeError::from)?;
+            passes.add(&attempt, reached, referee.judges(attempt.answer.as_ref()));
+            return self.passed(passes);
+        }
+        let minimizer = self.minimizer(attempt, time.unwrap_or(OWN_FILE_TIME), tell);
+        Ok((passes, Some(minimizer.minimize(0, None))))
     }
 
-    fn not_started(&self, attempt: &Attempt) -> StressError {
-        RefereeError::from(self.solution.not_started(&attempt.outcome)).into()
+    fn minimizer(
+        &self,
+        failed: Attempt,
+        time: Duration,
+        tell: impl Fn(StressEvent),
+    ) -> Minimizer<'_> {
+        failed.outcome.verdict().map(StressEvent::Shrinking).into_iter().for_each(tell);
+        Minimizer::new(self.evaluator, self.solution, &self.rounds, failed, time)
     }
 
-    fn passed(&self, coverage: Coverage) -> Result<(Coverage, Option<Finding>), StressError> {
-        let has_reference = matches!(self.referee.answerer, Answerer::Program(_));
-        Err(StressError::Untested(match coverage {
-            _ if coverage.passed.count == 0 => {
-                "the validator refused every file, so nothing was run"
-            }
-            _ if has_reference && coverage.judged.count == 0 => {
+    /// A solution that never started has failed no input.
+    fn started(&self, attempt: Attempt) -> Result<Attempt, SearchError> {
+        match attempt.outcome.never_started {
+            true => Err(RefereeError::from(self.solution.not_started(&attempt.outcome)).into()),
+            false => Ok(attempt),
+        }
+    }
+
+    fn passed(&self, passes: Passes) -> Stressed {
+        let has_reference = self.evaluator.referee.reference().is_some();
+        Err(SearchError::Untested(match passes {
+            _ if passes.passed.files == 0 => "the validator refused every file, so nothing was run",
+            _ if has_reference && passes.judged.files == 0 => {
                 "the reference is too slow, so no answer was compared; try a larger --time-limit or smaller files"
             }
-            _ if has_reference && !coverage.has_answers => {
+            _ if has_reference && !passes.has_answers => {
                 "the reference printed nothing for any file; it must read stdin and write stdout"
             }
-            _ => return Ok((coverage, None)),
+            _ => return Ok((passes, None)),
         }))
     }
+}
 
-    /// Plays a round, unless the user's validator refuses its file.
-    fn play(
-        &self,
-        round: u64,
-        is_over: impl Fn() -> bool,
-    ) -> Result<Option<(Attempt, Files)>, StressError> {
-        let Self { referee, solution, rounds, reach } = self;
-        let (input, extent) = (rounds.file(round)?, rounds.extent(round));
-        if !referee.admits(&input)? {
-            return Ok(None);
-        }
-        let is_unwanted = || is_over() || !reach.includes(extent, round < rounds.first_sweep());
-        let mut answer = None;
-        if !is_unwanted() {
-            answer =
-                referee.answer(&input, reach.patience(extent, referee.time_limit), is_unwanted)?;
-            if answer.is_some() || !is_unwanted() {
-                reach.record(extent, answer.as_ref());
+/// The aim of one search.
+struct Failing<'a> {
+    stress: &'a Stress<'a>,
+    speed: ReferenceSpeed,
+    budget: StressBudget,
+    start: Instant,
+    sweep_end: OnceLock<Duration>,
+}
+
+struct Run {
+    attempt: Attempt,
+    reached: Reached,
+    is_mutant: bool,
+}
+
+impl Aim for Failing<'_> {
+    type Trial = Run;
+
+    fn first_sweep(&self) -> u64 {
+        self.stress.rounds.first_sweep()
+    }
+
+    fn has_round(&self, round: u64) -> bool {
+        let elapsed = self.start.elapsed();
+        match self.budget {
+            StressBudget::Rounds(rounds) => round < rounds,
+            StressBudget::Time(time) => round == 0 || elapsed < time,
+            StressBudget::Usual if round < self.first_sweep() => true,
+            // A sweep's large files must not use up the time of the many small ones after it.
+            StressBudget::Usual => {
+                let after_sweep = *self.sweep_end.get_or_init(|| elapsed) + Duration::from_secs(5);
+                round < 2_000 && elapsed < after_sweep.max(Duration::from_secs(15))
             }
         }
-        let file = Files::of(&referee.task.grammar, &input);
-        Ok(Some((referee.attempt(solution, input, answer, referee.limits(), is_over)?, file)))
+    }
+
+    fn draw(&self, round: u64) -> Result<Vec<u8>, GenerateError> {
+        self.stress.rounds.file(round)
+    }
+
+    fn try_file(
+        &self,
+        round: u64,
+        RoundFile { origin, is_mutant, input }: RoundFile,
+        is_over: &dyn Fn() -> bool,
+    ) -> Result<Run, RefereeError> {
+        let Stress { evaluator, solution, rounds, targets, .. } = self.stress;
+        let (referee, extent, mut answer) = (&evaluator.referee, rounds.extent(origin), None);
+        let is_unwanted =
+            || is_over() || !self.speed.includes(extent, round < rounds.first_sweep());
+        if !is_unwanted() {
+            let patience = self.speed.patience(extent, referee.time_limit);
+            answer = evaluator.answer(&input, patience, &is_unwanted)?;
+            // A mutant may have outgrown its extent, so its time says nothing of that.
+            if !is_mutant && (answer.is_some() || !is_unwanted()) {
+                self.speed.record(extent, answer.as_ref());
+            }
+        }
+        let reached = targets.reached_by(&input)?;
+        let attempt = referee.attempt(*solution, input, answer, referee.limits(), is_over)?;
+        Ok(Run { attempt, reached, is_mutant })
     }
 }

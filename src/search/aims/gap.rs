@@ -7,12 +7,12 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use super::data::{AuditError, Data};
 use crate::coverage::{Gap, Reached, Targets};
 use crate::generate::{Generator, Profile, Scale};
 use crate::grammar::{Int, Relation, Test, fingerprint};
-use crate::search::{FILES_AT_BOUNDS, file_at_bounds, legal_file};
-use crate::source::Source;
+use crate::referee::RefereeError;
+use crate::search::Evaluator;
+use crate::search::sources::{FILES_AT_BOUNDS, file_at_bounds, legal_file};
 
 /// How many different files the validator is asked about, and how many draws there are for each.
 const FILES: usize = 32;
@@ -56,25 +56,19 @@ impl Drawn {
 }
 
 pub struct Seeker<'a> {
-    data: &'a Data<'a>,
+    evaluator: &'a Evaluator<'a>,
     targets: &'a Targets<'a>,
     /// What each of the broad set of files has, unless one cannot be drawn.
     broad: OnceCell<Option<Vec<Reached>>>,
 }
 
 impl<'a> Seeker<'a> {
-    pub fn new(data: &'a Data<'a>, targets: &'a Targets<'a>) -> Self {
-        Self { data, targets, broad: OnceCell::new() }
+    pub fn new(evaluator: &'a Evaluator<'a>, targets: &'a Targets<'a>) -> Self {
+        Self { evaluator, targets, broad: OnceCell::new() }
     }
 
-    pub fn reached_by(&self, input: &[u8]) -> Result<Reached, AuditError> {
-        let mut reached = self.targets.nothing();
-        self.targets.look("", Source::borrowed(input), &self.data.options, &mut reached)?;
-        Ok(reached)
-    }
-
-    pub fn seek(&self, gap: Gap) -> Result<Sought, AuditError> {
-        let (targets, grammar) = (self.targets, &self.data.referee.task.grammar);
+    pub fn seek(&self, gap: Gap) -> Result<Sought, RefereeError> {
+        let (targets, grammar) = (self.targets, &self.evaluator.referee.task.grammar);
         let is_nearer = |reached: &Reached| gap.is_narrowed_by(reached);
         let (mut refused, mut is_all, mut has_failed) = (0, true, false);
         for (tests, turn) in targets.aims(gap).iter().zip(0..) {
@@ -93,14 +87,14 @@ impl<'a> Seeker<'a> {
         }
         let is_aimed_refused = refused > 0;
 
-        let reach = |index| self.reached_by(&file_at_bounds(grammar, index).ok()?).ok();
+        let reach = |index| self.targets.reached_by(&file_at_bounds(grammar, index).ok()?).ok();
         let Some(broad) = self.broad.get_or_init(|| (0..FILES_AT_BOUNDS).map(reach).collect())
         else {
             return Ok(Sought::Unknown);
         };
         for index in (0..FILES_AT_BOUNDS).filter(|&index| is_nearer(&broad[index])) {
             match file_at_bounds(grammar, index) {
-                Ok(file) if self.data.referee.admits(&file)? => return Ok(Sought::File(file)),
+                Ok(file) if self.evaluator.admits(&file)? => return Ok(Sought::File(file)),
                 _ => refused += 1,
             }
         }
@@ -145,7 +139,7 @@ impl<'a> Seeker<'a> {
         end: Int,
         nearest: Int,
         is_nearer: &dyn Fn(&Reached) -> bool,
-    ) -> Result<Sought, AuditError> {
+    ) -> Result<Sought, RefereeError> {
         let (values, mut is_all) = (end.abs_diff(nearest) as usize, true);
         let files = (4 * FILES / values).clamp(4, FILES);
         for value in (0..values as Int).map(|step| end + step * (nearest - end).signum()) {
@@ -166,7 +160,7 @@ impl<'a> Seeker<'a> {
         }
     }
 
-    fn unreachable_if_often_legal(&self, tests: &[(usize, Test)]) -> Result<Sought, AuditError> {
+    fn unreachable_if_often_legal(&self, tests: &[(usize, Test)]) -> Result<Sought, RefereeError> {
         let is_cause = self.draw(tests, WAYS[0], &|_| true, FILES, FILES / 4)?.is_often_legal();
         Ok(if is_cause { Sought::Unreachable } else { Sought::Unknown })
     }
@@ -179,9 +173,9 @@ impl<'a> Seeker<'a> {
         is_wanted: &dyn Fn(&Reached) -> bool,
         files: usize,
         enough: usize,
-    ) -> Result<Drawn, AuditError> {
+    ) -> Result<Drawn, RefereeError> {
         let (mut drawn, mut known, mut misses) = (Drawn::default(), HashSet::new(), 0);
-        let Some(grammar) = self.data.referee.task.grammar.narrowed(tests) else {
+        let Some(grammar) = self.evaluator.referee.task.grammar.narrowed(tests) else {
             return Ok(drawn);
         };
         let ways = [first, (Profile::Greatest, SMALL), (Profile::Least, Scale::FULL)];
@@ -199,9 +193,9 @@ impl<'a> Seeker<'a> {
             };
             if !known.insert(fingerprint(&file)) {
                 continue;
-            } else if !is_wanted(&self.reached_by(&file)?) {
+            } else if !is_wanted(&self.targets.reached_by(&file)?) {
                 misses += 1;
-            } else if self.data.referee.admits(&file)? {
+            } else if self.evaluator.admits(&file)? {
                 drawn.legal.push(file);
             } else {
                 drawn.refused += 1;

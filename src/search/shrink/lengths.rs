@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::replay::Removal;
 use super::{Effort, Shrinker};
 use crate::grammar::{BlockId, Expr, Int, Property, Slot};
+use crate::search::replay::Resize;
 
 /// One value of a slot, by its index in the column.
 pub type Place = (Slot, usize);
@@ -26,7 +26,7 @@ impl Shrinker<'_> {
         let Some(end) = suspect.map(|case| case as usize) else { return Some(()) };
         for start in [end.saturating_sub(1), end.saturating_sub(2), 0] {
             let positions = (0..self.length(count)).map(|it| !(start..end).contains(&it)).collect();
-            if self.try_removal(count, Removal { positions, ..Removal::default() })? {
+            if self.try_removal(count, Resize { positions, ..Resize::default() })? {
                 break;
             }
         }
@@ -66,10 +66,10 @@ impl Shrinker<'_> {
                     return Some(false);
                 }
                 let positions: Vec<bool> = (0..len).map(|it| part.contains(&it)).collect();
-                let plain = |keeps_sums| Removal {
+                let plain = |keeps_sums| Resize {
                     positions: positions.clone(),
                     keeps_sums,
-                    ..Removal::default()
+                    ..Resize::default()
                 };
                 let is_thorough = shrinker.effort == Effort::Thorough && part.len() == 1;
                 let is_case = place.0 == shrinker.grammar.case_count();
@@ -134,11 +134,11 @@ impl Shrinker<'_> {
             (block, edges.iter().map(goes).collect())
         });
         let renumbering = Some((place.0, numbers));
-        self.try_removal(place, Removal { positions, edges, renumbering, keeps_sums: false })
+        self.try_removal(place, Resize { positions, edges, renumbering, ..Resize::default() })
     }
 
     /// Lowers the length at `place`, and any count of edges, by what `removal` takes.
-    fn try_removal(&mut self, place: Place, removal: Removal) -> Option<bool> {
+    fn try_removal(&mut self, place: Place, removal: Resize) -> Option<bool> {
         let count = |marks: &[bool]| marks.iter().filter(|&&goes| goes).count() as Int;
         let edges = removal.edges.as_ref().and_then(|(block, marks)| {
             match self.grammar.repeat(*block).count {
@@ -148,10 +148,10 @@ impl Shrinker<'_> {
         });
         let lowered: Vec<(Place, Int)> =
             [(place, count(&removal.positions))].into_iter().chain(edges).collect();
-        let wish = |slot, index, value| {
+        let change = |slot, index, value| {
             value - lowered.iter().find(|it| it.0 == (slot, index)).map_or(0, |it| it.1)
         };
-        self.try_replay(&wish, &removal)
+        self.try_replay(&change, &removal)
     }
 
     /// The graph on the vertices that `place` counts, if its edges are one repeat beside that length.

@@ -4,7 +4,6 @@
 //! has the last word, so that every try is legal.
 
 mod lengths;
-mod replay;
 mod strings;
 #[cfg(test)]
 mod tests;
@@ -15,11 +14,11 @@ use std::time::Instant;
 
 use foldhash::HashSet;
 
+use super::replay::{Replayer, Resize};
 use crate::grammar::{Grammar, Int, Slot, fingerprint};
 use crate::tape::Tape;
 use crate::task::Task;
 use crate::validate::Validator;
-use replay::{Removal, Replayer};
 
 /// How hard the passes try. Each level follows when the one before has nothing more to give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,7 +101,7 @@ impl Shrinker<'_> {
         let patience = if self.effort == Effort::Thorough { 64 } else { 6 };
         while size > 0 && (self.effort != Effort::Coarse || size * 32 >= len(self)) {
             let (mut end, mut misses) = (len(self), 0);
-            // From the end, so that a removal moves nothing that is still to be tried.
+            // From the end, so that a resize moves nothing that is still to be tried.
             while end > 0 && misses < patience {
                 let (start, tried) = (end.saturating_sub(size), self.tried.len());
                 let is_kept = try_part(self, start..end)?;
@@ -114,17 +113,17 @@ impl Shrinker<'_> {
         Some(())
     }
 
-    fn try_values(&mut self, wish: &dyn Fn(Slot, usize, Int) -> Int) -> Option<bool> {
-        self.try_replay(wish, &Removal::default())
+    fn try_values(&mut self, change: &dyn Fn(Slot, usize, Int) -> Int) -> Option<bool> {
+        self.try_replay(change, &Resize::default())
     }
 
     fn try_replay(
         &mut self,
-        wish: &dyn Fn(Slot, usize, Int) -> Int,
-        removal: &Removal,
+        change: &dyn Fn(Slot, usize, Int) -> Int,
+        resize: &Resize,
     ) -> Option<bool> {
         self.replayer
-            .replay(&self.tape, wish, removal)
+            .replay(&self.tape, change, resize)
             .map_or(Some(false), |tape| self.try_tape(tape))
     }
 

@@ -1,10 +1,8 @@
 //! The file of each round. A sweep goes from the smallest files to the largest, and then comes another.
 
-use std::io::{self, Write};
-
-use crate::generate::{Amount, GenerateError, Generator, Profile, Scale, Sizes};
+use super::legal_file;
+use crate::generate::{GenerateError, Generator, Profile, Scale, Sizes};
 use crate::grammar::{Ending, Grammar, INFINITY, Int};
-use crate::pipeline::{self, Options};
 use crate::referee::{GameOracle, TestFile};
 use crate::task::{Bounds, Random, Task};
 
@@ -16,11 +14,6 @@ const VALUES: [Int; 12] = [1, 2, 2, 3, 3, 4, 6, 9, 50, 10_000, INFINITY, INFINIT
 const FEW_VALUES: [Int; 4] = [2, 9, 1_000, INFINITY];
 /// Between them, these give every shape of tree and string, and arrays equal, extreme and sorted.
 const SHAPES: [u64; 9] = [0, 1, 2, 3, 4, 5, 6, 8, 10];
-
-/// A file has fewer cases than its limits allow rather than more bytes than this.
-const MOST_BYTES: u64 = 16 << 20;
-/// The same where nothing limits the cases: a judge's data then has few large ones.
-const FAIR_BYTES: u64 = 256 << 10;
 
 /// How large a round's file may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,66 +168,10 @@ impl<'a> Rounds<'a> {
                     .unwrap_or(case)
             };
             game.file_of(
-                &game.answer(input.clone()).ok()?.cases.into_iter().map(aim).collect::<Vec<_>>(),
+                &game.answered(input.clone()).ok()?.cases.into_iter().map(aim).collect::<Vec<_>>(),
             )
         });
         Ok(aimed.map_or(input, |file| file.input))
-    }
-}
-
-/// Whether the description leaves the number of cases open.
-pub fn has_open_count(grammar: &Grammar) -> bool {
-    !matches!(grammar.ending, Ending::Single)
-        && !grammar.slots[grammar.case_count()].range.is_bounded()
-}
-
-pub const FILES_AT_BOUNDS: usize = 73;
-
-/// One of so many files that are likely to reach a bound. Those that reach the most come first.
-pub fn file_at_bounds(grammar: &Grammar, index: usize) -> Result<Vec<u8>, GenerateError> {
-    let small = Scale { length: 5, ..Scale::FULL };
-    let (profile, scale, cases) = match index {
-        0 => (Profile::Least, Scale::FULL, None),
-        1 => (Profile::Greatest, small, Some(2)),
-        2 => (Profile::Greatest, Scale::FULL, None),
-        3 => (
-            Profile::Least,
-            Scale::FULL,
-            Some(if has_open_count(grammar) { 100 } else { u64::MAX }),
-        ),
-        4..44 => (Profile::Edges, small, Some(20)),
-        44..53 => (Profile::Large(None), Scale::FULL, None),
-        _ => (Profile::Edges, Scale::FULL, Some(2)),
-    };
-    legal_file(
-        &Generator::of(grammar, profile, scale, if index < 4 { 1 } else { index as u64 }),
-        cases,
-    )
-}
-
-/// A legal file with about so many cases, or as many as its profile likes.
-pub fn legal_file(generator: &Generator<'_>, cases: Option<u64>) -> Result<Vec<u8>, GenerateError> {
-    let (counts, options) = (generator.counts(), &Options::alone());
-    let most = if has_open_count(generator.grammar) { FAIR_BYTES } else { MOST_BYTES };
-    let fewest = counts.clamp(1) as u64;
-    let mut amount =
-        cases.map_or(Amount::Legal, |it| Amount::Cases(counts.clamp(it.into()) as u64));
-    loop {
-        let mut file = generator.file(amount, options)?;
-        let can_shrink = file.is_legal && file.cases > fewest;
-        if !file.is_legal {
-            file = generator.file(Amount::Legal, options)?;
-        }
-        let mut text =
-            Capped { bytes: Vec::new(), most: if can_shrink { 2 * most } else { u64::MAX } };
-        let fitting = match file.bytes().filter(|&bytes| can_shrink && bytes > most) {
-            Some(bytes) => (u128::from(file.cases) * u128::from(most) / u128::from(bytes)) as u64,
-            None => match file.write(options, &mut text) {
-                Err(GenerateError::Pipeline(pipeline::Error::Write(_))) => file.cases / 4,
-                written => return written.map(|()| text.bytes),
-            },
-        };
-        amount = Amount::Cases(fitting.max(fewest));
     }
 }
 
@@ -261,23 +198,4 @@ fn scaled(lengths: &[Int], whole: Scale) -> Vec<Recipe> {
         }
     }
     recipes
-}
-
-/// Text that refuses to grow past a size.
-struct Capped {
-    bytes: Vec<u8>,
-    most: u64,
-}
-
-impl Write for Capped {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if (self.bytes.len() + bytes.len()) as u64 > self.most {
-            return Err(io::ErrorKind::FileTooLarge.into());
-        }
-        self.bytes.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

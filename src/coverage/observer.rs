@@ -1,0 +1,126 @@
+//! Walks a file, and notes which targets it meets.
+
+use super::Reached;
+use super::sizes::Values;
+use super::targets::{Goal, Targets};
+use crate::grammar::{BlockId, Comparison, Fault, FieldId, Flat, Int, Relation, Stop, Test};
+use crate::grammar::{Visitor, Walk};
+use crate::pipeline::Skim;
+use crate::text::NO_NUMBER;
+
+impl Skim for Targets<'_> {
+    /// The open sums, and what has been read under each size.
+    type State = (Vec<Int>, Vec<Values>);
+    type Found = Reached;
+
+    fn start(&self) -> Self::State {
+        (vec![0; self.grammar.sums.len()], vec![Values::default(); self.sizes.len()])
+    }
+
+    fn skim(
+        &self,
+        (sums, values): &mut Self::State,
+        walk: &mut Walk<'_>,
+    ) -> (Reached, Result<Stop, Box<Fault>>) {
+        let mut observer = Observer { bounds: self, sums, values, seen: self.nothing() };
+        let stop = walk.run(&mut observer);
+        observer.look_at_sizes(walk, None);
+        (observer.seen, stop)
+    }
+}
+
+struct Observer<'a> {
+    bounds: &'a Targets<'a>,
+    sums: &'a mut Vec<Int>,
+    values: &'a mut Vec<Values>,
+    seen: Reached,
+}
+
+impl Observer<'_> {
+    /// After a `field` has been read, if one has.
+    fn look_at_sizes(&mut self, walk: &Walk<'_>, field: Option<FieldId>) {
+        for ((size, values), known) in
+            self.bounds.sizes.iter().zip(&mut *self.values).zip(&mut self.seen.varied)
+        {
+            field.into_iter().for_each(|field| size.read(values, walk, known.0, field));
+            if values.differ && walk.cursor.slots[size.slot] > known.0 {
+                *known = (
+                    walk.cursor.slots[size.slot],
+                    Some((String::new(), walk.cursor.case(walk.grammar))),
+                );
+            }
+        }
+    }
+}
+
+impl Visitor for Observer<'_> {
+    fn after_step(&mut self, walk: &mut Walk<'_>) -> Result<(), Box<Fault>> {
+        let (grammar, step) = (walk.grammar, walk.cursor.step);
+        if let Some(field) = grammar.field_at(step) {
+            let slot = grammar.fields[field].slot;
+            self.seen.include(slot, walk.cursor.slots[slot]);
+            self.look_at_sizes(walk, Some(field));
+        }
+        let slots = &mut walk.cursor.slots;
+        for test in &self.bounds.sums[step] {
+            match **test {
+                Test::Add(sum, ref term) => {
+                    self.sums[sum] = self.sums[sum].saturating_add(term.value(slots).unwrap_or(0))
+                }
+                Test::CloseSum(sum) => {
+                    let slot = grammar.sums[sum].slot;
+                    slots[slot] = std::mem::take(&mut self.sums[sum]);
+                    self.seen.include(slot, slots[slot]);
+                }
+                _ => {}
+            }
+        }
+        for (index, goal) in &self.bounds.goals[step] {
+            let slots = &walk.cursor.slots;
+            let is_met = || match *goal {
+                Goal::Tight(Comparison { left, relation, right }) => {
+                    left.value(slots).zip(right.value(slots)).is_some_and(|(a, b)| {
+                        a.abs_diff(b)
+                            == u128::from(matches!(relation, Relation::Below | Relation::Above))
+                    })
+                }
+                Goal::Number(slot, value) => slots[slot] == value,
+                Goal::Word(word) => walk.value_text() == word.as_bytes(),
+            };
+            if self.seen.goals[*index].is_none() && is_met() {
+                self.seen.goals[*index] = Some((String::new(), walk.cursor.case(grammar)));
+            }
+        }
+        Ok(())
+    }
+
+    fn take_rows(
+        &mut self,
+        walk: &mut Walk<'_>,
+        block: BlockId,
+        flat: &Flat,
+        rows: usize,
+    ) -> usize {
+        let (Targets { goals, sums, .. }, mut steps) =
+            (self.bounds, walk.grammar.blocks[block].steps.clone());
+        let is_idle = |step: usize| {
+            sums[step].is_empty() && goals[step].iter().all(|it| self.seen.goals[it.0].is_some())
+        };
+        let Some(slots) = flat.integers.as_ref().filter(|_| steps.all(is_idle)) else { return 0 };
+        let mut sizes = self.bounds.sizes.iter().zip(&*self.values).zip(&self.seen.varied);
+        if sizes.any(|((size, values), known)| size.needs(values, walk, known.0, slots)) {
+            return 0;
+        }
+        let numbers = &walk.tokens.numbers[walk.at..][..rows * flat.width];
+        let rows =
+            numbers.iter().position(|&it| it == NO_NUMBER).map_or(rows, |at| at / flat.width);
+        for (place, &slot) in slots.iter().enumerate() {
+            let values =
+                numbers[place..].iter().step_by(flat.width).take(rows).map(|it| it.cast_signed());
+            for end in [values.clone().min(), values.max()].into_iter().flatten() {
+                self.seen.include(slot, end.into());
+            }
+        }
+        rows
+    }
+}

@@ -1,0 +1,90 @@
+//! Judges an output by the task's own rules, where there is no checker.
+
+use std::io;
+
+use super::{Referee, Spacing};
+use crate::compare::{Checker, Rules};
+use crate::grammar::output::{Blank, Output};
+use crate::pipeline::{self, Options};
+use crate::program::{Failure, Verdict};
+use crate::source::Source;
+use crate::split::quote_cases;
+use crate::task::Task;
+use crate::text::lexer::BOM;
+
+impl Referee<'_> {
+    pub(super) fn compare(
+        &self,
+        input: &[u8],
+        output: &[u8],
+        answer: &[u8],
+    ) -> Result<Option<Failure>, pipeline::Error> {
+        let (Task { grammar, output: layout, .. }, is_exact) =
+            (self.task, self.spacing == Spacing::Exact);
+        let rules = Rules { skip_bom: true, ignore_case: self.ignores_case, ..Rules::default() }
+            .for_problem(layout, is_exact);
+        if output == answer && !rules.has_nan(answer) {
+            return Ok(None);
+        }
+        let mark = || -> io::Result<_> {
+            let mut checker = Checker::new(output, rules, layout, false)?;
+            checker.mark(answer)?;
+            checker.finish()
+        };
+        let mut marks = mark().map_err(pipeline::Error::Read)?;
+        if marks.mismatches.is_empty() {
+            let output = output.strip_prefix(BOM).unwrap_or(output);
+            let checks_lines = self.spacing == Spacing::LineBreaks;
+            return Ok(checks_lines
+                .then(|| misplaced_line_break(answer, output, layout))
+                .flatten());
+        }
+        let options = Options::alone();
+        marks.quote_inputs(layout, |cases| {
+            quote_cases(grammar, Source::borrowed(input), &options, cases)
+        })?;
+        let verdict =
+            if marks.has_wrong_answer { Verdict::WrongAnswer } else { Verdict::WrongFormat };
+        let first = &marks.mismatches[0];
+        Ok(Some(Failure {
+            verdict,
+            detail: first.to_string(),
+            case: first.case,
+            line: Some(first.line),
+        }))
+    }
+}
+
+/// Finds a line break too many or too few, in output whose tokens are right.
+///
+/// A token checker lets that pass, but many judges do not. Empty lines count only if the
+/// description asks for them and the answer has them.
+fn misplaced_line_break(answer: &[u8], output: &[u8], layout: &Output) -> Option<Failure> {
+    fn lines(text: &[u8]) -> impl Iterator<Item = (usize, u64)> {
+        let tokens = |line: &[u8]| Rules::default().tokens(line).count();
+        text.split_inclusive(|&byte| byte == b'\n').map(tokens).zip(1..)
+    }
+    let counts_empty = layout.blank != Blank::Nowhere && lines(answer).any(|line| line.0 == 0);
+    let [mut expected, mut found] =
+        [answer, output].map(|it| lines(it).filter(move |it| counts_empty || it.0 > 0));
+    let (fault, line) = loop {
+        match (expected.next(), found.next()) {
+            (None, None) => return None,
+            (Some((wanted, _)), Some((given, _))) if wanted == given => {}
+            (Some((0, line)), None) | (Some((0, _)), Some((_, line))) => {
+                break ("an empty line is missing", line);
+            }
+            (None, Some((_, line))) | (_, Some((0, line))) => {
+                break ("an empty line too many", line);
+            }
+            (Some((wanted, _)), Some((given, line))) if given < wanted => {
+                break ("a line break inside the answer", line);
+            }
+            (_, Some((_, line))) | (Some((_, line)), None) => {
+                break ("a line break is missing", line);
+            }
+        }
+    };
+    let detail = format!("line {line}: {fault}, which only token checkers allow");
+    Some(Failure { line: Some(line), ..Failure::new(Verdict::WrongFormat, detail) })
+}

@@ -1,0 +1,55 @@
+//! A program that starts no process.
+
+use std::io::{Write, read_to_string};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use crate::os::process::Usage;
+use crate::program::{Executor, Failure, Limits, Outcome, ProgramError, Streams, Verdict};
+
+/// From its stdin and the files that it is given, to its stdout or an exit status other than 0.
+pub struct Function<F> {
+    body: F,
+    /// What each run claims to take.
+    pub time: Duration,
+    runs: AtomicUsize,
+}
+
+impl<F: Fn(&[String]) -> Result<String, i32> + Sync> Function<F> {
+    pub fn new(body: F) -> Self {
+        Self { body, time: Duration::ZERO, runs: AtomicUsize::new(0) }
+    }
+
+    pub fn runs(&self) -> usize {
+        self.runs.load(Relaxed)
+    }
+}
+
+impl<F: Fn(&[String]) -> Result<String, i32> + Sync> Executor for Function<F> {
+    fn name(&self) -> &str {
+        "function"
+    }
+
+    fn run(
+        &self,
+        Streams { input, output, arguments }: Streams<'_>,
+        limits: Limits,
+        _: &dyn Fn() -> bool,
+    ) -> Result<Outcome, ProgramError> {
+        self.runs.fetch_add(1, Relaxed);
+        let files = arguments.iter().map(std::fs::read_to_string);
+        let texts: Result<Vec<_>, _> = input.map(read_to_string).into_iter().chain(files).collect();
+        let result = (self.body)(&texts.unwrap());
+        let (status, mut stdout) = (result.clone().err(), result.unwrap_or_default().into_bytes());
+        if let Some(mut file) = output {
+            file.write_all(&std::mem::take(&mut stdout)).unwrap();
+        }
+        let usage = Usage { cpu: Some(self.time), ..Usage::default() };
+        let crash =
+            status.map(|it| Failure::new(Verdict::RuntimeError, format!("exit status {it}")));
+        let broken = limits.broken(&usage);
+        let (code, failure) = (broken.is_none().then_some(status.unwrap_or(0)), broken.or(crash));
+        Ok(Outcome { failure, code, usage, stdout, stderr: Vec::new(), never_started: false })
+    }
+}
