@@ -15,7 +15,7 @@ use crate::builtin::uva1567::Uva1567;
 use crate::games::take_away::Budget;
 use crate::grammar::output::{TOLERANCES, is_tolerance};
 use crate::os::{Blocking, ClosedStdout, Input, Output, memory};
-use crate::package::{is_named_as_answer, keep_beside};
+use crate::package::{Lookup, keep_beside};
 use crate::pipeline::{Error, Options, Trailing};
 use crate::task::{NeedsProgram, Solvable, Task};
 use crate::text::quote;
@@ -131,7 +131,7 @@ pub fn open(path: &Path) -> anyhow::Result<Input> {
 
 /// Puts an output in place. An answer that it replaces is kept, and any other file goes as by a shell's `>`.
 pub fn commit(output: Output, path: &Path) -> anyhow::Result<()> {
-    if !is_named_as_answer(path) {
+    if !Lookup::default().is_answer(path) {
         return output.commit().with_context(|| cannot_write(path));
     }
     if let Some(kept) = output.commit_keeping(keep_beside).with_context(|| cannot_write(path))? {

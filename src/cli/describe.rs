@@ -1,5 +1,6 @@
 //! `stonemill describe`
 
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -10,7 +11,7 @@ use super::common::{cannot_read, name, open};
 use super::problem::find_built_in;
 use super::screen;
 use crate::commands::describe::{Answer, Sample, describe};
-use crate::package::answer_beside;
+use crate::package::Lookup;
 use crate::source::decode;
 
 /// The bytes of an answer that are looked at.
@@ -42,14 +43,17 @@ impl Args {
     }
 
     fn draft(&self) -> anyhow::Result<String> {
+        let mut lookup = Lookup::default();
+        let mut tests = Vec::from_iter(self.files.iter().map(|it| (it, lookup.answer(it))));
         // `describe sample.*` names the answers too.
-        let answers: Vec<PathBuf> = self.files.iter().filter_map(|it| answer_beside(it)).collect();
-        let inputs: Vec<&PathBuf> = self.files.iter().filter(|it| !answers.contains(it)).collect();
+        let answers: HashSet<PathBuf> =
+            tests.iter().filter_map(|(_, answer)| Lookup::locate(answer.as_ref()?)).collect();
+        tests.retain(|(file, _)| Lookup::locate(file).is_none_or(|it| !answers.contains(&it)));
         let (mut samples, mut answer) = (Vec::new(), None);
-        for (sample, path) in inputs.into_iter().enumerate() {
+        for (sample, (path, own_answer)) in tests.into_iter().enumerate() {
             let read = open(path)?.reader().and_then(|it| Sample::read(name(path, "stdin"), it));
             samples.push(read.with_context(|| cannot_read(path))?);
-            if let Some(path) = answer_beside(path).filter(|_| answer.is_none()) {
+            if let Some(path) = own_answer.filter(|_| answer.is_none()) {
                 answer = Some(read_answer(sample, &path)?);
             }
         }

@@ -16,8 +16,8 @@ use super::problem::{MoreLimits, ProblemArg};
 use super::programs::{self, Saving};
 use super::progress::Progress;
 use crate::builtin::doubts;
-use crate::os::{Output, given, without_compression_extension};
-use crate::package::other_answers;
+use crate::os::{Output, given};
+use crate::package::Lookup;
 use crate::pipeline::{Summary, solve_source};
 use crate::program::{Program, is_program};
 use crate::shard::{Event, ShardError, Sharded};
@@ -101,11 +101,7 @@ impl Args {
         };
         let answers = answer_paths(&self.files, folder)?;
         std::fs::create_dir_all(folder).with_context(|| cannot_write(folder))?;
-        for (answer, other) in answers.iter().filter_map(|it| Some((it, other_answers(it).next()?)))
-        {
-            let [answer, other] = [answer, &other].map(|path| quote::path(path));
-            warn(format_args!("{other} lies beside {answer}, and a judge may load it instead"));
-        }
+        warn_of_other_answers(&self.files, &answers);
         let results = self
             .files
             .iter()
@@ -178,15 +174,38 @@ impl Args {
     }
 }
 
+/// Warns of each answer that will lie beside a file that the judge would load instead.
+fn warn_of_other_answers(files: &[PathBuf], answers: &[PathBuf]) {
+    let mut lookup = Lookup::default();
+    for (file, answer) in files.iter().zip(answers) {
+        let (own, shown) = (Lookup::locate(answer).unwrap_or_default(), quote::path(answer));
+        match lookup.listed_answer(file).filter(|it| it.parent() == own.parent()) {
+            Some(listed) if listed == own => {}
+            Some(listed) => {
+                let listed = answer.with_file_name(listed.file_name().unwrap_or_default());
+                let listed = quote::path(&listed);
+                warn(format_args!(
+                    "the package lists {listed}, so its judge will not load {shown}"
+                ));
+            }
+            None => {
+                if let Some(other) = Lookup::rival(answer).as_deref().map(quote::path) {
+                    warn(format_args!(
+                        "{other} lies beside {shown}, and a judge may load it instead"
+                    ));
+                }
+            }
+        }
+    }
+}
+
 /// The answer file for each input, unless two share one, or one is an input.
 fn answer_paths(files: &[PathBuf], folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let mut writers = HashMap::new();
     let mut answers = Vec::new();
     for file in files {
-        let unpacked = without_compression_extension(file).with_extension("ans");
-        let file_name = unpacked.file_name().filter(|_| file.as_os_str() != "-");
-        let answer =
-            folder.join(file_name.context("--out-dir needs each input to be a named file")?);
+        let answer = Lookup::answer_in(folder, file).filter(|_| file.as_os_str() != "-");
+        let answer = answer.context("--out-dir needs each input to be a named file")?;
         let shown = quote::path(&answer);
         if let Some(first) = writers.insert(answer.clone(), file) {
             bail!("{} and {} would both write {shown}", quote::path(first), quote::path(file));

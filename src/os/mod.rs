@@ -12,7 +12,7 @@ mod stdio;
 mod unpack;
 
 pub use input::{Input, first_difference};
-pub use output::{ClosedStdout, Output};
+pub use output::{ClosedStdout, Output, folder_of};
 pub use packing::without_compression_extension;
 pub use stdio::Blocking;
 pub use unpack::unpack;

@@ -166,7 +166,8 @@ fn is_same_content(first: &Path, second: &Path) -> io::Result<bool> {
         && first_difference(first, second)?.is_none())
 }
 
-fn folder_of(path: &Path) -> &Path {
+/// The folder that `path` is in, which is `.` for a bare name.
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 

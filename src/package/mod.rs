@@ -1,15 +1,20 @@
 //! A problem's tests, as a judge system keeps them in a folder.
+//!
+//! A [`Package`] is a whole folder, and a [`Lookup`] finds single tests in one without listing it.
+//! Both go by a judge's own rules in `formats`, and by `names` where those say nothing.
 
+mod formats;
 mod index;
-mod listing;
+mod lookup;
+mod model;
 mod names;
+mod new_tests;
 mod pairing;
 mod replaced;
+mod walk;
+mod yaml;
 
-pub use index::{Index, kattis_root};
-pub use listing::{Listing, Test};
-pub use names::{
-    answer_beside, is_named_as_answer, is_named_as_test, numbering, other_answers, renumbered,
-};
-pub use pairing::Ambiguity;
+pub use lookup::Lookup;
+pub use model::{Ambiguity, Package, Test};
+pub use new_tests::NewTests;
 pub use replaced::{keep, keep_beside};

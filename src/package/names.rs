@@ -29,12 +29,12 @@ pub struct Name {
     pub is_certain: bool,
     /// What it shares with its partner: the path without one word, and without every such word.
     pub keys: [String; 2],
-    pub style: Style,
+    pub style: NameStyle,
 }
 
 /// What a name may share with its partner beyond the keys.
 #[derive(Debug)]
-pub struct Style {
+pub struct NameStyle {
     /// A last extension that says nothing, such as `.txt`, and then one such as `.gz`.
     extensions: [String; 2],
     /// The word for an input that its own word is or goes with, in its file's name and in its folder's.
@@ -42,7 +42,7 @@ pub struct Style {
     is_upper_case: bool,
 }
 
-impl Style {
+impl NameStyle {
     /// A bit for each way in which two names agree.
     pub fn agreement(&self, other: &Self) -> u8 {
         let extensions = self.extensions.iter().zip(&other.extensions).map(|(a, b)| a == b);
@@ -82,12 +82,12 @@ fn replaced(text: &str, span: Range<usize>, with: &str) -> String {
 
 /// A path in parts, without any `.gz`. Each byte is a character, so that names in any encoding stay apart.
 #[derive(Clone)]
-struct Parts {
+struct PathParts {
     folders: Vec<String>,
     file: String,
 }
 
-impl Parts {
+impl PathParts {
     fn new(path: &Path) -> Self {
         let path = without_compression_extension(path);
         let mut folders: Vec<String> = path
@@ -126,7 +126,7 @@ impl Parts {
 
 /// What a path within a folder of data says, unless it cannot be part of a test.
 pub fn classify(path: &Path) -> Option<Name> {
-    let mut parts = Parts::new(path);
+    let mut parts = PathParts::new(path);
     let (stem, extension) = parts.file.rsplit_once('.').unwrap_or((&parts.file, ""));
     let letters = extension.trim_end_matches(|it: char| it.is_ascii_digit()).to_ascii_lowercase();
     let is_plain = PLAIN_EXTENSIONS.contains(&&*letters);
@@ -152,7 +152,7 @@ pub fn classify(path: &Path) -> Option<Name> {
         .fold(narrow.clone(), |all, (span, _)| replaced(&all, span, "*"));
     let word = if is_weak { extension } else { found.last().map_or("", |it| &file[it.0.clone()]) };
     let packing = path.extension().filter(|_| without_compression_extension(path) != path);
-    let style = Style {
+    let style = NameStyle {
         extensions: [
             if is_plain { extension.to_owned() } else { String::new() },
             packing.unwrap_or_default().to_string_lossy().into_owned(),
@@ -179,12 +179,13 @@ pub fn answer_name(input: &Path, model: Option<[&Path; 2]>) -> PathBuf {
 }
 
 fn named_after(input: &Path, model: Option<[&Path; 2]>) -> PathBuf {
-    let mut parts = Parts::new(input);
-    let is_alike = |[input, _]: &[Parts; 2]| {
+    let mut parts = PathParts::new(input);
+    let is_alike = |[input, _]: &[PathParts; 2]| {
         input.file_word() == parts.file_word()
             && input.side_folder().is_some() == parts.side_folder().is_some()
     };
-    let model = model.map(|pair| pair.map(Parts::new)).filter(is_alike).map(|[_, answer]| answer);
+    let model =
+        model.map(|pair| pair.map(PathParts::new)).filter(is_alike).map(|[_, answer]| answer);
     let usual = |word: &str| {
         let usual =
             INPUT_WORDS.iter().find(|it| it.0.eq_ignore_ascii_case(word)).map_or(word, |it| it.1);
@@ -203,8 +204,9 @@ fn named_after(input: &Path, model: Option<[&Path; 2]>) -> PathBuf {
     parts.file = match words(&parts.file).pop() {
         Some((span, _)) => {
             let is_extension = span.end == parts.file.len();
-            let own =
-                extension.filter(|_| is_extension).or(model.as_ref().and_then(Parts::file_word));
+            let own = extension
+                .filter(|_| is_extension)
+                .or(model.as_ref().and_then(PathParts::file_word));
             replaced(&parts.file, span.clone(), &own.map_or(usual(&parts.file[span]), String::from))
         }
         None if folder.is_some() => parts.file,
@@ -224,14 +226,14 @@ fn number_span(file: &str) -> Option<Range<usize>> {
 
 /// A file's name up to its number, and that number.
 pub fn numbering(path: &Path) -> Option<(String, u64)> {
-    let file = Parts::new(path).file;
+    let file = PathParts::new(path).file;
     let span = number_span(&file)?;
     Some((file[..span.start].to_owned(), file[span].parse().ok()?))
 }
 
 /// `model` with another number, and without the words that describe its own test.
 pub fn renumbered(model: &Path, number: u64) -> PathBuf {
-    let mut parts = Parts::new(model);
+    let mut parts = PathParts::new(model);
     let extensions = parts.file.find('.').unwrap_or(parts.file.len());
     let has_word = |text: &str| !words(text).is_empty();
     let span = number_span(&parts.file).unwrap_or(match &parts.file[..extensions] {
@@ -248,40 +250,10 @@ pub fn renumbered(model: &Path, number: u64) -> PathBuf {
     parts.path()
 }
 
-/// The files beside `answer` that a judge could load in its place.
-pub fn other_answers(answer: &Path) -> impl Iterator<Item = PathBuf> {
+/// The names that an answer may have beside `file`, and that differ from it only in the extension.
+pub fn answer_names_beside(file: &Path) -> impl Iterator<Item = PathBuf> {
     let extensions = ANSWER_WORDS.into_iter().chain(WEAK_EXTENSIONS).chain(["out.txt"]);
-    extensions
-        .map(|it| answer.with_extension(it))
-        .filter(move |other| other != answer && other.is_file())
-}
-
-/// The answer that lies beside `input`, if it has the name of an input.
-pub fn answer_beside(input: &Path) -> Option<PathBuf> {
-    classify(input.file_name()?.as_ref()).filter(|name| name.side == Side::Input)?;
-    let usual = Some(answer_name(input, None)).filter(|it| it != input && it.is_file());
-    other_answers(input).next().or(usual)
-}
-
-/// Whether `file` has the name of a test's answer. One that is called just `out` is scratch.
-pub fn is_named_as_answer(file: &Path) -> bool {
-    let within: PathBuf = file.iter().skip(file.iter().count().saturating_sub(2)).collect();
-    classify(&within).is_some_and(|name| name.side == Side::Answer)
-        && !without_compression_extension(file).ends_with("out")
-}
-
-/// Whether `file` has the name of a test's input, or of the answer to an input beside it.
-pub fn is_named_as_test(file: &Path) -> bool {
-    let name_of = |path: &Path| classify(path.file_name()?.as_ref());
-    let folder = file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(".".as_ref());
-    name_of(file).is_some_and(|own| match own.side {
-        Side::Input => own.is_certain,
-        Side::Answer => {
-            let entries = folder.read_dir().into_iter().flatten().flatten();
-            let mut names = entries.filter_map(|entry| name_of(&entry.path()));
-            names.any(|other| other.side == Side::Input && other.keys[1] == own.keys[1])
-        }
-    })
+    extensions.map(|it| file.with_extension(it))
 }
 
 #[cfg(test)]

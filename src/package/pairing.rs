@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::listing::{Listing, Test};
+use super::formats::JudgeFormat;
+use super::model::{Ambiguity, Package, Test};
 use super::names::{Name, Side};
 
 /// A file that may be part of a test.
@@ -11,17 +12,10 @@ use super::names::{Name, Side};
 pub struct Candidate {
     pub path: PathBuf,
     pub name: Name,
-    pub is_kattis: bool,
+    pub format: Option<&'static dyn JudgeFormat>,
 }
 
-/// An answer whose name fits several inputs equally well.
-#[derive(Debug)]
-pub struct Ambiguity {
-    pub answer: PathBuf,
-    pub inputs: Vec<PathBuf>,
-}
-
-impl Listing {
+impl Package {
     /// Pairs by the narrow key, and then what is left by the wide one.
     pub(super) fn pair_up(&mut self, mut left: Vec<Candidate>) {
         for key in 0..2 {
@@ -33,10 +27,10 @@ impl Listing {
                 left.extend(self.pair_alike(files));
             }
         }
-        for Candidate { path, name, is_kattis } in left {
+        for Candidate { path, name, format } in left {
             match name.side {
                 _ if !name.is_certain => self.unread.push(path),
-                Side::Input => self.tests.push(Test::new(path, Vec::new(), is_kattis)),
+                Side::Input => self.tests.push(Test::new(path, format)),
                 Side::Answer => self.lone_answers.push(path),
             }
         }
@@ -55,7 +49,7 @@ impl Listing {
         let fits: Vec<_> = answers.iter().map(|answer| best_fits(&answer.name, &inputs)).collect();
         let is_taken = |input: &usize| fits.iter().any(|only| only[..] == [*input]);
         let mut tests: Vec<_> =
-            inputs.iter().map(|it| Test::new(it.path.clone(), Vec::new(), it.is_kattis)).collect();
+            inputs.iter().map(|it| Test::new(it.path.clone(), it.format)).collect();
         for (Candidate { path: answer, .. }, fits) in answers.into_iter().zip(&fits) {
             let free: Vec<usize> = fits.iter().copied().filter(|it| !is_taken(it)).collect();
             if let (&[input], _) | (_, &[input]) = (&fits[..], &free[..]) {
@@ -66,8 +60,8 @@ impl Listing {
             let inputs = fits.iter().map(|&input| inputs[input].path.clone()).collect();
             self.ambiguities.push(Ambiguity { answer, inputs });
         }
-        let (left, paired): (Vec<_>, Vec<_>) = (inputs.into_iter().zip(tests))
-            .partition(|(_, test)| test.answers.is_empty() && !test.is_ambiguous);
+        let (left, paired): (Vec<_>, Vec<_>) =
+            (inputs.into_iter().zip(tests)).partition(|(_, test)| test.lacks_answer());
         self.tests.extend(paired.into_iter().map(|it| it.1));
         left.into_iter().map(|it| it.0).collect()
     }

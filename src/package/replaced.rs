@@ -4,18 +4,18 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::index::kattis_root;
+use super::formats::PackageFolder;
+use crate::os::folder_of;
 
 const FOLDER: &str = ".stonemill-replaced";
 
 /// Keeps `file`, which lies in or under `root`, and returns where.
 pub fn keep(root: &Path, file: &Path) -> io::Result<PathBuf> {
-    let folder = file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(".".as_ref());
     let name = Path::new(file.file_name().unwrap_or_default());
     // problemtools refuses a package with a hidden folder anywhere in it.
-    let real = folder.canonicalize()?;
-    let beside = kattis_root(&real).and_then(|package| {
-        let home = package.parent()?;
+    let real = folder_of(file).canonicalize()?;
+    let beside = PackageFolder::of(&real).and_then(|package| {
+        let home = package.root.parent()?;
         Some((home.to_owned(), real.strip_prefix(home).ok()?.join(name)))
     });
     let (home, within) =

@@ -313,3 +313,29 @@ fn a_bound_that_is_a_formula_must_be_reached() {
         assert_eq!(audit(&folder, "p.mill t")["strong"], name == "3");
     }
 }
+
+#[test]
+fn every_command_takes_the_answer_that_an_index_names() {
+    let folder = with_tests(&[("small.txt", "jury.txt", ["1\n5\n", "Case #1: yes\n"])]);
+    folder.write("small.out", "Test 1: no\n");
+    folder.write("config.yaml", "cases: [{input: small.txt, output: jury.txt}]\n");
+    let draft = folder.run("describe small.txt").ok().to_owned();
+    assert!(draft.contains("Case #"), "{draft}");
+    assert_eq!(folder.run("describe small.txt jury.txt").ok(), draft);
+
+    folder.write("small.txt", RIGHT[0]);
+    folder.run("check hdu2516 small.txt small.out small.out jury.txt").ends(3, "like test data");
+    folder.run("solve hdu2516 small.txt --out-dir .").ends(0, "the package lists ./jury.txt");
+    folder.run("solve hdu2516 small.txt -o jury.txt").ends(0, "the old one is");
+    std::fs::remove_file(folder.path("jury.txt")).unwrap();
+    assert_eq!(audit(&folder, "hdu2516 . --fix")["fixed"][0]["file"], "jury.txt");
+}
+
+#[test]
+fn invalid_yaml_is_a_finding() {
+    let folder = with_tests(&[("1.in", "1.out", RIGHT)]);
+    let report = audit(folder.write("config.yaml", "cases:\n- input: 1.in: x\n"), "hdu2516 .");
+    assert_eq!(files(&report["findings"]), json!(["config.yaml"]));
+    let message = report["findings"][0]["message"].as_str().unwrap();
+    assert!(message.contains("not valid YAML at line 2"), "{message}");
+}

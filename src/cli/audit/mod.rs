@@ -112,8 +112,7 @@ impl Args {
         let progress = Progress::of_steps();
         let (tell, mut notes) = (|step| progress.say(step), Vec::new());
         if self.submissions {
-            let package =
-                listing.kattis_roots.first().filter(|root| root.join("submissions").is_dir());
+            let package = listing.submissions_root.as_ref();
             let (built, skipped) = submissions(
                 package.context("--submissions needs a Kattis package that has that folder")?,
                 &tell,

@@ -10,7 +10,7 @@ use super::Args;
 use crate::cli::common::{JUDGE_FAILURE, KATTIS_ACCEPT, KATTIS_REJECT, tolerance};
 use crate::compare::{Rules, Tolerance};
 use crate::os::given;
-use crate::package::is_named_as_test;
+use crate::package::Lookup;
 use crate::program::{is_source, protect_files, split_command};
 use crate::text::quote;
 
@@ -142,7 +142,7 @@ fn is_users_file(path: &Path) -> bool {
     let is_numbers =
         !line.is_empty() && line.iter().all(|byte| b"0123456789+-. \t\r".contains(byte));
     let is_program = is_source(path) || path.extension().is_some_and(|it| it == "mill");
-    !start.is_empty() && (is_numbers || is_program || is_named_as_test(path))
+    !start.is_empty() && (is_numbers || is_program || Lookup::default().is_test_file(path))
 }
 
 /// Whether `path` is the null device, or a file with nothing in it but a line end.

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::files::{self, WithoutCrlf};
 use super::programs::Solution;
 use crate::os::Input;
-use crate::package::{Listing, Test};
+use crate::package::{Package, Test};
 use crate::pipeline::{Error, Options, Trailing, solve_source};
 use crate::program::{Program, ProgramError, Verdict, temporary_file};
 use crate::referee::Suite;
@@ -72,7 +72,7 @@ impl AuditError {
 }
 
 pub struct Data<'a> {
-    pub listing: Listing,
+    pub listing: Package,
     pub referee: Referee<'a>,
     pub game: Option<&'a Suite<'a>>,
     pub options: Options,
@@ -89,14 +89,10 @@ impl<'a> Data<'a> {
         options: &Options,
         any_count: bool,
     ) -> Self {
-        let listing = Listing::new(root);
+        let listing = Package::read(root);
         let is_crlf = !listing.tests.is_empty()
             && listing.tests.iter().all(|test| files::has_crlf(&root.join(&test.input)));
-        // Kattis's default validator ignores letter case unless the package says otherwise.
-        let ignores_case = listing.kattis_roots.iter().any(|root| {
-            std::fs::read_to_string(root.join("problem.yaml"))
-                .is_ok_and(|text| !text.contains("case_sensitive") && !text.contains("custom"))
-        });
+        let ignores_case = listing.ignores_case;
         // Validation reports trailing data. The cases before it can still be checked.
         let options = Options { trailing: Trailing::Drain, ..*options };
         Self {

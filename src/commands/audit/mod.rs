@@ -53,7 +53,7 @@ pub fn audit(
         && let fixed = fix::fix(&data, &examined.tests)?
         && !fixed.is_empty()
     {
-        data.listing = crate::package::Listing::new(&data.listing.root);
+        data.listing = crate::package::Package::read(&data.listing.root);
         examined = examine::examine(&data, tell)?;
         examined.report.fixed = fixed;
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::aim::{Seeker, Sought};
 use super::data::{AuditError, Data, whole};
 use super::examine::Examined;
-use super::new_tests::{Pair, Writer};
+use super::new_tests::{Pair, TestWriter};
 use super::programs::{Solution, run_on};
 use super::report::Report;
 use crate::coverage::{Gap, Reached, Targets};
@@ -51,7 +51,7 @@ pub fn strengthen(
     if examined.tests.is_empty() {
         data.require_output(pairs.iter().map(|[_, answer]| Ok(answer.len() as u64)))?;
     }
-    let mut writer = Writer { data, target, written: Vec::new(), left_open };
+    let mut writer = TestWriter { data, target, written: Vec::new(), left_open };
     writer.complete_pairs(&examined.tests)?;
     writer.add(&pairs)?;
     (examined.report.written, examined.report.left_open) = (writer.written, writer.left_open);

@@ -1,0 +1,67 @@
+//! Kattis and BAPCtools: `.in` and `.ans` files under `data/sample` and `data/secret`.
+
+use std::path::{Path, PathBuf};
+
+use super::{JudgeFormat, PackageSettings, Unreadable, parse_file};
+use crate::os::without_compression_extension;
+use crate::package::yaml::Yaml;
+
+const SETTINGS: &str = "problem.yaml";
+const GROUPS: [&str; 2] = ["sample", "secret"];
+/// What the validator's flags are called in each version of the format.
+const FLAG_KEYS: [&str; 3] = ["validator_flags", "output_validator_flags", "output_validator_args"];
+
+#[derive(Debug)]
+pub struct Kattis;
+
+impl JudgeFormat for Kattis {
+    fn is_root(&self, folder: &Path) -> bool {
+        // Hydro's packages have a `problem.yaml` too, but no `data`.
+        let data = folder.join("data");
+        data.is_dir()
+            && (folder.join(SETTINGS).is_file() || GROUPS.iter().any(|it| data.join(it).is_dir()))
+    }
+
+    fn read(&self, root: &Path) -> Result<PackageSettings, Unreadable> {
+        let path = root.join(SETTINGS);
+        Ok(PackageSettings {
+            index: None,
+            ignores_case: path.is_file() && parse_file(&path, ignores_case)?,
+            has_submissions: root.join("submissions").is_dir(),
+        })
+    }
+
+    fn loads(&self, root: &Path, within: &Path, is_folder: bool) -> Option<bool> {
+        let Ok(rest) = within.strip_prefix("data") else {
+            // Without its settings, the folder around `data` may be anything.
+            return root.join(SETTINGS).is_file().then_some(within.as_os_str().is_empty());
+        };
+        let unpacked = without_compression_extension(rest);
+        let extension = unpacked.extension().unwrap_or_default().to_ascii_lowercase();
+        let is_in_group = GROUPS.iter().any(|it| rest.starts_with(it));
+        Some(match rest.iter().count() {
+            0 => true,
+            1 => is_in_group,
+            _ => is_in_group && (is_folder || extension == "in" || extension == "ans"),
+        })
+    }
+
+    fn answer_name(&self, input: &Path) -> Option<PathBuf> {
+        Some(without_compression_extension(input).with_extension("ans"))
+    }
+
+    fn is_sample(&self, input: &Path) -> bool {
+        input.iter().any(|it| it == "sample")
+    }
+
+    fn first_input(&self) -> Option<&'static Path> {
+        Some(Path::new("data/secret/1.in"))
+    }
+}
+
+/// The default validator ignores letter case unless a flag says otherwise.
+fn ignores_case(text: &str) -> Result<bool, String> {
+    let yaml = Yaml::parse(text)?;
+    let has = |key: &str, word: &str| yaml.root().get(key).words().any(|it| it == word);
+    Ok(!has("validation", "custom") && !FLAG_KEYS.iter().any(|key| has(key, "case_sensitive")))
+}
