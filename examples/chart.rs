@@ -4,7 +4,6 @@
 
 use std::io::{Write, stdin, stdout};
 
-use html_escape::encode_text;
 use serde::Deserialize;
 
 const WIDTH: usize = 720;
@@ -33,6 +32,10 @@ struct Workload {
     megabytes_per_second: f64,
 }
 
+fn xml_text(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
 fn main() -> anyhow::Result<()> {
     let Figures { cpu, vector_path, threads, workloads } = serde_json::from_reader(stdin())?;
     let longest =
@@ -50,11 +53,11 @@ fn main() -> anyhow::Result<()> {
 <text x="12" y="42" fill="#555">{}</text>
 <text x="480" y="22" fill="{OURS}">&#9632; stonemill</text>
 <text x="580" y="22" fill="#6b7280">&#9632; I/O floor</text>"##,
-        encode_text(&machine),
+        xml_text(&machine),
     )?;
     for (index, row) in workloads.iter().enumerate() {
         let top = TOP + ROW * index;
-        writeln!(out, r#"<text x="12" y="{}">{}</text>"#, top + 20, encode_text(&row.workload))?;
+        writeln!(out, r#"<text x="12" y="{}">{}</text>"#, top + 20, xml_text(&row.workload))?;
         let remark =
             format!(", {:.0} MB/s, {:.1}x the floor", row.megabytes_per_second, row.floor_multiple);
         for (y, seconds, colour, remark) in

@@ -109,7 +109,7 @@ pub use pipeline::{Error, Format, InputError, Options, Problem, Refusal, solve};
 pub mod internals {
     pub use crate::builtin::ALL;
     pub use crate::commands::bench::{
-        Bench, Comparison, PAIRS, compare, settle, time_command, time_floor,
+        Bench, PAIRS, PairedTimes, compare, settle, time_command, time_floor,
     };
     pub use crate::cpu::Cpu;
     pub use crate::games::take_away::{Budget, Solver};

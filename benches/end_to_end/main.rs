@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use stonemill::internals::{
-    ALL, Bench, Comparison, PAIRS, compare, settle, time_command, time_floor,
+    ALL, Bench, PAIRS, PairedTimes, compare, settle, time_command, time_floor,
 };
 
 const GIB: u64 = 1 << 30;
@@ -77,7 +77,7 @@ impl Rig {
         command: &mut Command,
         other: &str,
         baseline: &mut Command,
-    ) -> io::Result<Comparison> {
+    ) -> io::Result<PairedTimes> {
         let result = compare(
             PAIRS,
             &self.output,
@@ -109,8 +109,8 @@ impl Rig {
     }
 }
 
-fn print(name: &str, baseline: &str, result: &Comparison) {
-    let Comparison { seconds, ratio, .. } = result;
+fn print(name: &str, baseline: &str, result: &PairedTimes) {
+    let PairedTimes { seconds, ratio, .. } = result;
     let memory = result.peak_memory.map_or("?".into(), |bytes| bytes.div_ceil(1 << 20).to_string());
     println!("{name:22} {seconds:7.3} s {memory:>4} MiB {ratio:7.2} x {baseline}");
 }

@@ -8,7 +8,6 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use bytesize::ByteSize;
 use serde::Serialize;
-use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use super::common::{FOUND_FAULT, Jobs, cannot_read, describe_error, open, positive_duration};
 use super::problem::{MoreLimits, ProblemName, ProblemParser};
@@ -17,10 +16,11 @@ use super::progress::Progress;
 use super::screen::{self, BAD, FAINT, GOOD, HEADING, Screen, paint};
 use crate::builtin::ALL;
 use crate::commands::bench::{
-    Bench, Measurement, PAIRS, ProgramBench, ProgramRun, ProgramVerdict, Sample, settle,
+    Bench, CaseSample, Measurement, PAIRS, ProgramBench, ProgramRun, ProgramVerdict, settle,
     time_command,
 };
 use crate::grammar::Ending;
+use crate::os::processor_name;
 use crate::pipeline::Options;
 use crate::program::Program;
 use crate::task::Task;
@@ -85,12 +85,8 @@ impl Args {
         let options = self.jobs.options();
         let bench = Bench::new(std::env::current_exe()?, options.threads)
             .context("cannot make a temporary folder")?;
-        let system =
-            System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
-        let brand =
-            system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
         let figures = Figures {
-            cpu: brand.unwrap_or(std::env::consts::ARCH).to_owned(),
+            cpu: processor_name().unwrap_or(std::env::consts::ARCH.into()),
             vector_path: options.cpu.name(),
             threads: options.threads,
             pairs: PAIRS,
@@ -172,7 +168,7 @@ impl Session<'_> {
             "--against needs an unpacked --input"
         );
         let source = input.source().with_context(|| cannot_read(path))?;
-        let sample = Sample::take(task, source, &self.options)
+        let sample = CaseSample::take(task, source, &self.options)
             .map_err(|error| describe_error(error, task, path, path))?;
         let words = [vec![problem.word().into()], self.args.limits.words()].concat();
         let mut row = self.bench.measure(task, &words, workload, path, &sample)?;

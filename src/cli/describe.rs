@@ -7,10 +7,11 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
-use super::common::{cannot_read, name, open};
+use super::common::{cannot_read, name};
 use super::problem::find_built_in;
 use super::screen;
 use crate::commands::describe::{Answer, Sample, describe};
+use crate::os::open_reader;
 use crate::package::Lookup;
 use crate::source::decode;
 
@@ -51,7 +52,7 @@ impl Args {
         tests.retain(|(file, _)| Lookup::locate(file).is_none_or(|it| !answers.contains(&it)));
         let (mut samples, mut answer) = (Vec::new(), None);
         for (sample, (path, own_answer)) in tests.into_iter().enumerate() {
-            let read = open(path)?.reader().and_then(|it| Sample::read(name(path, "stdin"), it));
+            let read = open_reader(path).and_then(|it| Sample::read(name(path, "stdin"), it));
             samples.push(read.with_context(|| cannot_read(path))?);
             if let Some(path) = own_answer.filter(|_| answer.is_none()) {
                 answer = Some(read_answer(sample, &path)?);
@@ -63,8 +64,8 @@ impl Args {
 
 fn read_answer(sample: usize, path: &Path) -> anyhow::Result<Answer> {
     let mut bytes = Vec::new();
-    let reader = open(path)?.reader();
-    let read = reader.and_then(|it| decode(it).take(ANSWER_START).read_to_end(&mut bytes));
+    let read =
+        open_reader(path).and_then(|it| decode(it).take(ANSWER_START).read_to_end(&mut bytes));
     let is_whole = (read.with_context(|| cannot_read(path))? as u64) < ANSWER_START;
     let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
     Ok(Answer { sample, text, is_whole })

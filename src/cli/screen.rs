@@ -44,14 +44,11 @@ impl Screen {
 
     /// A [`row`](Self::row) of prose, broken at spaces to fit the width.
     pub fn wrapped(&mut self, margin: usize, heading: &str, text: &str) {
-        let (mut lines, mut used) = (String::new(), 0);
-        for word in text.split_inclusive(' ') {
-            if used > 0 && margin + 4 + used + word.trim_end().len() > WIDTH {
-                (lines, used) = (lines.trim_end().to_owned() + "\n", 0);
-            }
-            (lines, used) = (lines + word, used + word.len());
-        }
-        self.row(margin, heading, &lines);
+        // A long word may be a path, which must stay whole to be copied.
+        let options = textwrap::Options::new(WIDTH.saturating_sub(margin + 4))
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        self.row(margin, heading, &textwrap::fill(text, options));
     }
 
     pub fn print(self) -> anyhow::Result<()> {

@@ -96,6 +96,11 @@ impl Input {
     }
 }
 
+/// The unpacked bytes of the file at `path`.
+pub fn open_reader(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+    Input::open(path)?.reader()
+}
+
 /// The offset at which two streams differ, if they do.
 pub fn first_difference(first: impl Read, second: impl Read) -> io::Result<Option<u64>> {
     let (mut first, mut second) =

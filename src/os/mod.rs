@@ -7,12 +7,14 @@ pub mod memory;
 mod output;
 mod packing;
 pub mod process;
+mod processor;
 mod sink;
 mod stdio;
 mod unpack;
 
-pub use input::{Input, first_difference};
+pub use input::{Input, first_difference, open_reader};
 pub use output::{ClosedStdout, Output, folder_of};
 pub use packing::without_compression_extension;
+pub use processor::processor_name;
 pub use stdio::Blocking;
 pub use unpack::unpack;

@@ -32,8 +32,8 @@ impl Output {
     /// A name that ends in `.gz` or `.zst` gets its bytes packed.
     pub fn create(path: &Path) -> io::Result<Self> {
         let target = match follow_links(path)? {
-            Target::Open(file) => return Self::direct(given::unprotected(file)?),
-            Target::Path(target) => target,
+            Destination::Open(file) => return Self::direct(given::unprotected(file)?),
+            Destination::Path(target) => target,
         };
         // Opening refuses what a shell would: a folder, or a file that is read-only.
         let existing = match File::options().write(true).open(path) {
@@ -61,9 +61,9 @@ impl Output {
     /// Empties `path` and writes straight into it, which needs no right to its folder.
     pub fn in_place(path: &Path) -> io::Result<Self> {
         Self::direct(match follow_links(path)? {
-            Target::Open(file) => given::unprotected(file)?,
-            Target::Path(_) if given::is_protected(path) => return Err(given::refusal()),
-            Target::Path(_) => File::create(path)?,
+            Destination::Open(file) => given::unprotected(file)?,
+            Destination::Path(_) if given::is_protected(path) => return Err(given::refusal()),
+            Destination::Path(_) => File::create(path)?,
         })
     }
 
@@ -171,7 +171,7 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-enum Target {
+enum Destination {
     /// A file that someone holds open, as behind `/dev/stdout`. They would never see a replacement,
     /// and may be appending to it.
     Open(File),
@@ -180,17 +180,17 @@ enum Target {
 }
 
 /// Where the links at `path` lead.
-fn follow_links(path: &Path) -> io::Result<Target> {
+fn follow_links(path: &Path) -> io::Result<Destination> {
     const MOST_LINKS: usize = 40;
     if path.as_os_str() == "-" {
-        return stdio::duplicate(io::stdout()).map(Target::Open);
+        return stdio::duplicate(io::stdout()).map(Destination::Open);
     }
     let mut path = path.to_owned();
     for _ in 0..MOST_LINKS {
         let folder = folder_of(&path).canonicalize()?;
         if folder.starts_with("/proc") || folder.starts_with("/dev/fd") {
             let is_ours = Path::new("/dev/fd").canonicalize().is_ok_and(|ours| ours == folder);
-            return Ok(Target::Open(match path.file_name().filter(|_| is_ours) {
+            return Ok(Destination::Open(match path.file_name().filter(|_| is_ours) {
                 Some(name) if name == "1" => stdio::duplicate(io::stdout())?,
                 Some(name) if name == "2" => stdio::duplicate(io::stderr())?,
                 _ => File::options().append(true).open(path)?,
@@ -202,5 +202,5 @@ fn follow_links(path: &Path) -> io::Result<Target> {
         }
     }
     // If the links form a loop, opening the path will say so.
-    Ok(Target::Path(path))
+    Ok(Destination::Path(path))
 }

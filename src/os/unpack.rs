@@ -20,13 +20,13 @@ const TAR_BLOCK: usize = 512;
 /// Unpacks a zip or, by any other name, a tar that is plain, gzip or zstd.
 pub fn unpack(path: &Path) -> io::Result<Temporary> {
     let folder = Temporary::folder()?;
-    let mut target = Target { root: folder.path(), bytes: 0, entries: 0, links: Vec::new() };
+    let mut unpacker = Unpacker { root: folder.path(), bytes: 0, entries: 0, links: Vec::new() };
     match path.extension().is_some_and(|it| it.eq_ignore_ascii_case("zip") || it == "kpp") {
-        true => target.add_zip(File::open(path)?)?,
-        false => target.add_tar(Input::open_any(path)?.reader()?)?,
+        true => unpacker.add_zip(File::open(path)?)?,
+        false => unpacker.add_tar(Input::open_any(path)?.reader()?)?,
     }
     // Links come last, so that nothing is written through one.
-    for (link, original) in target.links.iter().filter(|(link, _)| !link.exists()) {
+    for (link, original) in unpacker.links.iter().filter(|(link, _)| !link.exists()) {
         link.parent().map_or(Ok(()), fs::create_dir_all)?;
         #[cfg(unix)]
         std::os::unix::fs::symlink(original, link)?;
@@ -36,14 +36,14 @@ pub fn unpack(path: &Path) -> io::Result<Temporary> {
     Ok(folder)
 }
 
-struct Target<'a> {
+struct Unpacker<'a> {
     root: &'a Path,
     bytes: u64,
     entries: u64,
     links: Vec<(PathBuf, PathBuf)>,
 }
 
-impl Target<'_> {
+impl Unpacker<'_> {
     fn add_zip(&mut self, file: File) -> io::Result<()> {
         let mut zip = zip::ZipArchive::new(io::BufReader::new(file))?;
         // The reader looks back from the end for any directory, even that of a zip inside this one.

@@ -7,14 +7,13 @@ use std::path::Path;
 use anyhow::{Context, anyhow, ensure};
 
 use super::Args;
-use super::protocol::{Call, is_blank, is_null};
+use super::protocol::{CheckCall, is_blank, is_null};
 use crate::cli::common::{FEW_TABLES, cannot_read, describe_error, name, open, warn_last};
 use crate::cli::programs;
 use crate::cli::progress::Progress;
-use crate::compare::Label;
-use crate::compare::{CheckError, Checker, Marks, Mismatch, ReadError, Rules};
+use crate::compare::{CheckError, Checker, Label, Marks, Mismatch, ReadError, Rules};
 use crate::compare::{answer_checker, check, check_against};
-use crate::os::Input;
+use crate::os::{Input, open_reader};
 use crate::program::{Program, ProgramError, temporary_file};
 use crate::shard::{ShardError, Sharded};
 use crate::source::decode;
@@ -27,31 +26,27 @@ use crate::text::quote::{counted, visible};
 #[error("{0}")]
 pub struct UnreadableOutput(String);
 
-fn reader(path: &Path) -> io::Result<Box<dyn Read + Send>> {
-    Input::open(path)?.reader()
-}
-
 struct Marking<'a> {
     args: &'a Args,
-    call: &'a Call<'a>,
+    call: &'a CheckCall<'a>,
     task: &'a Task,
     rules: Rules,
 }
 
 impl Args {
     /// The marks have the number of cases in the input.
-    pub(super) fn mark(&self, call: &Call<'_>) -> anyhow::Result<Marks> {
+    pub(super) fn mark(&self, call: &CheckCall<'_>) -> anyhow::Result<Marks> {
         let task = &self.problem.name.load(self.limits.additions())?;
         let rules = call.rules.for_problem(&task.output, self.exact);
         let can_compute = self.reference.is_some() || task.game.is_some();
         let is_given = |path: &&Path| if can_compute { !is_blank(path) } else { !is_null(path) };
-        let call = &Call { answer: call.answer.filter(is_given), ..call.clone() };
+        let call = &CheckCall { answer: call.answer.filter(is_given), ..call.clone() };
         let marking = Marking { args: self, call, task, rules };
         match call.answer {
             Some(answer) if !can_compute => marking.by_file(answer),
             // The spacing that counts is the answer file's, once its tokens have proved right.
             Some(answer) if rules.exact_spacing && !self.exact => {
-                Marking { call: &Call { output: answer, ..call.clone() }, ..marking }
+                Marking { call: &CheckCall { output: answer, ..call.clone() }, ..marking }
                     .by_computing()?;
                 marking.by_file(answer)
             }
@@ -95,7 +90,7 @@ impl Marking<'_> {
 
     fn by_file(&self, path: &Path) -> anyhow::Result<Marks> {
         let (input, answer) =
-            (open(self.call.input)?, reader(path).with_context(|| cannot_read(path))?);
+            (open(self.call.input)?, open_reader(path).with_context(|| cannot_read(path))?);
         let mut marks = self.against(answer)?;
         let (labels, cases) = (marks.cases, self.quote(input, &mut marks)?);
         if let Some(label) =
@@ -170,7 +165,7 @@ impl Marking<'_> {
     }
 
     fn explain(&self, error: CheckError) -> anyhow::Error {
-        let Call { input, output, answer, .. } = *self.call;
+        let CheckCall { input, output, answer, .. } = *self.call;
         let answer = answer.unwrap_or(input);
         match error {
             CheckError::Input(error) => describe_error(error, self.task, input, output),

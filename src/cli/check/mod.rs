@@ -7,6 +7,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use serde_json::{Value, json};
 
 use super::common::{Reading, Testset, cannot_write, judge_failure, tell};
@@ -16,7 +17,7 @@ use crate::compare::{Marks, Mismatch};
 use crate::os::Output;
 use crate::text::quote::{counted, grouped};
 use marking::UnreadableOutput;
-use protocol::{Call, Outcome, Protocol};
+use protocol::{CheckCall, CheckProtocol, CheckVerdict};
 
 /// Judge an output against an answer file, a built-in game or a reference program
 #[derive(Debug, clap::Args)]
@@ -42,7 +43,7 @@ pub struct Args {
     words: Vec<PathBuf>,
     /// Whose calling convention to use
     #[arg(long, default_value = "testlib")]
-    protocol: Protocol,
+    protocol: CheckProtocol,
     /// Gives the right answers: a source file, or a command in quotes
     #[arg(long, value_name = "PROGRAM")]
     reference: Option<OsString>,
@@ -76,47 +77,46 @@ pub fn respell(word: OsString) -> OsString {
 
 impl Args {
     pub fn run(self) -> ExitCode {
-        let call = match Call::new(&self) {
-            Ok(call) => call,
-            Err(error) => return judge_failure(format_args!("{error:#}")),
-        };
+        self.judge().unwrap_or_else(|error| judge_failure(format_args!("{error:#}")))
+    }
+
+    fn judge(&self) -> anyhow::Result<ExitCode> {
+        let call = CheckCall::new(self)?;
         let marked = self.mark(&call);
         let (outcome, message) = match &marked {
             Ok(marks) => self.verdict(marks),
             Err(error) if error.is::<UnreadableOutput>() => {
-                (Outcome::WrongFormat, format!("{error:#}"))
+                (CheckVerdict::WrongFormat, format!("{error:#}"))
             }
-            Err(error) => (Outcome::JudgeFault, format!("{error:#}")),
+            Err(error) => (CheckVerdict::JudgeFault, format!("{error:#}")),
         };
-        if self.json
-            && let Err(error) = screen::print_json(&self.json(outcome, &message, marked.ok()))
-        {
-            return judge_failure(format_args!("{error:#}"));
+        if self.json {
+            screen::print_json(&self.json(outcome, &message, marked.ok()))?;
         }
-        if let Some(path) = &call.report
-            && let Err(error) = Output::in_place(path)
+        if let Some(path) = &call.report {
+            Output::in_place(path)
                 .and_then(|it| it.write_whole(self.report(outcome, &message).as_bytes()))
-        {
-            return judge_failure(format_args!("{}: {error}", cannot_write(path)));
+                .with_context(|| cannot_write(path))?;
         }
         if let Some([score, text]) = self.protocol.score(outcome) {
-            if let Err(error) = screen::print(score) {
-                return judge_failure(format_args!("{error:#}"));
-            }
+            screen::print(score)?;
             tell(text);
         }
         tell(format_args!("{} {message}", outcome.names()[0]));
-        self.protocol.status(outcome).into()
+        Ok(self.protocol.status(outcome).into())
     }
 
-    fn verdict(&self, marks: &Marks) -> (Outcome, String) {
+    fn verdict(&self, marks: &Marks) -> (CheckVerdict, String) {
         let cases = marks.cases;
         let Some(first) = marks.mismatches.first() else {
-            return (Outcome::Accepted, counted(cases, "case"));
+            return (CheckVerdict::Accepted, counted(cases, "case"));
         };
 
-        let outcome =
-            if marks.has_wrong_answer { Outcome::WrongAnswer } else { Outcome::WrongFormat };
+        let outcome = if marks.has_wrong_answer {
+            CheckVerdict::WrongAnswer
+        } else {
+            CheckVerdict::WrongFormat
+        };
         if !self.all {
             return (outcome, first.to_string());
         }
@@ -129,7 +129,7 @@ impl Args {
         (outcome, format!("{count} wrong{mismatches}"))
     }
 
-    fn json(&self, outcome: Outcome, message: &str, marks: Option<Marks>) -> Value {
+    fn json(&self, outcome: CheckVerdict, message: &str, marks: Option<Marks>) -> Value {
         let counted = marks.as_ref().filter(|marks| self.all && !marks.counts_lines);
         json!({
             "verdict": outcome.names()[2],
@@ -140,12 +140,12 @@ impl Args {
         })
     }
 
-    fn report(&self, outcome: Outcome, message: &str) -> String {
+    fn report(&self, outcome: CheckVerdict, message: &str) -> String {
         if !self.appes {
             return format!("{message}\n");
         }
-        let (outcome, text) =
-            (outcome.names()[1], html_escape::encode_double_quoted_attribute(message));
+        let text = message.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        let (outcome, text) = (outcome.names()[1], text.replace('"', "&quot;"));
         format!(
             "<?xml version=\"1.0\" encoding=\"utf-8\"?><result outcome = \"{outcome}\">{text}</result>\n"
         )

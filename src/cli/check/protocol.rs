@@ -15,7 +15,7 @@ use crate::program::{is_source, protect_files, split_command};
 use crate::text::quote;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Protocol {
+pub enum CheckProtocol {
     /// Polygon's tools, Hydro, rbx and oj
     Testlib,
     /// problemtools, BAPCtools and DOMjudge
@@ -27,14 +27,14 @@ pub enum Protocol {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Outcome {
+pub enum CheckVerdict {
     Accepted,
     WrongAnswer,
     WrongFormat,
     JudgeFault,
 }
 
-impl Outcome {
+impl CheckVerdict {
     /// testlib's message prefix and XML name, and our name in JSON.
     pub fn names(self) -> [&'static str; 3] {
         match self {
@@ -46,24 +46,24 @@ impl Outcome {
     }
 }
 
-impl Protocol {
-    pub fn status(self, outcome: Outcome) -> u8 {
+impl CheckProtocol {
+    pub fn status(self, outcome: CheckVerdict) -> u8 {
         match (self, outcome) {
-            (_, Outcome::JudgeFault) => JUDGE_FAILURE,
-            (Self::Kattis, Outcome::Accepted) => KATTIS_ACCEPT,
+            (_, CheckVerdict::JudgeFault) => JUDGE_FAILURE,
+            (Self::Kattis, CheckVerdict::Accepted) => KATTIS_ACCEPT,
             (Self::Kattis, _) => KATTIS_REJECT,
-            (Self::Cms, _) | (_, Outcome::Accepted) => 0,
-            (_, Outcome::WrongAnswer) => 1,
-            (_, Outcome::WrongFormat) => 2,
+            (Self::Cms, _) | (_, CheckVerdict::Accepted) => 0,
+            (_, CheckVerdict::WrongAnswer) => 1,
+            (_, CheckVerdict::WrongFormat) => 2,
         }
     }
 
     /// The score for stdout, and the first line of stderr. CMS shows that line to the contestant,
     /// so it gives no test away.
-    pub fn score(self, outcome: Outcome) -> Option<[&'static str; 2]> {
+    pub fn score(self, outcome: CheckVerdict) -> Option<[&'static str; 2]> {
         match (self, outcome) {
-            (Self::Cms, Outcome::Accepted) => Some(["1.0\n", "translate:success"]),
-            (Self::Cms, Outcome::WrongAnswer | Outcome::WrongFormat) => {
+            (Self::Cms, CheckVerdict::Accepted) => Some(["1.0\n", "translate:success"]),
+            (Self::Cms, CheckVerdict::WrongAnswer | CheckVerdict::WrongFormat) => {
                 Some(["0.0\n", "translate:wrong"])
             }
             _ => None,
@@ -73,7 +73,7 @@ impl Protocol {
 
 /// The positional arguments, by meaning.
 #[derive(Clone)]
-pub struct Call<'a> {
+pub struct CheckCall<'a> {
     pub input: &'a Path,
     pub output: &'a Path,
     pub answer: Option<&'a Path>,
@@ -81,34 +81,43 @@ pub struct Call<'a> {
     pub rules: Rules,
 }
 
-impl<'a> Call<'a> {
+impl<'a> CheckCall<'a> {
     pub fn new(args: &'a Args) -> anyhow::Result<Self> {
         let &Args { protocol, appes, exact, .. } = args;
-        ensure!(!appes || protocol == Protocol::Testlib, "-appes belongs to the testlib protocol");
         ensure!(
-            !args.json || protocol != Protocol::Cms,
+            !appes || protocol == CheckProtocol::Testlib,
+            "-appes belongs to the testlib protocol"
+        );
+        ensure!(
+            !args.json || protocol != CheckProtocol::Cms,
             "CMS reads stdout, so --json cannot go there"
         );
         let mut rules = Rules { exact_spacing: exact, skip_bom: true, ..Rules::default() };
         let call = match (protocol, &args.words[..]) {
-            (Protocol::Testlib, [input, output, rest @ ..]) if rest.len() <= 2 => {
+            (CheckProtocol::Testlib, [input, output, rest @ ..]) if rest.len() <= 2 => {
                 ensure!(!appes || rest.len() == 2, "-appes needs a REPORT file");
                 let (answer, report) = (rest.first().map(PathBuf::as_path), rest.get(1).cloned());
                 Self { input, output, answer, report, rules }
             }
-            (Protocol::Kattis, [input, answer, feedback, flags @ ..]) => {
+            (CheckProtocol::Kattis, [input, answer, feedback, flags @ ..]) => {
                 (rules.ignore_case, rules.more_spaces, rules.skip_bom) =
                     (!exact, b"\x0b\x0c", false);
                 read_kattis_flags(flags, &mut rules)?;
                 let report = Some(feedback.join("judgemessage.txt"));
                 Self { input, output: Path::new("-"), answer: Some(answer), report, rules }
             }
-            (Protocol::Cms | Protocol::Hustoj, [input, answer, output]) => {
+            (CheckProtocol::Cms | CheckProtocol::Hustoj, [input, answer, output]) => {
                 Self { input, output, answer: Some(answer), report: None, rules }
             }
-            (Protocol::Testlib, _) => bail!("expected INPUT OUTPUT [ANSWER [REPORT [-appes]]]"),
-            (Protocol::Kattis, _) => bail!("expected INPUT ANSWER FEEDBACK_DIR [FLAGS] < OUTPUT"),
-            (Protocol::Cms | Protocol::Hustoj, _) => bail!("expected INPUT ANSWER OUTPUT"),
+            (CheckProtocol::Testlib, _) => {
+                bail!("expected INPUT OUTPUT [ANSWER [REPORT [-appes]]]")
+            }
+            (CheckProtocol::Kattis, _) => {
+                bail!("expected INPUT ANSWER FEEDBACK_DIR [FLAGS] < OUTPUT")
+            }
+            (CheckProtocol::Cms | CheckProtocol::Hustoj, _) => {
+                bail!("expected INPUT ANSWER OUTPUT")
+            }
         };
         let files = || [call.input, call.output].into_iter().chain(call.answer);
         ensure!(
@@ -124,7 +133,7 @@ impl<'a> Call<'a> {
                 "the report would overwrite one of the files being checked"
             );
             ensure!(
-                protocol == Protocol::Kattis || !is_users_file(report),
+                protocol == CheckProtocol::Kattis || !is_users_file(report),
                 "the fourth file is the REPORT to write, and {} looks like test data or a program; \
                  name one test's files: INPUT OUTPUT [ANSWER]",
                 quote::path(report)

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::files::{self, WithoutCrlf};
 use super::programs::Solution;
-use crate::os::Input;
+use crate::os::{Input, open_reader};
 use crate::package::{Package, Test};
 use crate::pipeline::{Error, Options, Trailing, solve_source};
 use crate::program::{Program, ProgramError, Verdict, temporary_file};
@@ -106,7 +106,7 @@ impl<'a> Data<'a> {
     }
 
     pub fn open(&self, file: &Path) -> io::Result<Box<dyn Read + Send>> {
-        let reader = files::open(&self.listing.root.join(file))?;
+        let reader = open_reader(&self.listing.root.join(file))?;
         Ok(if self.is_crlf { Box::new(WithoutCrlf::new(reader)) } else { reader })
     }
 
@@ -120,7 +120,7 @@ impl<'a> Data<'a> {
 
     /// A whole file, as UTF-8.
     pub fn read(&self, file: &Path) -> Result<Vec<u8>, AuditError> {
-        let text = files::open(&self.listing.root.join(file)).map(decode);
+        let text = open_reader(&self.listing.root.join(file)).map(decode);
         let text =
             text.and_then(|it| if self.is_crlf { whole(WithoutCrlf::new(it)) } else { whole(it) });
         text.map_err(|error| AuditError::File(format!("read {}", quote::path(file)), error))

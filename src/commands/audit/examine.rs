@@ -192,7 +192,7 @@ impl Examiner<'_> {
         let Referee { task, answerer, ignores_case, .. } = self.data.referee;
         let rules = Rules { ignore_case: ignores_case, ..Rules::default() }
             .for_problem(&task.output, false);
-        let text = decode(files::open(&self.data.listing.root.join(answer))?);
+        let text = decode(crate::os::open_reader(&self.data.listing.root.join(answer))?);
         Checker::new(
             text,
             rules.for_saved_text(),

@@ -6,18 +6,14 @@ use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use crate::os::Input;
+use crate::os::open_reader;
 use crate::text::lexer::{BOM, has_utf16_mark};
-
-pub fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
-    Input::open(path)?.reader()
-}
 
 /// Whether a file's first line ends in CRLF.
 pub fn has_crlf(path: &Path) -> bool {
     let mut line = Vec::new();
-    let read =
-        open(path).and_then(|it| BufReader::new(it.take(64 << 20)).read_until(b'\n', &mut line));
+    let read = open_reader(path)
+        .and_then(|it| BufReader::new(it.take(64 << 20)).read_until(b'\n', &mut line));
     read.is_ok() && line.ends_with(b"\r\n")
 }
 
@@ -86,7 +82,7 @@ pub enum Saved {
 
 pub fn how_saved(path: &Path) -> io::Result<Saved> {
     let mut start = Vec::new();
-    open(path)?.take(4096).read_to_end(&mut start)?;
+    open_reader(path)?.take(4096).read_to_end(&mut start)?;
     Ok(if has_utf16_mark(&start) {
         Saved::AsUtf16
     } else if start.starts_with(BOM) {

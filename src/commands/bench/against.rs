@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Seek};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -99,7 +99,7 @@ impl ProgramBench<'_> {
         &self,
         options: &Options,
         alone: &ProgramRun,
-        [first, path]: &[impl AsRef<Path>; 2],
+        [first, path]: &[PathBuf; 2],
     ) -> io::Result<ProgramRun> {
         let (&Self { task, program, .. }, start, solved) =
             (self, Instant::now(), AtomicU64::new(0));
@@ -126,10 +126,9 @@ impl ProgramBench<'_> {
         let (time, share) =
             (start.elapsed(), solved.into_inner() as f64 / self.ours.input_bytes.max(1) as f64);
         let judged = match result {
-            Ok(Some(_)) => self.checked(
-                path.as_ref(),
-                (alone.verdict == ProgramVerdict::Ok).then_some(first.as_ref()),
-            ),
+            Ok(Some(_)) => {
+                self.checked(path, (alone.verdict == ProgramVerdict::Ok).then_some(first.as_path()))
+            }
             Ok(None) => stopped(share, "input solved"),
             Err(error @ (ShardError::Stream(_) | ShardError::Program(_))) => {
                 return Err(io::Error::other(error));

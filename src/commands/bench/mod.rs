@@ -14,9 +14,9 @@ use bytesize::ByteSize;
 use serde::Serialize;
 
 pub use against::{ProgramBench, ProgramRun, ProgramVerdict};
-pub use sample::Sample;
+pub use sample::CaseSample;
 #[cfg(feature = "unstable-internals")]
-pub use timing::Comparison;
+pub use timing::PairedTimes;
 pub use timing::{compare, settle, time_command, time_floor};
 
 use crate::os::cleanup::Temporary;
@@ -85,7 +85,8 @@ impl Bench {
     /// `stonemill solve`, from file to file.
     pub fn solve(&self, problem: impl AsRef<OsStr>, input: &Path, output: &Path) -> Command {
         let mut command = self.command("solve", problem);
-        command.arg("-o").arg(output).arg("--").arg(input);
+        // The name must not pass for a flag, and what follows `--` is a program.
+        command.arg("-o").arg(output).arg(Path::new(".").join(input));
         command
     }
 
@@ -126,7 +127,7 @@ impl Bench {
         problem: &[OsString],
         workload: String,
         input: &Path,
-        sample: &Sample,
+        sample: &CaseSample,
     ) -> io::Result<Measurement> {
         let (game, output) = (task.game.as_ref().map(|(game, _)| *game), self.path("output"));
         let run = || match game {

@@ -16,12 +16,12 @@ const TIME: Duration = Duration::from_millis(400);
 
 /// The number of cases in a file, and legal cases from all over it, as text.
 #[derive(Debug)]
-pub struct Sample {
+pub struct CaseSample {
     pub cases: u64,
     texts: Vec<String>,
 }
 
-impl Sample {
+impl CaseSample {
     pub fn take(task: &Task, source: Source<'_>, options: &Options) -> Result<Self, Error> {
         let Ok(solvable) = task.solvable() else {
             let (cases, _) = quote_cases(&task.grammar, source, options, &[])?;

@@ -20,7 +20,7 @@ pub struct Timing {
 
 /// Medians over alternating runs of a subject and its baseline.
 #[derive(Clone, Copy, Debug)]
-pub struct Comparison {
+pub struct PairedTimes {
     /// The subject's time.
     pub seconds: f64,
     /// The baseline's time.
@@ -95,7 +95,7 @@ pub fn compare(
     output: &Path,
     mut subject: impl FnMut() -> io::Result<Timing>,
     mut baseline: impl FnMut() -> io::Result<Timing>,
-) -> io::Result<Comparison> {
+) -> io::Result<PairedTimes> {
     let tidy = |timing: Timing| {
         if output.exists() {
             fs::remove_file(output)?;
@@ -111,7 +111,7 @@ pub fn compare(
         figures.sort_by(f64::total_cmp);
         figures[figures.len() / 2]
     };
-    Ok(Comparison {
+    Ok(PairedTimes {
         seconds: median(|subject, _| subject),
         baseline_seconds: median(|_, baseline| baseline),
         ratio: median(|subject, baseline| subject / baseline),
