@@ -6,8 +6,8 @@ use std::path::Path;
 
 use super::files::{self, WithoutCrlf};
 use super::programs::Solution;
-use crate::os::Input;
-use crate::package::{Listing, Test};
+use crate::os::{Input, open_reader};
+use crate::package::{Package, Test};
 use crate::pipeline::{Error, Options, Trailing};
 use crate::program::{Program, ProgramError, Verdict, temporary_file};
 use crate::referee::GameOracle;
@@ -72,7 +72,7 @@ impl AuditError {
 }
 
 pub struct Data<'a> {
-    pub listing: Listing,
+    pub listing: Package,
     pub referee: Referee<'a>,
     /// For all searches, which meet many of the same files.
     pub evaluator: Evaluator<'a>,
@@ -91,14 +91,10 @@ impl<'a> Data<'a> {
         options: &Options,
         any_count: bool,
     ) -> Self {
-        let listing = Listing::new(root);
+        let listing = Package::read(root);
         let is_crlf = !listing.tests.is_empty()
             && listing.tests.iter().all(|test| files::has_crlf(&root.join(&test.input)));
-        // Kattis's default validator ignores letter case unless the package says otherwise.
-        let ignores_case = listing.kattis_roots.iter().any(|root| {
-            std::fs::read_to_string(root.join("problem.yaml"))
-                .is_ok_and(|text| !text.contains("case_sensitive") && !text.contains("custom"))
-        });
+        let ignores_case = listing.ignores_case;
         // Validation reports trailing data. The cases before it can still be checked.
         let options = Options { trailing: Trailing::Drain, ..*options };
         let referee = Referee { ignores_case, ..referee };
@@ -114,7 +110,7 @@ impl<'a> Data<'a> {
     }
 
     pub fn open(&self, file: &Path) -> io::Result<Box<dyn Read + Send>> {
-        let reader = files::open(&self.listing.root.join(file))?;
+        let reader = open_reader(&self.listing.root.join(file))?;
         Ok(if self.is_crlf { Box::new(WithoutCrlf::new(reader)) } else { reader })
     }
 
@@ -128,7 +124,7 @@ impl<'a> Data<'a> {
 
     /// A whole file, as UTF-8.
     pub fn read(&self, file: &Path) -> Result<Vec<u8>, AuditError> {
-        let text = files::open(&self.listing.root.join(file)).map(decode);
+        let text = open_reader(&self.listing.root.join(file)).map(decode);
         let text =
             text.and_then(|it| if self.is_crlf { whole(WithoutCrlf::new(it)) } else { whole(it) });
         text.map_err(|error| AuditError::File(format!("read {}", quote::path(file)), error))
