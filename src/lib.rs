@@ -76,6 +76,8 @@ mod compare;
 #[cfg(feature = "cli")]
 mod coverage;
 #[cfg(feature = "cli")]
+mod description;
+#[cfg(feature = "cli")]
 mod generate;
 #[cfg(feature = "cli")]
 mod os;

@@ -86,7 +86,7 @@ pub use described::*;
 mod described {
     use super::compact;
     use crate::builtin::{ALL, described};
-    use crate::grammar::parse::Additions;
+    use crate::grammar::compile::Additions;
     use crate::task::Task;
 
     pub fn task(name: &str, text: &str) -> Task {

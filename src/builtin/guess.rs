@@ -2,7 +2,7 @@
 
 use super::{ALL, built_in};
 use crate::cpu::Cpu;
-use crate::grammar::parse::Additions;
+use crate::grammar::compile::Additions;
 use crate::grammar::{Cursor, Ending, Fault, Grammar, Step, Stop, Tokens, Visitor, Walk};
 use crate::pipeline::Summary;
 use crate::task::Task;

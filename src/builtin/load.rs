@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::{hdu2516, hdu4388, uva1567};
-use crate::grammar::parse::{Additions, Description, Mistake, parse};
+use crate::description::Mistake;
+use crate::grammar::compile::{Additions, Compiled, compile};
 use crate::task::{Extras, Task};
 
 /// Every built-in problem.
@@ -12,10 +13,12 @@ pub static ALL: &[&Extras] = &[&uva1567::EXTRAS, &hdu2516::EXTRAS, &hdu4388::EXT
 /// The task that `text` describes.
 pub fn described(name: &str, text: &str, additions: Additions<'_>) -> Result<Task, Mistake> {
     let source = crate::text::quote::visible(name.as_bytes());
-    let Description { grammar, output, game, time_limit, memory_limit, guesses, doubts } =
-        parse(&source, text, additions)?;
-    let with_game =
-        |(name, answer)| Some((ALL.iter().map(|it| &it.game).find(|it| it.name == name)?, answer));
+    let games: Vec<_> = ALL.iter().map(|extras| extras.game.signature).collect();
+    let Compiled { grammar, output, game, time_limit, memory_limit, guesses, doubts } =
+        compile(&source, text, additions, &games)?;
+    let with_game = |(name, answer)| {
+        Some((ALL.iter().map(|it| &it.game).find(|it| it.signature.name == name)?, answer))
+    };
     Ok(Task {
         name: name.to_owned(),
         grammar,

@@ -3,7 +3,7 @@ use std::sync::atomic::AtomicBool;
 use super::*;
 use crate::cpu::Cpu;
 use crate::games::take_away::Budget;
-use crate::grammar::parse::Additions;
+use crate::grammar::compile::Additions;
 use crate::pipeline::Cases;
 use crate::task::{Consecutive, Extras, FrozenProfile, Random, Solvable};
 

@@ -11,8 +11,8 @@ use super::problem::ProblemArg;
 use super::screen::{HEADING, Screen, paint};
 use crate::cpu::Cpu;
 use crate::games::take_away::{admit, runs};
-use crate::grammar::output::{Argument, Arguments, GameName, Output as OutputRules, Shown};
-use crate::grammar::parse::Additions;
+use crate::grammar::compile::Additions;
+use crate::grammar::output::{Argument, Arguments, Output as OutputRules, Shown};
 use crate::grammar::wording::describe_flaw;
 use crate::os::Output;
 use crate::pipeline::{Answered, Cases, Reference};
@@ -130,7 +130,7 @@ impl Args {
 
 fn list_losing_piles(solvable: &Solvable<'_>, k: u64, largest: u64) -> anyhow::Result<()> {
     ensure!(
-        solvable.game.name == GameName::TakeAway,
+        solvable.game.signature.name == "take_away",
         "--losing is for uva1567; hdu2516 is its k = 2"
     );
     admit(largest, k)?;

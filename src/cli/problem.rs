@@ -10,7 +10,8 @@ use clap::error::{ContextKind, ContextValue};
 
 use super::common::{cannot_read, warn_last};
 use crate::builtin::{ALL, built_in, described};
-use crate::grammar::parse::{Additions, MAX_SIZE};
+use crate::description::MAX_SIZE;
+use crate::grammar::compile::Additions;
 use crate::os::{Input, given};
 use crate::source::decode;
 use crate::task::{Extras, Task};

@@ -7,6 +7,8 @@
 
 mod builder;
 mod collection;
+#[cfg(feature = "cli")]
+pub mod compile;
 mod cursor;
 mod expr;
 mod implied;
@@ -16,8 +18,6 @@ mod layout;
 mod limits;
 mod narrow;
 pub mod output;
-#[cfg(feature = "cli")]
-pub mod parse;
 mod walk;
 pub mod wording;
 

@@ -31,12 +31,16 @@ pub enum Blank {
     After,
 }
 
-/// The games that a description can name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum GameName {
-    TakeAway,
-    FibonacciNim,
-    StoneGameIi,
+/// How a description calls a game.
+#[derive(Clone, Copy, Debug)]
+pub struct GameSignature {
+    pub name: &'static str,
+    /// A call to show in messages. It has as many arguments as every call must.
+    pub usage: &'static str,
+    /// Whether its one argument stands for all of a name's values in the case.
+    pub takes_list: bool,
+    /// Its words for a loss and, unless it writes the winning move, for a win.
+    pub own_words: &'static [&'static str],
 }
 
 /// How a case becomes the numbers that a solver takes, and its answer becomes text.

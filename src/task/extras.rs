@@ -2,7 +2,7 @@
 
 use super::{Explanation, Probe, Random};
 use crate::games::take_away::Budget;
-use crate::grammar::output::GameName;
+use crate::grammar::output::GameSignature;
 use crate::pipeline::Problem;
 
 /// A game's arguments for one case: its fields, or the items of its list.
@@ -11,7 +11,7 @@ pub type Case = Vec<u64>;
 /// A game that any description can name. The answer 0 means that the first player loses.
 #[derive(Debug)]
 pub struct Game {
-    pub name: GameName,
+    pub signature: GameSignature,
     /// Makes a solver whose tables stay within a budget.
     pub solver: fn(Budget) -> Box<dyn Problem>,
     /// The usual solution, to compare speed with. It gives nothing if it would need too much memory.

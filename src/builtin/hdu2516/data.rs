@@ -7,7 +7,7 @@ use super::{Hdu2516, mistakes};
 use crate::builtin::uva1567;
 use crate::games::fibonacci::{self, is_fibonacci};
 use crate::games::take_away::terms_around;
-use crate::grammar::output::GameName;
+use crate::grammar::output::GameSignature;
 use crate::task::{Bounds, Case, Extras, FrozenProfile, Game, Probe, Random};
 
 /// The Fibonacci numbers within the limits.
@@ -27,7 +27,12 @@ pub static EXTRAS: Extras = Extras {
     title: "Fibonacci nim",
     description: include_str!("problem.mill"),
     game: Game {
-        name: GameName::FibonacciNim,
+        signature: GameSignature {
+            name: "fibonacci_nim",
+            usage: "fibonacci_nim(n)",
+            takes_list: false,
+            own_words: &["Second win", "First win"],
+        },
         solver: |_| Box::new(Hdu2516),
         textbook: |case| {
             Some(u64::from(fibonacci::numbers().find(|&term| term >= case[0]) != Some(case[0])))

@@ -2,7 +2,7 @@
 
 use super::bounds::{PILE, PILES};
 use super::{Hdu4388, mistakes};
-use crate::grammar::output::GameName;
+use crate::grammar::output::GameSignature;
 use crate::task::{Bounds, Case, Explanation, Extras, FrozenProfile, Game, Probe, Random};
 use crate::text::quote::counted;
 
@@ -15,7 +15,12 @@ pub static EXTRAS: Extras = Extras {
     title: "Stone Game II",
     description: include_str!("problem.mill"),
     game: Game {
-        name: GameName::StoneGameIi,
+        signature: GameSignature {
+            name: "stone_game_ii",
+            usage: "stone_game_ii(a)",
+            takes_list: true,
+            own_words: &["No", "Yes"],
+        },
         solver: |_| Box::new(Hdu4388),
         textbook: |piles| {
             let ones = |pile: u64| (0..=pile.ilog2()).map(|bit| pile >> bit & 1).sum::<u64>();

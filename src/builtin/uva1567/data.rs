@@ -4,7 +4,7 @@ use super::bounds::{FLOAT_EXACT, K, N};
 use super::{Uva1567, explain, mistakes};
 use crate::games::take_away::runs::Runs;
 use crate::games::take_away::{LOSE, terms_around, textbook};
-use crate::grammar::output::GameName;
+use crate::grammar::output::GameSignature;
 use crate::task::{Bounds, Case, Extras, FrozenProfile, Game, Probe, Random};
 
 pub static EXTRAS: Extras = Extras {
@@ -13,7 +13,12 @@ pub static EXTRAS: Extras = Extras {
     title: "k-times take-away",
     description: include_str!("problem.mill"),
     game: Game {
-        name: GameName::TakeAway,
+        signature: GameSignature {
+            name: "take_away",
+            usage: "take_away(n, k)",
+            takes_list: false,
+            own_words: &["lose"],
+        },
         solver: |budget| Box::new(Uva1567::with_budget(budget)),
         textbook: |case| {
             (N.contains(case[0]) && K.contains(case[1]))

@@ -81,7 +81,7 @@ pub fn audit(
 mod tests {
     use super::*;
     use crate::builtin::{ALL, built_in};
-    use crate::grammar::parse::Additions;
+    use crate::grammar::compile::Additions;
     use crate::pipeline::Options;
     use crate::referee::Referee;
     use crate::referee::Suite;

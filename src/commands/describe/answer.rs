@@ -1,9 +1,14 @@
 //! The output rules that a sample's answer shows.
 
 use super::words::decimal;
+use crate::description::{OutputRule, Section};
 
-/// Each setting as a description writes it. `answer` may be cut short if it is not `is_whole`.
-pub fn settings(answer: &str, is_whole: bool, cases: u64) -> Vec<String> {
+/// The `output` section, unless it would be empty. `answer` may be cut short if it is not `is_whole`.
+pub fn section<'a>(
+    answer: &str,
+    is_whole: bool,
+    cases: u64,
+) -> Option<Section<'a, OutputRule<'a>>> {
     let lines: Vec<&str> = answer.lines().map(str::trim).skip_while(|it| it.is_empty()).collect();
     let label = lines.first().and_then(|line| label(line, cases)).and_then(|label| {
         let starts = label_lines(&label, &lines);
@@ -18,13 +23,15 @@ pub fn settings(answer: &str, is_whole: bool, cases: u64) -> Vec<String> {
     let words = answer.split_ascii_whitespace();
     let decimals = words.filter_map(decimal).find(|it| it.1 > 0);
 
-    let label = label.map(|(label, _)| format!("label = \"{label}\""));
-    let blank = if ends_blank { "blank = after" } else { "blank = between" };
-    let blank = (has_gaps && cases > 1).then(|| blank.to_owned());
+    let label = label.map(|(label, _)| OutputRule::Label(label));
+    let blank = if ends_blank { OutputRule::BlankAfter } else { OutputRule::BlankBetween };
+    let blank = (has_gaps && cases > 1).then_some(blank);
+    let mut section = Section::new(label.into_iter().chain(blank).map(Into::into).collect());
     // Reals in an answer do not show that any error is allowed.
-    let tolerance =
-        decimals.map(|_| "# tolerance = 1e-6  # if the statement allows one".to_owned());
-    label.into_iter().chain(blank).chain(tolerance).collect()
+    section
+        .below
+        .extend(decimals.map(|_| "# tolerance = 1e-6  # if the statement allows one".into()));
+    (!section.lines.is_empty() || !section.below.is_empty()).then_some(section)
 }
 
 /// The start of the first answer, up to the word with its number, if that could be a label.

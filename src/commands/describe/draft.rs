@@ -1,116 +1,126 @@
-//! A layout and what was seen in it, as the text of a description.
+//! A layout and what was seen in it, as parts of a description's syntax tree.
 
+use super::columns::{Column, Columns, Property};
 use super::layout::{BlockId, Entry, Field, Item, Layout, Length, Passes};
 use super::names;
-use super::survey::{Column, Property, Survey};
 use super::words::{Kind, Span, Words, integer};
+use crate::description::Comparator::{self, AtMost, Equal};
+use crate::description::Operator::{Add, Multiply, Power, Subtract};
+use crate::description::{
+    Atom, CasesEnd, CharacterSet, Claim, Form, Formula, InputBlock, InputEntry, InputItem,
+};
+use crate::description::{Measure, Predicate, SourcePlace, TokenPart, WrittenWord};
 
 pub struct Draft<'a> {
     layout: &'a Layout,
-    survey: &'a Survey,
+    columns: &'a Columns,
     names: Vec<Vec<String>>,
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(layout: &'a Layout, survey: &'a Survey) -> Self {
-        Self { layout, survey, names: names::choose(layout, survey) }
+    pub fn new(layout: &'a Layout, columns: &'a Columns) -> Self {
+        Self { layout, columns, names: names::choose(layout, columns) }
     }
 
     /// The lines of the `input` section.
-    pub fn input(&self) -> Vec<String> {
+    pub fn input(&self) -> InputBlock<'_> {
         self.block(0)
     }
 
-    fn block(&self, block: BlockId) -> Vec<String> {
-        let nested = |head: String, lines: Vec<String>| {
-            [head].into_iter().chain(lines.iter().map(|line| format!("  {line}"))).collect()
-        };
-        let lines = |entry: &Entry| match entry {
-            Entry::Line(items) if items.is_empty() => vec!["blank".into()],
-            Entry::Line(items) => vec![spaced(items.iter().map(|item| self.item(item)))],
-            Entry::OneOf(lines) => {
-                let mut lines: Vec<String> = (lines.iter())
-                    .map(|(key, fields)| {
-                        spaced(
-                            [literal(key)]
-                                .into_iter()
-                                .chain(fields.clone().map(|it| self.value(it))),
-                        )
-                    })
-                    .collect();
-                lines.sort();
-                nested("one of:".into(), lines)
-            }
-            Entry::Loop(passes, body) => {
-                let head = match passes {
-                    Passes::Repeat(length) => format!("repeat {}:", self.length(*length)),
-                    Passes::Cases(count) => format!("cases {}:", self.name(*count)),
-                    Passes::CasesUntil(line) => {
-                        format!("cases until {}:", spaced(line.split(' ').map(literal)))
-                    }
-                    Passes::CasesUntilEnd => "cases until end:".into(),
-                };
-                nested(head, self.block(*body))
-            }
-        };
-        self.layout.blocks[block].entries.iter().flat_map(lines).collect()
+    fn block(&self, block: BlockId) -> InputBlock<'_> {
+        self.layout.blocks[block].entries.iter().map(|entry| self.entry(entry).into()).collect()
     }
 
-    fn item(&self, item: &Item) -> String {
-        let values = spaced(item.fields().map(|field| self.value(field)));
-        match item {
-            Item::Array(_, length) if values.bytes().all(|it| it.is_ascii_alphanumeric()) => {
-                format!("{values}[{}]", self.length(*length))
+    fn entry(&self, entry: &Entry) -> InputEntry<'_> {
+        match entry {
+            Entry::Line(items) if items.is_empty() => InputEntry::Blank,
+            Entry::Line(items) => InputEntry::Line(items.iter().map(|it| self.item(it)).collect()),
+            Entry::OneOf(lines) => {
+                let mut lines = lines.clone();
+                lines.sort_by_key(|(key, _)| literal(key).to_string());
+                let lines = lines.into_iter().map(|(key, fields)| {
+                    let key = InputItem::Token(vec![part(Atom::Word(literal(&key)), None)]);
+                    let values = fields.map(|field| self.token(field));
+                    [key].into_iter().chain(values).collect::<Vec<_>>().into()
+                });
+                InputEntry::OneOf(lines.collect())
             }
-            Item::Array(_, length) => format!("({values})[{}]", self.length(*length)),
-            _ => values,
+            Entry::Loop(passes, body) => {
+                let body = self.block(*body);
+                let end = match passes {
+                    Passes::Repeat(length) => {
+                        return InputEntry::Repeat { count: self.length(*length), row: None, body };
+                    }
+                    Passes::Cases(count) => CasesEnd::Count(self.name(*count)),
+                    Passes::CasesUntil(line) => {
+                        CasesEnd::ClosingLine(line.split(' ').map(literal).collect())
+                    }
+                    Passes::CasesUntilEnd => CasesEnd::EndOfFile,
+                };
+                InputEntry::Cases { place: SourcePlace::default(), end, body }
+            }
         }
     }
 
-    fn name(&self, field: Field) -> &str {
-        &self.names[field][0]
+    fn item(&self, item: &Item) -> InputItem<'_> {
+        match item {
+            Item::Value(field) | Item::Text(field) => self.token(*field),
+            Item::Array(fields, length) => {
+                let tokens = fields.clone().map(|field| self.token(field));
+                InputItem::Array(tokens.collect(), self.length(*length))
+            }
+        }
     }
 
-    fn value(&self, field: Field) -> String {
-        let Kind::Joined(_, joiners) = self.survey.columns[field].words.kind() else {
-            return self.name(field).into();
+    fn name(&self, field: Field) -> Formula<'_> {
+        Form::Name(&self.names[field][0]).into()
+    }
+
+    fn token(&self, field: Field) -> InputItem<'_> {
+        let mut joints = match self.columns.by_field[field].words.kind() {
+            Kind::Joined(_, joints) => joints.chars(),
+            _ => "".chars(),
         };
-        let later = joiners.chars().zip(&self.names[field][1..]);
-        later.fold(self.name(field).into(), |all, (joiner, name)| format!("{all}{joiner}{name}"))
+        let parts = self.names[field].iter().map(|name| part(Atom::Name(name), joints.next()));
+        InputItem::Token(parts.collect())
     }
 
-    fn length(&self, length: Length) -> String {
-        let plus = |number: i64| if number == 0 { String::new() } else { format!("{number:+}") };
-        match length {
-            Length::Constant(number) => number.to_string(),
-            Length::Linear { times: 1, field, plus: it } => {
-                format!("{}{}", self.name(field), plus(it))
+    fn length(&self, length: Length) -> Formula<'_> {
+        let name = |field| self.name(field);
+        let (base, plus) = match length {
+            Length::Constant(value) => (number(value), 0),
+            Length::Linear { times: 1, field, plus } => (name(field), plus),
+            Length::Linear { times, field, plus } => {
+                (number(times).with(Multiply, name(field)), plus)
             }
-            Length::Linear { times, field, plus: it } => {
-                format!("{times}*{}{}", self.name(field), plus(it))
-            }
-            Length::Power { field, plus: it } => format!("2^{}{}", self.name(field), plus(it)),
-            Length::Product(a, b) if a == b => format!("{}^2", self.name(a)),
-            Length::Product(a, b) => format!("{}*{}", self.name(a), self.name(b)),
-            Length::Sum(a, b) => format!("{}+{}", self.name(a), self.name(b)),
+            Length::Power { field, plus } => (number(2).with(Power, name(field)), plus),
+            Length::Product(a, b) if a == b => (name(a).with(Power, number(2)), 0),
+            Length::Product(a, b) => (name(a).with(Multiply, name(b)), 0),
+            Length::Sum(a, b) => (name(a).with(Add, name(b)), 0),
+        };
+        match plus {
+            0 => base,
+            ..0 => base.with(Subtract, number(-plus)),
+            _ => base.with(Add, number(plus)),
         }
     }
 
     /// The limits that the samples keep, where one had as many as `cases`.
-    pub fn limits(&self, cases: u64) -> Vec<String> {
+    pub fn limits(&self, cases: u64) -> Vec<Claim<'_>> {
         let mut limits = Vec::new();
         if self.layout.cases().is_some_and(|it| it.0.length().is_none()) {
-            limits.push(format!("cases <= {cases}"));
+            limits.push(compare(Form::Name("cases").into(), AtMost, number(cases)));
         }
         for place in self.layout.places() {
-            let (column, names) = (&self.survey.columns[place.field], &self.names[place.field]);
+            let (column, names) = (&self.columns.by_field[place.field], &self.names[place.field]);
             match (column.words.kind(), column.width()) {
                 (Kind::Integer(span), _) if self.layout.is_count_of_cases(place.field) => {
-                    limits.push(range(&names[0], Span { min: span.min.min(1), ..span }));
+                    limits
+                        .push(range(self.name(place.field), Span { min: span.min.min(1), ..span }));
                 }
                 (_, Some(width)) => limits.extend([
                     class(&names[0], &column.words),
-                    format!("len({}) == {}", names[0], self.name(width)),
+                    compare(measure(Measure::Length, &names[0]), Equal, self.name(width)),
                 ]),
                 (Kind::Joined(parts, _), _) => {
                     limits.extend(names.iter().zip(parts).flat_map(|it| own_limits(it.0, it.1)));
@@ -122,80 +132,107 @@ impl<'a> Draft<'a> {
     }
 
     /// Further limits that the samples keep, perhaps by chance.
-    pub fn properties(&self) -> Vec<String> {
+    pub fn properties(&self) -> Vec<Claim<'_>> {
         let is_integer =
             |it: &&Column| matches!(it.words.kind(), Kind::Integer(_)) && it.width().is_none();
         let places = self.layout.places();
-        let columns = places.iter().map(|place| &self.survey.columns[place.field]);
+        let columns = places.iter().map(|place| &self.columns.by_field[place.field]);
         let mut properties = Vec::new();
         for column in columns.filter(is_integer).filter(|column| column.words.count > 0) {
-            let (field, name) = (column.place.field, self.name(column.place.field));
+            let field = column.place.field;
             // The nearest bound says the most.
-            let bounds = column.at_most.iter().map(|&other| &self.survey.columns[other]);
+            let bounds = column.at_most.iter().map(|&other| &self.columns.by_field[other]);
             let bound = bounds.filter(is_integer).min_by_key(|it| match it.words.kind() {
                 Kind::Integer(span) => (!self.layout.is_length(it.place.field), span.max),
                 _ => (true, i128::MAX),
             });
-            properties.extend(bound.map(|it| format!("{name} <= {}", self.name(it.place.field))));
+            properties.extend(
+                bound.map(|it| compare(self.name(field), AtMost, self.name(it.place.field))),
+            );
             let property = column.properties.first().filter(|_| column.longest > 2);
-            properties.extend(property.and_then(|property| match *property {
-                Property::Tree { first } => {
-                    let Length::Linear { field: size, .. } = column.place.repeat? else {
-                        return None;
-                    };
-                    let last =
-                        self.length(Length::Linear { times: 1, field: size, plus: first - 1 });
-                    Some(format!("tree({first}..{last}, {name}, {})", self.name(field + 1)))
-                }
-                Property::Permutation => Some(format!("permutation({name})")),
-                Property::Increasing => Some(format!("increasing({name})")),
-                Property::Sorted => Some(format!("sorted({name})")),
-                Property::Distinct => Some(format!("distinct({name})")),
-            }));
+            properties.extend(property.and_then(|&property| self.collection(column, property)));
         }
         properties
     }
+
+    fn collection(&self, column: &Column, property: Property) -> Option<Claim<'_>> {
+        let (mut vertices, mut names) = (None, vec![self.name(column.place.field)]);
+        let predicate = match property {
+            Property::Tree { first } => {
+                let Length::Linear { field, .. } = column.place.repeat? else { return None };
+                let last = self.length(Length::Linear { times: 1, field, plus: first - 1 });
+                vertices = Some(Box::new([number(first), last]));
+                names.push(self.name(column.place.field + 1));
+                Predicate::Tree
+            }
+            Property::Permutation => Predicate::Permutation,
+            Property::Increasing => Predicate::Increasing,
+            Property::Sorted => Predicate::Sorted,
+            Property::Distinct => Predicate::Distinct,
+        };
+        Some(Claim::Collection { predicate, vertices, names })
+    }
 }
 
-fn spaced(words: impl Iterator<Item = String>) -> String {
-    words.collect::<Vec<_>>().join(" ")
+fn part(atom: Atom<'_>, joint: Option<char>) -> TokenPart<'_> {
+    TokenPart { place: SourcePlace::default(), atom, joint }
 }
 
-fn literal(word: &str) -> String {
-    if integer(word).is_some() { word.into() } else { format!("\"{word}\"") }
+fn literal(word: &str) -> WrittenWord {
+    WrittenWord { text: word.into(), is_quoted: integer(word).is_none() }
 }
 
-fn range(name: &str, span: Span<impl std::fmt::Display>) -> String {
-    format!("{} <= {name} <= {}", span.min, span.max)
+fn number<'a>(value: impl Into<i128>) -> Formula<'a> {
+    match value.into() {
+        value @ ..0 => Form::Negate(Box::new(number(-value))).into(),
+        value => Form::Integer(value).into(),
+    }
 }
 
-fn own_limits(name: &str, words: &Words) -> Vec<String> {
+fn measure(measure: Measure, name: &str) -> Formula<'_> {
+    Form::Measure(measure, Box::new(Form::Name(name).into())).into()
+}
+
+fn compare<'a>(left: Formula<'a>, comparator: Comparator, right: Formula<'a>) -> Claim<'a> {
+    Claim::Chain(vec![vec![left], vec![right]], vec![comparator])
+}
+
+fn range(value: Formula<'_>, Span { min, max }: Span<i128>) -> Claim<'_> {
+    Claim::Chain(vec![vec![number(min)], vec![value], vec![number(max)]], vec![AtMost; 2])
+}
+
+fn own_limits<'a>(name: &'a str, words: &Words) -> Vec<Claim<'a>> {
+    let value = Form::Name(name).into();
     match words.kind() {
-        Kind::Integer(span) => vec![range(name, span)],
-        Kind::Real(span, decimals) => {
-            let relation = if decimals.min == decimals.max { "==" } else { "<=" };
-            vec![range(name, span), format!("decimals({name}) {relation} {}", decimals.max)]
+        Kind::Integer(span) => vec![range(value, span)],
+        Kind::Real(span, Span { min, max }) => {
+            let comparator = if min == max { Equal } else { AtMost };
+            let decimals = measure(Measure::Decimals, name);
+            vec![range(value, span), compare(decimals, comparator, number(max as u64))]
         }
-        Kind::Set(set) => vec![format!("{name} in {{{}}}", set.join(", "))],
-        _ => vec![class(name, words), range(&format!("len({name})"), words.lengths)],
+        Kind::Set(set) => {
+            let words = set.iter().map(|word| WrittenWord { text: word.clone(), is_quoted: false });
+            vec![Claim::Words(vec![value], words.collect())]
+        }
+        _ => {
+            let lengths = Span { min: words.lengths.min as i128, max: words.lengths.max as i128 };
+            vec![class(name, words), range(measure(Measure::Length, name), lengths)]
+        }
     }
 }
 
 /// The characters seen. Several of one alphabet stand for all of it.
-fn class(name: &str, words: &Words) -> String {
-    let (mut left, mut ranges) = (words.characters, String::new());
+fn class<'a>(name: &'a str, words: &Words) -> Claim<'a> {
+    let (mut left, mut ranges) = (words.characters, Vec::new());
     for (first, last, several) in [(b'a', b'z', 5), (b'A', b'Z', 5), (b'0', b'9', 3)] {
         let alphabet = (first..=last).fold(0, |all, byte| all | 1u128 << byte);
         if (left & alphabet).count_ones() >= several {
-            ranges.extend([first, b'-', last].map(char::from));
+            ranges.push(first..=last);
             left &= !alphabet;
         }
     }
     // A `^` at the start would look like a negation, and a comma in the middle like a list.
     let others = (b' '..=b'~').filter(|byte| !b"^,".contains(byte)).chain(*b",^");
-    let others = others.filter(|byte| left >> byte & 1 == 1).map(|byte| match char::from(byte) {
-        special @ (']' | '-' | '\\') => format!("\\{special}"),
-        plain => plain.into(),
-    });
-    format!("{name} in [{ranges}{}]", others.collect::<String>())
+    ranges.extend(others.filter(|byte| left >> byte & 1 == 1).map(|byte| byte..=byte));
+    Claim::Characters(vec![Form::Name(name).into()], CharacterSet(ranges))
 }

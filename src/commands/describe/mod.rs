@@ -2,28 +2,31 @@
 
 mod answer;
 mod choices;
+mod columns;
 mod draft;
 mod layout;
 mod names;
 mod reading;
 mod sample;
 mod search;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod words;
 
+use std::fmt::Display;
 use std::io;
 
-use crate::grammar::parse::GUESS_MARK;
+use crate::description::{
+    Claim, Constraint, Description, GUESS_MARK, Section, SourceLine, input_text,
+};
 use crate::text::quote;
 use choices::Cost;
+use columns::Columns;
 use draft::Draft;
 use layout::{Entry, Layout, Passes};
 use reading::{Reading, Stop};
 pub use sample::Sample;
 use search::{Attempt, Search};
-use survey::Survey;
 use words::Kind;
 
 /// A layout that costs at most so much more than the best fits equally well.
@@ -49,7 +52,7 @@ pub struct Answer {
 /// A layout that reads all samples.
 struct Fit {
     layout: Layout,
-    survey: Survey,
+    columns: Columns,
     /// In each sample.
     cases: Vec<u64>,
 }
@@ -60,38 +63,43 @@ pub fn describe(samples: &mut [Sample], answer: Option<&Answer>) -> Result<Strin
     let Some(best) = next_fit(&mut search, samples, answer, None)? else {
         return Err(DescribeError::NoFit(how_far(search.furthest, samples)?));
     };
-    let draft = Draft::new(&best.layout, &best.survey);
+    let draft = Draft::new(&best.layout, &best.columns);
     let most = search.cost + AS_GOOD;
     let rival = next_fit(&mut search, samples, answer, Some(most))?;
 
-    let mut text = String::new();
+    let mut input = Section::new(draft.input());
     if best.layout.skips_blanks {
-        text += "# The samples' empty lines follow no rule, so this leaves them out.\n";
-        text += "# Only `validate` minds them.\n";
+        input.heading.above = vec![
+            "# The samples' empty lines follow no rule, so this leaves them out.".into(),
+            "# Only `validate` minds them.".into(),
+        ];
     }
-    text += &section("input:", "", draft.input());
     if let Some(rival) = rival {
-        let lines = Draft::new(&rival.layout, &rival.survey).input();
-        text +=
-            &section("  # This layout fits equally well; the statement decides:", "#   ", lines);
+        let text = input_text(&Draft::new(&rival.layout, &rival.columns).input());
+        input.below =
+            comments("This layout fits equally well; the statement decides:", text.lines());
     } else if best.could_be_rows() && answer.is_none() {
-        text += "  # If the lines are rows of one case, write `repeat` for `cases`.\n";
+        input.below.push("# If the lines are rows of one case, write `repeat` for `cases`.".into());
     }
     let limits = draft.limits(best.cases.iter().copied().max().unwrap_or(1));
-    let width = limits.iter().map(String::len).max().unwrap_or(0);
-    let guesses = limits.iter().map(|limit| format!("{limit:width$}  {GUESS_MARK}")).collect();
-    text += &section("limits:  # as seen in the samples; put in the statement's own", "", guesses);
-    text += &section("  # These hold too, perhaps by chance:", "# ", draft.properties());
-    if let Some(answer) = answer {
-        let cases = best.cases[answer.sample].max(1);
-        text += &section("output:", "", answer::settings(&answer.text, answer.is_whole, cases));
-    }
-    Ok(text)
+    let mut limits = Section::new(limits.into_iter().map(guess).collect());
+    limits.heading.beside = Some("# as seen in the samples; put in the statement's own".into());
+    limits.below = comments("These hold too, perhaps by chance:", draft.properties());
+    let limits = if limits.lines.is_empty() { Vec::new() } else { vec![limits] };
+    let output = answer.and_then(|answer| {
+        answer::section(&answer.text, answer.is_whole, best.cases[answer.sample].max(1))
+    });
+    Ok(Description { input, limits, output }.to_string())
 }
 
-fn section(heading: &str, margin: &str, lines: Vec<String>) -> String {
-    let body: String = lines.iter().map(|line| format!("  {margin}{line}\n")).collect();
-    if body.is_empty() { body } else { format!("{heading}\n{body}") }
+fn guess(claim: Claim<'_>) -> SourceLine<'_, Constraint<'_>> {
+    SourceLine { beside: Some(GUESS_MARK.into()), ..Constraint::from(claim).into() }
+}
+
+/// `lines` as comments, under a heading if there are any.
+fn comments(heading: &str, lines: impl IntoIterator<Item = impl Display>) -> Vec<String> {
+    let lines: Vec<String> = lines.into_iter().map(|line| format!("# {line}")).collect();
+    lines.first().map(|_| format!("# {heading}")).into_iter().chain(lines).collect()
 }
 
 /// The best layout or, given the `most` that it may cost, the next one.
@@ -120,11 +128,11 @@ fn next_fit(
 
 /// Reads whole samples, and says where that stopped if it did.
 fn confirm(layout: Layout, samples: &mut [Sample]) -> io::Result<(Fit, Option<Attempt>)> {
-    let mut fit = Fit { survey: Survey::new(&layout), layout, cases: Vec::new() };
+    let mut fit = Fit { columns: Columns::new(&layout), layout, cases: Vec::new() };
     for (index, sample) in samples.iter_mut().enumerate() {
         let mut reading = Reading::default();
         for page in sample.pages()? {
-            let stop = reading.run(&fit.layout, &page?, &mut fit.survey);
+            let stop = reading.run(&fit.layout, &page?, &mut fit.columns);
             if !matches!(stop, Stop::PageEnd | Stop::End) {
                 let attempt = Attempt { layout: fit.layout.clone(), sample: index, reading };
                 return Ok((fit, Some(attempt)));
@@ -150,7 +158,7 @@ impl Fit {
 
     /// Reading does not show this for a length that some case never uses.
     fn has_integer_lengths(&self) -> bool {
-        let columns = self.survey.columns.iter();
+        let columns = self.columns.by_field.iter();
         let mut lengths = columns.filter(|it| self.layout.is_length(it.place.field));
         lengths.all(|it| matches!(it.words.kind(), Kind::Integer(span) if span.min >= 0))
     }
@@ -166,6 +174,6 @@ fn how_far(furthest: Option<Attempt>, samples: &mut [Sample]) -> io::Result<Stri
         line => format!("stops at line {} of {} in {name}", line + 1, quote::grouped(*lines)),
     };
     let (fit, _) = confirm(layout, samples)?;
-    let input = section("", "", Draft::new(&fit.layout, &fit.survey).input());
+    let input = format!("\n{}", input_text(&Draft::new(&fit.layout, &fit.columns).input()));
     Ok(format!("no layout fits; the one that gets furthest {place}:{}", input.trim_end()))
 }

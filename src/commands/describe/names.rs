@@ -1,7 +1,7 @@
 //! The names that a statement would give a layout's fields.
 
+use super::columns::{Column, Columns, Property};
 use super::layout::{Field, Layout};
-use super::survey::{Column, Property, Survey};
 use super::words::Kind;
 
 const SIZES: &[&str] = &["n", "m", "k", "q", "l", "r"];
@@ -12,8 +12,8 @@ const STRINGS: &[&str] = &["s", "r", "w"];
 const PARTS: &[&str] = &["p", "q", "h", "g"];
 
 /// For each field, its name, or one for each of its joined parts.
-pub fn choose(layout: &Layout, survey: &Survey) -> Vec<Vec<String>> {
-    let columns = &survey.columns;
+pub fn choose(layout: &Layout, columns: &Columns) -> Vec<Vec<String>> {
+    let columns = &columns.by_field;
     let is_size = |field: Field| {
         layout.is_length(field) || columns.iter().any(|column| column.width() == Some(field))
     };

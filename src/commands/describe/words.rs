@@ -1,11 +1,12 @@
 //! What the words of one field have in common.
 
+use crate::description::JOINTS;
+
 /// The digits that a description's number may have, in all and after the point.
 const MAX_DIGITS: usize = 36;
 const MAX_DECIMALS: usize = 18;
 /// The most words that are taken for a set.
 const MAX_SET: usize = 6;
-const JOINERS: [char; 5] = ['-', '/', ':', ',', ';'];
 
 /// An integer in its one plain spelling.
 pub fn integer(word: &str) -> Option<i64> {
@@ -82,7 +83,7 @@ impl Words {
             Some(value) => Some((Span::only(value.into()), Span::only(0))),
             None => decimal(word).map(|(span, decimals)| (span, Span::only(decimals))),
         };
-        let joiners = || word.matches(JOINERS);
+        let joiners = || word.matches(JOINTS);
         if self.count == 0 {
             self.lengths = Span::only(word.len());
             (self.numbers, self.set) = (number(), Some(Vec::new()));
@@ -99,10 +100,10 @@ impl Words {
             self.set.take_if(|set| set.len() > MAX_SET || word.len() > 12);
         }
         self.parts.take_if(|(_, own)| {
-            joiners().collect::<String>() != *own || !word.split(JOINERS).all(is_number)
+            joiners().collect::<String>() != *own || !word.split(JOINTS).all(is_number)
         });
         for (words, part) in
-            self.parts.iter_mut().flat_map(|it| it.0.iter_mut().zip(word.split(JOINERS)))
+            self.parts.iter_mut().flat_map(|it| it.0.iter_mut().zip(word.split(JOINTS)))
         {
             words.add(part, integer(part));
         }

@@ -2,7 +2,7 @@ use super::*;
 use crate::builtin::{built_in, described, hdu2516, hdu4388, uva1567};
 use crate::games::take_away::{LOSE, least_move};
 use crate::generate::{Amount, Generator, Profile, Scale};
-use crate::grammar::parse::Additions;
+use crate::grammar::compile::Additions;
 use crate::pipeline::Options;
 use crate::task::Extras;
 

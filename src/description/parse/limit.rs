@@ -1,82 +1,48 @@
-//! One line of a `limits` section, as it is written.
-
-use std::time::Duration;
+//! One line of a `limits` section.
 
 use bytesize::ByteSize;
 
-use super::formula::{self, COLLECTIONS, Form, Formula};
-use super::scanner::{Place, Scanner, suggest};
-use super::{GUESS_MARK, Result, pasted};
-use crate::grammar::{Class, Property, Relation};
-
-#[derive(Debug)]
-pub struct Written<'a> {
-    pub place: Place<'a>,
-    pub text: &'a str,
-    pub claim: Claim<'a>,
-    pub is_per_line: bool,
-    /// Whether it still has the comment that `describe` puts on what it takes from samples.
-    pub is_guess: bool,
-}
-
-#[derive(Debug)]
-pub enum Claim<'a> {
-    /// Lists of expressions, with a relation between each two.
-    Chain(Vec<Vec<Formula<'a>>>, Vec<Relation>),
-    Characters(Vec<Formula<'a>>, Class),
-    Words(Vec<Formula<'a>>, Vec<String>),
-    Collection {
-        property: Property,
-        vertices: Option<Box<[Formula<'a>; 2]>>,
-        names: Vec<Formula<'a>>,
-    },
-    Time(Duration),
-    Memory(u64),
-}
-
-impl<'a> Claim<'a> {
-    /// Each comparison of a chain.
-    pub fn comparisons(&self) -> impl Iterator<Item = (&Formula<'a>, Relation, &Formula<'a>)> {
-        let (lists, relations) = match self {
-            Self::Chain(lists, relations) => (&lists[..], &relations[..]),
-            _ => (&[][..], &[][..]),
-        };
-        lists.windows(2).zip(relations).flat_map(|(pair, &relation)| {
-            pair[0]
-                .iter()
-                .flat_map(move |left| pair[1].iter().map(move |right| (left, relation, right)))
-        })
-    }
-}
-
-const RELATIONS: [(&str, Relation); 10] = [
-    ("<=", Relation::AtMost),
-    (">=", Relation::AtLeast),
-    ("==", Relation::Equal),
-    ("!=", Relation::Unequal),
-    ("≤", Relation::AtMost),
-    ("≥", Relation::AtLeast),
-    ("≠", Relation::Unequal),
-    ("<", Relation::Below),
-    (">", Relation::Above),
-    ("=", Relation::Equal),
-];
+use super::formula;
+use super::scanner::Scanner;
+use crate::description::{
+    Claim, Comparator, Constraint, Form, Formula, Predicate, Result, WrittenWord, suggest,
+};
 
 /// The most items in one list.
 const MAX_LIST: usize = 64;
+const BULLETS: [char; 9] = ['-', '−', '–', '—', '*', '•', '◦', '·', '・'];
 
-pub fn parse(line: Scanner<'_>) -> Result<Written<'_>> {
-    let written = written(line);
-    pasted::refuse_bullet(line, written.as_ref().ok()).and(written)
+pub fn parse<'a>(scanner: &mut Scanner<'a>) -> Result<Constraint<'a>> {
+    let (line, parsed) = (*scanner, constraint(scanner));
+    refuse_bullet(line, parsed.as_ref().ok()).and(parsed)
 }
 
-fn written(mut scanner: Scanner<'_>) -> Result<Written<'_>> {
+/// Refuses a limit that starts with a bullet. A dash would be read as a minus sign.
+fn refuse_bullet(line: Scanner<'_>, parsed: Option<&Constraint<'_>>) -> Result<()> {
+    let Some(after) = line.rest().strip_prefix(BULLETS) else { return Ok(()) };
+    let is_sign = line.rest().starts_with(['-', '−']);
+    if is_sign && (!after.starts_with(char::is_whitespace) || parsed.is_some_and(is_symmetric)) {
+        return Ok(());
+    }
+    let otherwise = if is_sign { "; for a minus sign, remove the space after it" } else { "" };
+    Err(line.place().mistake(format!("remove this bullet{otherwise}")))
+}
+
+/// Whether a limit is like `- 10^9 <= a <= 10^9`, where the dash can only be a sign. A draft may well
+/// have `1 <= t <= 1`.
+fn is_symmetric(limit: &Constraint<'_>) -> bool {
+    let Claim::Chain(lists, _) = &limit.claim else { return false };
+    let [first, _, .., last] = &lists[..] else { return false };
+    first[0].text.trim_start_matches(['-', '−']).trim_start() == last[0].text && last[0].text != "1"
+}
+
+fn constraint<'a>(scanner: &mut Scanner<'a>) -> Result<Constraint<'a>> {
     let place = scanner.place();
-    let claim = match setting(&mut scanner)? {
+    let claim = match setting(scanner)? {
         Some(setting) => setting,
-        None => match collection(&mut scanner)? {
+        None => match collection(scanner)? {
             Some(collection) => collection,
-            None => chain(&mut scanner)?,
+            None => chain(scanner)?,
         },
     };
     let is_per_line = scanner.eat_word("per");
@@ -90,15 +56,14 @@ fn written(mut scanner: Scanner<'_>) -> Result<Written<'_>> {
     let is_sum = |part: &Formula<'_>| matches!(part.form, Form::Sum(_, false));
     let may_be_per_line = match &claim {
         Claim::Chain(lists, _) => lists.iter().flatten().any(|item| item.any(&mut &is_sum)),
-        Claim::Collection { property, .. } => !property.is_graph(),
+        Claim::Collection { predicate, .. } => !predicate.takes_vertices(),
         _ => false,
     };
     if is_per_line && !may_be_per_line {
         let kinds = "sum, count, distinct, increasing, sorted or permutation";
         return Err(place.mistake(format!("\"per line\" goes only with {kinds}; remove it")));
     }
-    let is_guess = scanner.rest().starts_with(GUESS_MARK);
-    Ok(Written { place, text: scanner.since(place), claim, is_per_line, is_guess })
+    Ok(Constraint { place, text: scanner.since(place), claim, is_per_line })
 }
 
 fn setting<'a>(scanner: &mut Scanner<'a>) -> Result<Option<Claim<'a>>> {
@@ -132,22 +97,20 @@ fn setting<'a>(scanner: &mut Scanner<'a>) -> Result<Option<Claim<'a>>> {
 }
 
 fn collection<'a>(scanner: &mut Scanner<'a>) -> Result<Option<Claim<'a>>> {
-    use Property::{Connected, Distinct, Increasing, Permutation, Simple, Sorted, Tree};
     let (place, mut ahead) = (scanner.place(), *scanner);
     let name = ahead.name().unwrap_or_default();
-    let Some(index) = COLLECTIONS.iter().position(|&it| it == name).filter(|_| ahead.eat("("))
-    else {
+    let known = Predicate::SPELLINGS.into_iter().find(|it| it.0 == name);
+    let Some((_, predicate)) = known.filter(|_| ahead.eat("(")) else {
         return Ok(None);
     };
     *scanner = ahead;
-    let property = [Distinct, Increasing, Sorted, Permutation, Tree, Simple, Connected][index];
-    let usage = || match property {
-        _ if property.is_graph() => place
+    let usage = || match predicate {
+        _ if predicate.takes_vertices() => place
             .mistake(format!("write {name}(1..n, u, v): the vertices, then an edge's two ends")),
         _ => place.mistake(format!("{name} takes one name; give each its own limit")),
     };
     let mut vertices = None;
-    if property.is_graph() {
+    if predicate.takes_vertices() {
         let first = formula::parse(scanner)?;
         let last = scanner.eat("..").then(|| formula::parse(scanner)).ok_or_else(usage)??;
         scanner.expect(",")?;
@@ -155,10 +118,12 @@ fn collection<'a>(scanner: &mut Scanner<'a>) -> Result<Option<Claim<'a>>> {
     }
     let names = list(scanner, formula::name)?;
     scanner.expect(")")?;
-    if property != Distinct && names.len() != 1 + usize::from(property.is_graph()) {
+    if predicate != Predicate::Distinct
+        && names.len() != 1 + usize::from(predicate.takes_vertices())
+    {
         return Err(usage());
     }
-    Ok(Some(Claim::Collection { property, vertices, names }))
+    Ok(Some(Claim::Collection { predicate, vertices, names }))
 }
 
 fn list<'a>(
@@ -184,7 +149,7 @@ fn list<'a>(
 }
 
 fn chain<'a>(scanner: &mut Scanner<'a>) -> Result<Claim<'a>> {
-    let (mut lists, mut relations) = (vec![list(scanner, formula::parse)?], Vec::new());
+    let (mut lists, mut comparators) = (vec![list(scanner, formula::parse)?], Vec::new());
     if scanner.eat_word("in") {
         let names = lists.into_iter().flatten().map(formula::only_name).collect::<Result<_>>()?;
         return Ok(match scanner.eat("{") {
@@ -203,25 +168,25 @@ fn chain<'a>(scanner: &mut Scanner<'a>) -> Result<Claim<'a>> {
         ]) {
             return Err(place.mistake(format!("write {meant}")));
         }
-        let Some(relation) = scanner.eat_any(&RELATIONS) else { break };
-        relations.push(relation);
+        let Some(comparator) = scanner.eat_any(&Comparator::SPELLINGS) else { break };
+        comparators.push(comparator);
         lists.push(list(scanner, formula::parse)?);
     }
-    match (&relations[..], lists.last().map(|last| &last[0].form)) {
+    match (&comparators[..], lists.last().map(|last| &last[0].form)) {
         ([], _) => Err(scanner.unexpected("expected a comparison such as <=, or \"in\"")),
-        ([Relation::Equal], Some(Form::Word(word))) => {
-            let words = vec![word.clone()];
+        ([Comparator::Equal], Some(Form::Word(word))) => {
+            let words = vec![WrittenWord { text: word.clone(), is_quoted: true }];
             Ok(Claim::Words(
                 lists.swap_remove(0).into_iter().map(formula::only_name).collect::<Result<_>>()?,
                 words,
             ))
         }
-        _ => Ok(Claim::Chain(lists, relations)),
+        _ => Ok(Claim::Chain(lists, comparators)),
     }
 }
 
 /// The rest of `{add, "del"}`.
-fn words(scanner: &mut Scanner<'_>) -> Result<Vec<String>> {
+fn words(scanner: &mut Scanner<'_>) -> Result<Vec<WrittenWord>> {
     let mut words = Vec::new();
     loop {
         let (place, quoted) = (scanner.place(), scanner.quoted()?);
@@ -244,7 +209,7 @@ fn words(scanner: &mut Scanner<'_>) -> Result<Vec<String>> {
         } else if !is_quoted && word.len() > 2 && word.starts_with('\'') && word.ends_with('\'') {
             return Err(place.mistake("write quotes as \"...\""));
         }
-        words.push(word);
+        words.push(WrittenWord { text: word, is_quoted });
         if scanner.eat("}") {
             return Ok(words);
         } else if !scanner.eat(",") {

@@ -1,8 +1,6 @@
 //! Where each name is read, and from where it is in reach.
 
-use super::Result;
-use super::formula::Formula;
-use super::scanner::suggest;
+use crate::description::{Formula, Result, suggest};
 use crate::grammar::{BlockId, FieldId, Grammar, Slot};
 
 #[derive(Debug)]

@@ -1,23 +1,26 @@
 //! Whether a name is an integer, a real or a string, as its limits say.
 
-use super::Result;
-use super::formula::{Form, Formula, Measure};
-use super::limit::{Claim, Written};
-use crate::grammar::{Class, Field, FieldId, Grammar, INFINITY, Int, Interval, Text, ValueKind};
+use crate::description::{Claim, Constraint, Form, Formula, Measure, Result, WrittenWord};
+use crate::grammar::{
+    Class, Field, FieldId, Grammar, INFINITY, Int, Interval, Relation, Text, ValueKind,
+};
 
 /// The most decimals of a real whose limits give no number for them.
 const USUAL_DECIMALS: u32 = 18;
 const MAX_DECIMALS: Int = 30;
 
 /// The values of a list of words, if all are integers.
-pub fn integers(words: &[String]) -> Option<Vec<Int>> {
-    let plain =
-        |word: &String| word.parse::<i64>().ok().filter(|number| number.to_string() == *word);
-    words.iter().map(|word| plain(word).map(Int::from)).collect()
+pub fn integers(words: &[WrittenWord]) -> Option<Vec<Int>> {
+    let plain = |word: &str| word.parse::<i64>().ok().filter(|number| number.to_string() == word);
+    words.iter().map(|word| plain(&word.text).map(Int::from)).collect()
+}
+
+pub fn texts(words: &[WrittenWord]) -> Vec<String> {
+    words.iter().map(|word| word.text.clone()).collect()
 }
 
 /// Gives a new field its kind.
-pub fn decide(grammar: &mut Grammar, field: FieldId, limits: &[&Written<'_>]) -> Result<()> {
+pub fn decide(grammar: &mut Grammar, field: FieldId, limits: &[&Constraint<'_>]) -> Result<()> {
     let (name, slot) = (grammar.fields[field].name.clone(), grammar.fields[field].slot);
     if let Some(text) = text(&name, limits)? {
         (grammar.slots[slot].name, grammar.slots[slot].own) =
@@ -46,21 +49,23 @@ pub fn past_64_bits(grammar: &Grammar) -> Vec<String> {
     grammar.fields.iter().filter(is_wide).map(|field| field.name.clone()).collect()
 }
 
-fn text(name: &str, limits: &[&Written<'_>]) -> Result<Option<Text>> {
+fn text(name: &str, limits: &[&Constraint<'_>]) -> Result<Option<Text>> {
     let is_about = |names: &[Formula<'_>]| names.iter().any(|it| it.text == name);
     let (mut text, mut last, mut is_text) = (Text::default(), None, false);
     for limit in limits {
         match &limit.claim {
-            Claim::Characters(names, class) if is_about(names) => {
+            Claim::Characters(names, set) if is_about(names) => {
+                let class = Class::from(set);
                 text.class = Class::of(|byte| text.class.contains(byte) && class.contains(byte));
                 text.runs_to_line_end |= class.contains(b' ');
                 is_text = true;
             }
             Claim::Words(names, words) if is_about(names) => {
+                is_text |= integers(words).is_none();
+                let words = texts(words);
                 text.words.get_or_insert_with(|| words.clone()).retain(|word| words.contains(word));
                 text.runs_to_line_end |=
                     words.iter().any(|word| word.contains(char::is_whitespace));
-                is_text |= integers(words).is_none();
             }
             _ => continue,
         }
@@ -84,10 +89,11 @@ fn text(name: &str, limits: &[&Written<'_>]) -> Result<Option<Text>> {
 }
 
 /// The most decimals that `name` may have, if it is a real.
-fn scale(name: &str, limits: &[&Written<'_>]) -> Result<Option<u32>> {
+fn scale(name: &str, limits: &[&Constraint<'_>]) -> Result<Option<u32>> {
     let is_decimals = |it: &Formula<'_>| matches!(&it.form, Form::Measure(Measure::Decimals, of) if of.text == name);
     let (mut is_real, mut most) = (false, None);
     let comparisons = limits.iter().flat_map(|limit| limit.claim.comparisons());
+    let comparisons = comparisons.map(|(a, it, b)| (a, Relation::from(it), b));
     for (side, relation, other) in
         comparisons.flat_map(|(a, it, b)| [(a, it, b), (b, it.flipped(), a)])
     {

@@ -1,43 +1,20 @@
-//! What pasting from a statement does to a limit: it keeps bullets, and flattens powers.
+//! Powers that pasting from a statement has flattened, such as 105 for 10^5.
 
-use super::Result;
-use super::formula::{Form, Formula};
-use super::limit::{Claim, Written};
-use super::scanner::{Mistake, Scanner};
-use crate::grammar::Op;
+use crate::description::{Claim, Constraint, Form, Formula, Mistake, Operator, Result, SourceLine};
 
 /// Few people type these, so a line that has one was pasted.
 const PASTED_SIGNS: [char; 7] = ['≤', '≥', '≠', '·', '⋅', '×', '−'];
 /// Of 2, in statements.
 const USUAL_EXPONENTS: [u32; 12] = [15, 16, 17, 18, 20, 30, 31, 32, 60, 62, 63, 64];
-const BULLETS: [char; 9] = ['-', '−', '–', '—', '*', '•', '◦', '·', '・'];
-
-/// Refuses a limit that starts with a bullet. A dash would be read as a minus sign.
-pub fn refuse_bullet(line: Scanner<'_>, parsed: Option<&Written<'_>>) -> Result<()> {
-    let Some(after) = line.rest().strip_prefix(BULLETS) else { return Ok(()) };
-    let is_sign = line.rest().starts_with(['-', '−']);
-    if is_sign && (!after.starts_with(char::is_whitespace) || parsed.is_some_and(is_symmetric)) {
-        return Ok(());
-    }
-    let otherwise = if is_sign { "; for a minus sign, remove the space after it" } else { "" };
-    Err(line.place().mistake(format!("remove this bullet{otherwise}")))
-}
-
-/// Whether a limit is like `- 10^9 <= a <= 10^9`, where the dash can only be a sign. A draft may well
-/// have `1 <= t <= 1`.
-fn is_symmetric(limit: &Written<'_>) -> bool {
-    let Claim::Chain(lists, _) = &limit.claim else { return false };
-    let [first, _, .., last] = &lists[..] else { return false };
-    first[0].text.trim_start_matches(['-', '−']).trim_start() == last[0].text && last[0].text != "1"
-}
 
 /// Refuses a power that has lost its raised exponent. Where the number is just as likely to be meant,
 /// returns a warning instead.
-pub fn check_powers(limit: &Written<'_>) -> Result<Option<Mistake>> {
+pub fn check_powers(line: &SourceLine<'_, Constraint<'_>>) -> Result<Option<Mistake>> {
+    let limit = &line.content;
     let Claim::Chain(lists, _) = &limit.claim else { return Ok(None) };
     // A guess comes from samples, which have no powers.
     let doubt = check_formulas(lists.iter().flatten(), limit.text.contains(PASTED_SIGNS))?;
-    Ok(doubt.filter(|_| !limit.is_guess))
+    Ok(doubt.filter(|_| !line.is_guess()))
 }
 
 pub fn check_formulas<'f, 'a: 'f>(
@@ -92,7 +69,7 @@ fn find_powers<'f, 'a>(
             };
             found.push(Flattened { formula, power, is_in_arithmetic, is_usual });
         }
-        Form::Binary(Op::Subtract, sides)
+        Form::Binary(Operator::Subtract, sides)
             if sides[0].text == "10"
                 && matches!(sides[1].form, Form::Integer(1..=18))
                 && !formula.text.contains(char::is_whitespace) =>
@@ -100,12 +77,12 @@ fn find_powers<'f, 'a>(
             let power = format!("10^-{}", sides[1].text);
             found.push(Flattened { formula, power, is_in_arithmetic: true, is_usual: true });
         }
-        Form::Binary(Op::Power, _) => {}
+        Form::Binary(Operator::Power, _) => {}
         Form::Binary(op, sides) => {
-            let is_constant = !formula.has_name() && !matches!(op, Op::Min | Op::Max);
+            let is_constant = !formula.has_name() && !matches!(op, Operator::Min | Operator::Max);
             // A power of two stands in arithmetic only as in 2^31-1; 250*4 is just a product.
             let is_telling = |side: &Formula<'_>| match side.text.starts_with('2') {
-                true => *op == Op::Subtract && sides[1].text == "1",
+                true => *op == Operator::Subtract && sides[1].text == "1",
                 false => true,
             };
             for side in sides.iter() {

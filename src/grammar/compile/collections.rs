@@ -1,17 +1,15 @@
 //! `distinct`, `sorted`, `tree` and their like, to rules.
 
-use super::Result;
 use super::compiler::{Compiler, Site};
-use super::formula::Formula;
-use super::limit::Written;
 use super::names::Meaning;
+use crate::description::{Constraint, Formula, Result};
 use crate::grammar::Relation::{AtLeast, AtMost};
 use crate::grammar::{BlockId, Collection, Expr, Property, Scope, Slot, Test};
 
 impl<'a> Compiler<'a> {
     pub fn add_collection(
         &mut self,
-        written: &Written<'a>,
+        written: &Constraint<'a>,
         property: Property,
         vertices: Option<&[Formula<'a>; 2]>,
         names: &[Formula<'a>],

@@ -82,12 +82,11 @@ impl Column {
 }
 
 #[derive(Debug)]
-pub struct Survey {
-    /// By field.
-    pub columns: Vec<Column>,
+pub struct Columns {
+    pub by_field: Vec<Column>,
 }
 
-impl Survey {
+impl Columns {
     pub fn new(layout: &Layout) -> Self {
         let mut places = layout.places();
         places.sort_by_key(|place| place.field);
@@ -111,15 +110,15 @@ impl Survey {
                 kept: Vec::new(),
             }
         };
-        Self { columns: places.iter().map(column).collect() }
+        Self { by_field: places.iter().map(column).collect() }
     }
 }
 
-impl Observer for Survey {
+impl Observer for Columns {
     const WANTS_WORDS: bool = true;
 
     fn word(&mut self, field: Field, word: &str, values: &[Option<i64>]) {
-        let (column, value) = (&mut self.columns[field], integer(word));
+        let (column, value) = (&mut self.by_field[field], integer(word));
         column.words.add(word, value);
         column.at_most.retain(|&other| value.is_some() && value <= values[other]);
         column.widths.retain(|&other| values[other] == Some(word.len() as i64));
@@ -130,7 +129,7 @@ impl Observer for Survey {
     }
 
     fn boundary(&mut self) {
-        let mut rest = &mut self.columns[..];
+        let mut rest = &mut self.by_field[..];
         while let [column, later @ ..] = rest {
             if !column.kept.is_empty() {
                 let next = later.first().map_or(&[][..], |next| &next.kept);

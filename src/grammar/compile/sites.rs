@@ -1,10 +1,9 @@
 //! Where a limit is checked: at the step that reads its last name. A sum counts as a name too.
 
-use super::Result;
 use super::compiler::{Compiler, Site};
-use super::formula::{Form, Formula};
 use super::lower::sum_name;
 use super::names::{Meaning, Named};
+use crate::description::{Form, Formula, Result};
 use crate::grammar::{Ending, Expr, FILE, Int, Interval, Scope, Step, Sum, Test};
 
 impl<'a> Compiler<'a> {
@@ -16,7 +15,7 @@ impl<'a> Compiler<'a> {
         found: &mut Vec<usize>,
     ) -> Result<()> {
         match &formula.form {
-            Form::Name => found.push(self.names.find(formula)?),
+            Form::Name(_) => found.push(self.names.find(formula)?),
             Form::Sum(term, is_total) => {
                 found.push(self.sum(formula, term, *is_total, is_per_line)?)
             }

@@ -1,82 +1,25 @@
-//! The pieces of one line, and mistakes that point into it.
+//! The pieces of one line.
 
-use super::Result;
-use crate::grammar::Class;
-use crate::text::quote::{brief, visible};
-
-/// A fault in a description. It displays as `FILE:LINE:COLUMN: what to do`, the line and a caret.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Mistake(String);
-
-impl Mistake {
-    pub(super) fn unknown_group(source: &str, group: &str, groups: &[&str]) -> Self {
-        let (group, groups) = (brief(group.as_bytes()), visible(groups.join(", ").as_bytes()));
-        Self(format!("{source} has no group {group}; it has {groups}"))
-    }
-}
-
-/// A byte offset in a numbered line.
-#[derive(Clone, Copy, Debug)]
-pub struct Place<'a> {
-    pub source: &'a str,
-    pub number: usize,
-    pub line: &'a str,
-    pub at: usize,
-}
-
-impl<'a> Place<'a> {
-    pub fn start_of(source: &'a str, text: &'a str) -> Self {
-        Self { source, number: 1, line: text.split(['\r', '\n']).next().unwrap_or_default(), at: 0 }
-    }
-
-    pub fn mistake(self, message: impl std::fmt::Display) -> Mistake {
-        const SHOWN: usize = 60;
-        let (before, after) = self.line.split_at(self.at);
-        let column = before.chars().count();
-        let show = |part: &str, skipped: usize| {
-            let kept = part.chars().skip(skipped).take(SHOWN);
-            visible(kept.map(|c| if c == '\t' { ' ' } else { c }).collect::<String>().as_bytes())
-        };
-        let dots = |is_cut: bool| if is_cut { "..." } else { "" };
-        let before = dots(column > SHOWN).to_owned() + &show(before, column.saturating_sub(SHOWN));
-        let after = show(after, 0) + dots(after.chars().count() > SHOWN);
-        let (margin, message) = (before.chars().count(), visible(message.to_string().as_bytes()));
-        let Self { source, number, .. } = self;
-        Mistake(format!(
-            "{source}:{number}:{}: {message}\n  {before}{after}\n  {:margin$}^",
-            column + 1,
-            ""
-        ))
-    }
-}
-
-/// Advice for an unknown word: the nearest of `known`, or all of them if none is near.
-pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let known: Vec<&str> = known.into_iter().collect();
-    let short = |word: &str| word.chars().take(64).collect::<String>().to_lowercase();
-    let distance = |other: &str| strsim::osa_distance(&short(word), &short(other));
-    match known.iter().min_by_key(|other| distance(other)) {
-        Some(nearest) if distance(nearest) <= word.len().div_ceil(2) => {
-            format!("did you mean {nearest}?")
-        }
-        Some(_) => format!("expected one of {}", known[..known.len().min(12)].join(", ")),
-        None => "no value is read before it".to_owned(),
-    }
-}
+use crate::description::{CharacterSet, Mistake, Result, SourcePlace};
+use crate::text::quote::brief;
 
 pub fn is_name_part(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
+/// What may follow the last piece of a text: white space, and the DOS end mark.
+pub fn is_padding(character: char) -> bool {
+    character == '\x1a' || character.is_whitespace()
+}
+
 /// Reads a line from left to right. Methods skip white space first, unless they say otherwise.
 #[derive(Clone, Copy, Debug)]
 pub struct Scanner<'a> {
-    here: Place<'a>,
+    here: SourcePlace<'a>,
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(place: Place<'a>) -> Self {
+    pub fn new(place: SourcePlace<'a>) -> Self {
         Self { here: place }
     }
 
@@ -90,12 +33,12 @@ impl<'a> Scanner<'a> {
     }
 
     /// Where the next piece starts.
-    pub fn place(&self) -> Place<'a> {
-        Place { at: self.here.line.len() - self.rest().len(), ..self.here }
+    pub fn place(&self) -> SourcePlace<'a> {
+        SourcePlace { at: self.here.line.len() - self.rest().len(), ..self.here }
     }
 
     /// The text from `start` to the end of the last piece.
-    pub fn since(&self, start: Place<'a>) -> &'a str {
+    pub fn since(&self, start: SourcePlace<'a>) -> &'a str {
         self.here.line.get(start.at..self.here.at).unwrap_or_default()
     }
 
@@ -139,6 +82,11 @@ impl<'a> Scanner<'a> {
         self.rest().is_empty() || self.rest().starts_with('#')
     }
 
+    /// The comment that comes next.
+    pub fn comment(&self) -> Option<String> {
+        self.rest().starts_with('#').then(|| self.rest().trim_end_matches(is_padding).to_owned())
+    }
+
     /// A mistake at the next piece, which it quotes.
     pub fn unexpected(&self, advice: impl std::fmt::Display) -> Mistake {
         let found = match self.rest().split_whitespace().next() {
@@ -166,7 +114,7 @@ impl<'a> Scanner<'a> {
         let (start, mut found) = (self.place(), Vec::new());
         let mut characters = self.rest().char_indices().skip(1);
         while let Some((at, character)) = characters.next() {
-            let here = Place { at: start.at + at, ..start };
+            let here = SourcePlace { at: start.at + at, ..start };
             match character {
                 _ if character == close => {
                     self.take(at + 1);
@@ -198,7 +146,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// A class of characters, such as `[a-z.]`.
-    pub fn class(&mut self) -> Result<Class> {
+    pub fn class(&mut self) -> Result<CharacterSet> {
         let start = self.place();
         if !self.rest().starts_with('[') {
             return Err(self.unexpected("expected characters, as in [a-z]"));
@@ -241,7 +189,7 @@ impl<'a> Scanner<'a> {
                 Some((min, max)) => Err(start.mistake(format!(
                     "{text} would be a class of characters; for a range of numbers write {min} <= name <= {max}"
                 ))),
-                None => Ok(Class::of(|byte| ranges.iter().any(|range| range.contains(&byte)))),
+                None => Ok(CharacterSet(ranges)),
             },
         }
     }

@@ -1,9 +1,10 @@
-//! Expressions as they are written, before their names are looked up.
+//! Expressions.
 
-use super::Result;
 use super::outline::MAX_DEPTH;
-use super::scanner::{Place, Scanner, is_name_part, suggest};
-use crate::grammar::{Class, Int, Op};
+use super::scanner::{Scanner, is_name_part};
+use crate::description::{
+    Form, Formula, Measure, Operator, Predicate, Result, SourcePlace, suggest,
+};
 
 /// The most numbers and names in one expression.
 const MAX_TERMS: usize = 256;
@@ -13,58 +14,6 @@ pub const AS_DIGITS: &str = "read a longer number as digits, with x in [0-9] and
 
 const FUNCTIONS: [&str; 9] =
     ["min", "max", "abs", "len", "decimals", "index", "sum", "total", "count"];
-pub const COLLECTIONS: [&str; 7] =
-    ["distinct", "increasing", "sorted", "permutation", "tree", "simple", "connected"];
-
-#[derive(Debug)]
-pub struct Formula<'a> {
-    pub place: Place<'a>,
-    pub text: &'a str,
-    pub form: Form<'a>,
-}
-
-#[derive(Debug)]
-pub enum Form<'a> {
-    Integer(Int),
-    /// A numerator and a power of ten.
-    Real(Int, Int),
-    Name,
-    Word(String),
-    Negate(Box<Formula<'a>>),
-    Abs(Box<Formula<'a>>),
-    Binary(Op, Box<[Formula<'a>; 2]>),
-    /// What is asked of a name.
-    Measure(Measure, Box<Formula<'a>>),
-    /// `sum`, or with `true`, `total`. `count` is the sum of a measure.
-    Sum(Box<Formula<'a>>, bool),
-}
-
-#[derive(Debug)]
-pub enum Measure {
-    Length,
-    Decimals,
-    Index,
-    Count(Class),
-}
-
-impl<'a> Formula<'a> {
-    /// Whether `test` holds for this or any formula within it.
-    pub fn any(&self, test: &mut impl FnMut(&Self) -> bool) -> bool {
-        test(self)
-            || match &self.form {
-                Form::Negate(inner)
-                | Form::Abs(inner)
-                | Form::Measure(_, inner)
-                | Form::Sum(inner, _) => inner.any(test),
-                Form::Binary(_, sides) => sides.iter().any(|side| side.any(test)),
-                _ => false,
-            }
-    }
-
-    pub fn has_name(&self) -> bool {
-        self.any(&mut |part| matches!(part.form, Form::Name))
-    }
-}
 
 pub fn parse<'a>(scanner: &mut Scanner<'a>) -> Result<Formula<'a>> {
     Parser { scanner, depth: 0, terms: 0 }.sum()
@@ -77,7 +26,7 @@ pub fn name<'a>(scanner: &mut Scanner<'a>) -> Result<Formula<'a>> {
 
 pub fn only_name(formula: Formula<'_>) -> Result<Formula<'_>> {
     match formula.form {
-        Form::Name => Ok(formula),
+        Form::Name(_) => Ok(formula),
         _ => Err(formula.place.mistake(format!("expected a name alone, not {}", formula.text))),
     }
 }
@@ -89,17 +38,17 @@ struct Parser<'s, 'a> {
 }
 
 impl<'a> Parser<'_, 'a> {
-    fn made(&self, place: Place<'a>, form: Form<'a>) -> Formula<'a> {
+    fn made(&self, place: SourcePlace<'a>, form: Form<'a>) -> Formula<'a> {
         Formula { place, text: self.scanner.since(place), form }
     }
 
-    fn binary(&self, left: Formula<'a>, op: Op, right: Formula<'a>) -> Formula<'a> {
+    fn binary(&self, left: Formula<'a>, op: Operator, right: Formula<'a>) -> Formula<'a> {
         self.made(left.place, Form::Binary(op, Box::new([left, right])))
     }
 
     fn chain(
         &mut self,
-        ops: &[(&str, Op)],
+        ops: &[(&str, Operator)],
         operand: fn(&mut Self) -> Result<Formula<'a>>,
     ) -> Result<Formula<'a>> {
         let mut left = operand(self)?;
@@ -111,11 +60,14 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn sum(&mut self) -> Result<Formula<'a>> {
-        self.chain(&[("+", Op::Add), ("-", Op::Subtract), ("−", Op::Subtract)], Self::product)
+        self.chain(
+            &[("+", Operator::Add), ("-", Operator::Subtract), ("−", Operator::Subtract)],
+            Self::product,
+        )
     }
 
     fn product(&mut self) -> Result<Formula<'a>> {
-        use Op::{Divide, Multiply, Remainder};
+        use Operator::{Divide, Multiply, Remainder};
         let ops = [
             ("*", Multiply),
             ("·", Multiply),
@@ -164,7 +116,7 @@ impl<'a> Parser<'_, 'a> {
             return Ok(base);
         }
         let exponent = self.signed()?;
-        Ok(self.binary(base, Op::Power, exponent))
+        Ok(self.binary(base, Operator::Power, exponent))
     }
 
     fn atom(&mut self) -> Result<Formula<'a>> {
@@ -177,7 +129,7 @@ impl<'a> Parser<'_, 'a> {
             self.scanner.expect(")")?;
             match inner.form {
                 // A name's text is its name.
-                Form::Name => return Ok(inner),
+                Form::Name(_) => return Ok(inner),
                 form => form,
             }
         } else if self.scanner.eat("|") {
@@ -197,18 +149,19 @@ impl<'a> Parser<'_, 'a> {
         Ok(self.made(place, form))
     }
 
-    fn after_name(&mut self, place: Place<'a>, name: &'a str) -> Result<Form<'a>> {
+    fn after_name(&mut self, place: SourcePlace<'a>, name: &'a str) -> Result<Form<'a>> {
         if self.scanner.raw().starts_with(['[', '{']) {
             let name = name.trim_end_matches('_');
             return Err(place.mistake(format!(
                 "write {name} alone: the name of an array means each of its values"
             )));
         } else if !self.scanner.eat("(") {
-            return Ok(Form::Name);
+            return Ok(Form::Name(name));
         }
         let measure = |parser: &mut Self, measure| {
             Ok(Form::Measure(measure, Box::new(only_name(parser.sum()?)?)))
         };
+        let predicates = Predicate::SPELLINGS.map(|it| it.0);
         let form = match name {
             "abs" => Form::Abs(Box::new(self.sum()?)),
             "sum" | "total" => Form::Sum(Box::new(self.sum()?), name == "total"),
@@ -231,17 +184,21 @@ impl<'a> Parser<'_, 'a> {
                 }
                 while self.scanner.eat(",") {
                     let next = self.sum()?;
-                    all = self.binary(all, if name == "min" { Op::Min } else { Op::Max }, next);
+                    all = self.binary(
+                        all,
+                        if name == "min" { Operator::Min } else { Operator::Max },
+                        next,
+                    );
                 }
                 all.form
             }
-            _ if COLLECTIONS.contains(&name) => {
+            _ if predicates.contains(&name) => {
                 return Err(place.mistake(format!(
                     "{name}(...) is a limit by itself; give it a line of its own"
                 )));
             }
             _ => {
-                let advice = suggest(name, FUNCTIONS.into_iter().chain(COLLECTIONS));
+                let advice = suggest(name, FUNCTIONS.into_iter().chain(predicates));
                 return Err(place.mistake(format!(
                     "unknown function {name}; {advice} (to multiply, write {name}*(...))"
                 )));
@@ -282,10 +239,10 @@ impl<'a> Parser<'_, 'a> {
             );
         }
         let exact = || {
-            let digits: Int = text[..plain].replace('.', "").parse().ok()?;
+            let digits: i128 = text[..plain].replace('.', "").parse().ok()?;
             let written: i32 = if mark > 0 { text[plain + 1..].parse().ok()? } else { 0 };
             let shift = written.checked_sub(decimals as i32)?;
-            let power = Int::checked_pow(10, shift.unsigned_abs())?;
+            let power = i128::checked_pow(10, shift.unsigned_abs())?;
             Some(if shift < 0 {
                 Form::Real(digits, power)
             } else {

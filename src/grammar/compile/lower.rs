@@ -1,8 +1,7 @@
 //! Formulas to integer expressions. A real becomes a fraction, so that every comparison is exact.
 
-use super::Result;
-use super::formula::{AS_DIGITS, Form, Formula, Measure};
 use super::names::{Meaning, Named, Names};
+use crate::description::{AS_DIGITS, Form, Formula, Measure, Operator, Result};
 use crate::grammar::{
     BlockId, Class, Expr, Grammar, Int, Interval, Op, Slot, ValueKind, fingerprint,
 };
@@ -140,7 +139,7 @@ impl<'c> Lowering<'c> {
     pub fn string(&mut self, formula: &Formula<'_>) -> Result<Option<Expr>> {
         Ok(match &formula.form {
             Form::Word(word) => Some(Expr::Constant(fingerprint(word.as_bytes()))),
-            Form::Name => self.text_slot(self.reach(formula)?.0, None).map(Expr::Slot),
+            Form::Name(_) => self.text_slot(self.reach(formula)?.0, None).map(Expr::Slot),
             _ => None,
         })
     }
@@ -175,12 +174,12 @@ impl<'c> Lowering<'c> {
             Form::Real(top, bottom) => {
                 Fraction::real(Expr::Constant(*top), Expr::Constant(*bottom))
             }
-            Form::Word(_) | Form::Name if self.string(formula)?.is_some() => {
+            Form::Word(_) | Form::Name(_) if self.string(formula)?.is_some() => {
                 let advice =
                     format!("compare it by == or != with another string, or write len({text})");
                 return Err(place.mistake(format!("{text} is a string; {advice}")));
             }
-            Form::Word(_) | Form::Name => self.slot(self.reach(formula)?.0.slot),
+            Form::Word(_) | Form::Name(_) => self.slot(self.reach(formula)?.0.slot),
             Form::Sum(..) => {
                 let sum = self.names.position(&sum_name(formula, self.is_per_line));
                 let sum =
@@ -198,7 +197,7 @@ impl<'c> Lowering<'c> {
             Form::Negate(inner) => {
                 self.number(inner).map(|it| Fraction { top: Expr::Constant(0) - it.top, ..it })?
             }
-            Form::Binary(op, sides) => self.binary(*op, sides)?,
+            Form::Binary(op, sides) => self.binary((*op).into(), sides)?,
         };
         let mut parts = 0;
         for expr in [&fraction.top, &fraction.bottom] {
@@ -235,7 +234,7 @@ impl<'c> Lowering<'c> {
         let slot = match (measure, kind) {
             (Measure::Length, ValueKind::Text(_)) => Some(named.slot),
             (Measure::Decimals, ValueKind::Real { decimals, .. }) => Some(*decimals),
-            (Measure::Count(class), _) => self.text_slot(named, Some(class)),
+            (Measure::Count(set), _) => self.text_slot(named, Some(&set.into())),
             (Measure::Index, _) => {
                 let mut repeats = grammar.outward(block).filter(|&it| it != grammar.cases);
                 repeats.find_map(|it| grammar.as_repeat(it)).map(|repeat| repeat.index)
@@ -299,7 +298,7 @@ impl<'c> Lowering<'c> {
 fn refuse_lost_fraction(formula: &Formula<'_>) -> Result<()> {
     let mut mistake = None;
     formula.any(&mut |part| {
-        if let Form::Binary(Op::Divide, sides) = &part.form
+        if let Form::Binary(Operator::Divide, sides) = &part.form
             && let [Form::Integer(top @ 1..), Form::Integer(bottom)] =
                 sides.each_ref().map(|it| &it.form)
             && top < bottom

@@ -1,28 +1,28 @@
 //! Comparisons and lists, to rules.
 
 use super::compiler::{Compiler, Site};
-use super::formula::{Form, Formula, Measure};
-use super::limit::{Claim, Written};
+use super::kinds;
 use super::names::Meaning;
-use super::{Result, kinds};
+use crate::description::{Claim, Constraint, Form, Formula, Measure, Result, WrittenWord};
 use crate::grammar::Relation::{AtMost, Equal, Unequal};
 use crate::grammar::{Comparison, Ending, Expr, FILE, Int, Relation, Scope, Test, ValueKind};
 
 impl<'a> Compiler<'a> {
-    pub fn add_limit(&mut self, limit: &Written<'a>) -> Result<()> {
+    pub fn add_limit(&mut self, limit: &Constraint<'a>) -> Result<()> {
         self.start_limit(limit.place, limit.text.to_owned());
-        for (left, relation, right) in limit.claim.comparisons() {
-            self.add_comparison(limit, [left, right], relation)?;
+        for (left, comparator, right) in limit.claim.comparisons() {
+            self.add_comparison(limit, [left, right], comparator.into())?;
         }
         match &limit.claim {
             Claim::Chain(lists, _) if !lists.iter().flatten().any(Formula::has_name) => Err(limit
                 .place
                 .mistake("this names no value; a limit is about a name of the input")),
-            Claim::Characters(names, class) => names.iter().try_for_each(|name| {
-                self.add_membership(name, |_| Test::Characters(class.clone()))
-            }),
+            Claim::Characters(names, set) => names
+                .iter()
+                .try_for_each(|name| self.add_membership(name, |_| Test::Characters(set.into()))),
             Claim::Words(_, words)
-                if !limit.text.contains('"') && self.mixes_names_with_numbers(words) =>
+                if !words.iter().any(|word| word.is_quoted)
+                    && self.mixes_names_with_numbers(words) =>
             {
                 Err(limit.place.mistake(
                     "a name in a list would be a word; quote it, or compare with it instead",
@@ -37,22 +37,22 @@ impl<'a> Compiler<'a> {
                         values.dedup();
                         Test::Among(slot, values)
                     }
-                    None => Test::Words(words.clone()),
+                    None => Test::Words(kinds::texts(words)),
                 })
             }),
-            Claim::Collection { property, vertices, names } => {
-                self.add_collection(limit, *property, vertices.as_deref(), names)
+            Claim::Collection { predicate, vertices, names } => {
+                self.add_collection(limit, (*predicate).into(), vertices.as_deref(), names)
             }
             _ => Ok(()),
         }
     }
 
     /// Whether a list is like `{1, n}`.
-    fn mixes_names_with_numbers(&self, words: &[String]) -> bool {
-        let others: Vec<&String> =
-            words.iter().filter(|word| word.parse::<i64>().is_err()).collect();
+    fn mixes_names_with_numbers(&self, words: &[WrittenWord]) -> bool {
+        let others: Vec<&WrittenWord> =
+            words.iter().filter(|word| word.text.parse::<i64>().is_err()).collect();
         (1..words.len()).contains(&others.len())
-            && others.iter().all(|it| self.names.position(it).is_some())
+            && others.iter().all(|it| self.names.position(&it.text).is_some())
     }
 
     /// `test` is given a number's slot, and what 1 is in it.
@@ -80,7 +80,7 @@ impl<'a> Compiler<'a> {
 
     fn add_comparison(
         &mut self,
-        limit: &Written<'a>,
+        limit: &Constraint<'a>,
         sides: [&Formula<'a>; 2],
         relation: Relation,
     ) -> Result<()> {

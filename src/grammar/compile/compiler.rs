@@ -1,9 +1,8 @@
 //! A grammar while its limits are added, and the limits that go without saying.
 
-use super::Result;
 use super::lower::Lowering;
 use super::names::{Meaning, Names};
-use super::scanner::Place;
+use crate::description::{Result, SourcePlace};
 use crate::grammar::Relation::{AtLeast, AtMost, Equal};
 use crate::grammar::{
     BlockId, Comparison, Ending, Expr, FILE, FieldId, Grammar, Interval, ValueKind,
@@ -21,12 +20,12 @@ pub struct Compiler<'a> {
     pub grammar: Grammar,
     pub names: Names,
     /// Where each of the grammar's limits was written.
-    pub places: Vec<Place<'a>>,
+    pub places: Vec<SourcePlace<'a>>,
 }
 
 impl<'a> Compiler<'a> {
     /// `counts` has each repeat's block, and where its count was written.
-    pub fn new(grammar: Grammar, mut names: Names, counts: &[(BlockId, Place<'a>)]) -> Self {
+    pub fn new(grammar: Grammar, mut names: Names, counts: &[(BlockId, SourcePlace<'a>)]) -> Self {
         let count = grammar.case_count();
         if !matches!(grammar.ending, Ending::Single) {
             let read = names.0.iter().find(|named| named.slot == count);
@@ -43,7 +42,7 @@ impl<'a> Compiler<'a> {
         compiler
     }
 
-    pub fn start_limit(&mut self, place: Place<'a>, text: String) -> LimitId {
+    pub fn start_limit(&mut self, place: SourcePlace<'a>, text: String) -> LimitId {
         self.places.push(place);
         self.grammar.limits.push(Limit { text, is_quoted: true });
         self.latest_limit()
@@ -67,7 +66,7 @@ impl<'a> Compiler<'a> {
         Lowering { grammar, names, here, is_per_line, divides_exactly: false }
     }
 
-    pub fn check_size(&self, place: Place<'a>) -> Result<()> {
+    pub fn check_size(&self, place: SourcePlace<'a>) -> Result<()> {
         match self.grammar.rules.len() {
             ..=MAX_RULES => Ok(()),
             _ => Err(place.mistake("over 5,000 comparisons, the most for a description")),
@@ -75,7 +74,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Adds the limits that go without saying, and checks that some file satisfies all.
-    pub fn settle(&mut self, input: Place<'a>) -> Result<()> {
+    pub fn settle(&mut self, input: SourcePlace<'a>) -> Result<()> {
         for index in 0..self.names.0.len() {
             if let Meaning::Field(field) = self.names.0[index].meaning {
                 self.add_kind_rules(field, &self.names.0[index].reads.clone());

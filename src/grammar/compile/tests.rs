@@ -4,7 +4,12 @@ use super::*;
 use crate::grammar::Interval;
 use crate::testing::{compact, example_texts, seeded};
 
-fn read(text: &str) -> Result<Description> {
+fn parse(source: &str, text: &str, additions: Additions<'_>) -> Result<Compiled> {
+    let games: Vec<_> = crate::builtin::ALL.iter().map(|it| it.game.signature).collect();
+    compile(source, text, additions, &games)
+}
+
+fn read(text: &str) -> Result<Compiled> {
     parse("p.mill", text, Additions::default())
 }
 
@@ -12,7 +17,12 @@ fn mistake(text: &str) -> String {
     read(text).map(drop).expect_err(text).to_string()
 }
 
-fn range(description: &Description, name: &str) -> (i128, i128) {
+fn meaning(text: &str) -> String {
+    let Compiled { grammar, output, game, time_limit, memory_limit, .. } = read(text).unwrap();
+    format!("{:?}", (grammar.steps, grammar.rules, output, game, time_limit, memory_limit))
+}
+
+fn range(description: &Compiled, name: &str) -> (i128, i128) {
     let Interval { min, max } =
         description.grammar.slots.iter().find(|slot| slot.name == name).unwrap().range;
     (min, max)
@@ -149,10 +159,6 @@ fn size_and_nesting_have_limits() {
 fn every_way_of_saving_means_the_same() {
     let clean =
         compact("n; repeat n:; >s", "1 <= n <= 2*10^5; -1 != n; s in [a#]", "label = \"#{}\"");
-    let meaning = |text: &str| {
-        let Description { grammar, output, .. } = read(text).unwrap();
-        format!("{:?}", (grammar.steps, grammar.rules, output))
-    };
     for saved in [
         clean.replace('\n', "\r\n") + "\x1a",
         clean.replace('\n', "\r"),
@@ -163,6 +169,14 @@ fn every_way_of_saving_means_the_same() {
         clean.replace("2*10^5", "2e5").trim_end().to_owned(),
     ] {
         assert_eq!(meaning(&saved), meaning(&clean), "{saved}");
+    }
+}
+
+#[test]
+fn a_printed_description_means_the_same() {
+    for (name, text) in example_texts() {
+        let printed = description::parse(&name, &text).unwrap().to_string();
+        assert_eq!(meaning(&printed), meaning(&text), "{printed}");
     }
 }
 
