@@ -96,13 +96,13 @@ impl Args {
             "--fix and --strengthen write answers, so they need --reference"
         );
         let data = Data::new(root, referee, game.as_ref(), &self.jobs.options(), self.any_count);
-        let listing = &data.listing;
+        let package = &data.package;
         ensure!(
             self.strengthen.is_some()
-                || listing.tests.len()
-                    + listing.lone_answers.len()
-                    + listing.absent.len()
-                    + listing.unreadable.len()
+                || package.tests.len()
+                    + package.lone_answers.len()
+                    + package.absent.len()
+                    + package.unreadable.len()
                     > 0,
             "no tests in {}; expected pairs such as X.in with X.ans or X.out, 01 with 01.a, or input1.txt with output1.txt",
             quote::path(folder)
@@ -111,7 +111,7 @@ impl Args {
         let progress = Progress::of_steps();
         let (tell, mut notes) = (|step| progress.say(step), Vec::new());
         if self.submissions {
-            let package = listing.submissions_root.as_ref();
+            let package = package.submissions_root.as_ref();
             let (built, skipped) = submissions(
                 package.context("--submissions needs a Kattis package that has that folder")?,
                 &tell,

@@ -72,7 +72,7 @@ impl AuditError {
 }
 
 pub struct Data<'a> {
-    pub listing: Package,
+    pub package: Package,
     pub referee: Referee<'a>,
     /// For all searches, which meet many of the same files.
     pub evaluator: Evaluator<'a>,
@@ -91,15 +91,15 @@ impl<'a> Data<'a> {
         options: &Options,
         any_count: bool,
     ) -> Self {
-        let listing = Package::read(root);
-        let is_crlf = !listing.tests.is_empty()
-            && listing.tests.iter().all(|test| files::has_crlf(&root.join(&test.input)));
-        let ignores_case = listing.ignores_case;
+        let package = Package::read(root);
+        let is_crlf = !package.tests.is_empty()
+            && package.tests.iter().all(|test| files::has_crlf(&root.join(&test.input)));
+        let ignores_case = package.ignores_case;
         // Validation reports trailing data. The cases before it can still be checked.
         let options = Options { trailing: Trailing::Drain, ..*options };
         let referee = Referee { ignores_case, ..referee };
         Self {
-            listing,
+            package,
             referee,
             evaluator: Evaluator::new(referee),
             game,
@@ -110,21 +110,21 @@ impl<'a> Data<'a> {
     }
 
     pub fn open(&self, file: &Path) -> io::Result<Box<dyn Read + Send>> {
-        let reader = open_reader(&self.listing.root.join(file))?;
+        let reader = open_reader(&self.package.root.join(file))?;
         Ok(if self.is_crlf { Box::new(WithoutCrlf::new(reader)) } else { reader })
     }
 
     pub fn source(&self, file: &Path) -> Result<Source<'static>, Error> {
         let source = match self.is_crlf {
             true => self.open(file).map(Source::Owned),
-            false => Input::open(&self.listing.root.join(file)).and_then(Input::source),
+            false => Input::open(&self.package.root.join(file)).and_then(Input::source),
         };
         source.map_err(Error::Read)
     }
 
     /// A whole file, as UTF-8.
     pub fn read(&self, file: &Path) -> Result<Vec<u8>, AuditError> {
-        let text = open_reader(&self.listing.root.join(file)).map(decode);
+        let text = open_reader(&self.package.root.join(file)).map(decode);
         let text =
             text.and_then(|it| if self.is_crlf { whole(WithoutCrlf::new(it)) } else { whole(it) });
         text.map_err(|error| AuditError::File(format!("read {}", quote::path(file)), error))
@@ -133,7 +133,7 @@ impl<'a> Data<'a> {
     /// The right answer to a test, as [`answer`](Self::answer) gives it.
     pub fn answer_test(&self, test: &Test) -> Result<Option<File>, AuditError> {
         let is_large =
-            self.listing.root.join(&test.input).metadata().is_ok_and(|it| it.len() > LARGE);
+            self.package.root.join(&test.input).metadata().is_ok_and(|it| it.len() > LARGE);
         self.answer(self.source(&test.input)?, &quote::path(&test.input), is_large)
     }
 

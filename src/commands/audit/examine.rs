@@ -64,7 +64,7 @@ pub fn examine(data: &Data<'_>, tell: &dyn Fn(String)) -> Result<Examined, Audit
         tests: Vec::new(),
         answers: Variety::default(),
     };
-    for test in &data.listing.tests {
+    for test in &data.package.tests {
         tell(format!("examining {}", quote::path(&test.input)));
         examiner.examine(test).map_err(|error| error.on(&quote::path(&test.input)))?;
     }
@@ -193,7 +193,7 @@ impl Examiner<'_> {
         let Referee { task, ignores_case, .. } = self.data.referee;
         let rules = Rules { ignore_case: ignores_case, ..Rules::default() }
             .for_problem(&task.output, false);
-        let text = decode(crate::os::open_reader(&self.data.listing.root.join(answer))?);
+        let text = decode(crate::os::open_reader(&self.data.package.root.join(answer))?);
         Checker::new(
             text,
             rules.for_saved_text(),
@@ -294,7 +294,7 @@ impl Examiner<'_> {
                 self.find_wrong(answer, marks);
             }
             if has_reference
-                && data.listing.root.join(answer).metadata().is_ok_and(|it| it.len() > 0)
+                && data.package.root.join(answer).metadata().is_ok_and(|it| it.len() > 0)
             {
                 disputed = Some(wrong_cases.min(disputed.unwrap_or(u64::MAX)));
             }
@@ -324,7 +324,7 @@ impl Examiner<'_> {
             ..Finding::new(FindingKind::AnswerEncoding, path, message)
         };
         let Report { findings, notes, .. } = &mut self.report;
-        match files::how_saved(&self.data.listing.root.join(path)) {
+        match files::how_saved(&self.data.package.root.join(path)) {
             Ok(Saved::AsUtf16) => {
                 findings.push(remark("UTF-16 file; other checkers will fail right solutions"))
             }
@@ -343,9 +343,9 @@ impl Examiner<'_> {
 
     /// What is wrong with the folder as a whole.
     fn examine_folder(&mut self) {
-        let listing = &self.data.listing;
-        if let Some(first) = listing.tests.first().filter(|_| self.data.is_crlf) {
-            let is_polygon = listing.tests.iter().all(|test| test.input.extension().is_none());
+        let package = &self.data.package;
+        if let Some(first) = package.tests.first().filter(|_| self.data.is_crlf) {
+            let is_polygon = package.tests.iter().all(|test| test.input.extension().is_none());
             let cause = match is_polygon {
                 true => {
                     "as in Polygon's packages for Windows; a judge on Linux needs the other package"
@@ -360,39 +360,39 @@ impl Examiner<'_> {
             let Report { findings, notes, .. } = &mut self.report;
             if is_polygon { notes } else { findings }.push(Finding { line: Some(1), ..finding });
         }
-        for answer in &listing.lone_answers {
+        for answer in &package.lone_answers {
             self.find(FindingKind::MissingInput, answer, "an answer without an input");
         }
-        for Ambiguity { answer, inputs } in &listing.ambiguities {
+        for Ambiguity { answer, inputs } in &package.ambiguities {
             let inputs = Vec::from_iter(inputs.iter().map(|it| quote::name(it))).join(" or ");
             let message = format!("it could be the answer to {inputs}; rename one");
             self.find(FindingKind::Ambiguous, answer, message);
         }
-        if let Some(first) = listing.absent.first() {
+        if let Some(first) = package.absent.first() {
             let message = format!(
                 "the package lists {} that it lacks, from this one on; generate them first",
-                quote::counted(listing.absent.len() as u64, "input")
+                quote::counted(package.absent.len() as u64, "input")
             );
             self.find(FindingKind::MissingInput, first, message);
         }
-        listing.unreadable.iter().for_each(|(path, cause)| self.find_unreadable(path, cause));
+        package.unreadable.iter().for_each(|(path, cause)| self.find_unreadable(path, cause));
         let inputs: Vec<PathBuf> =
-            listing.tests.iter().map(|test| listing.root.join(&test.input)).collect();
-        let inner = |path| Path::strip_prefix(path, &listing.root).unwrap_or(path);
+            package.tests.iter().map(|test| package.root.join(&test.input)).collect();
+        let inner = |path| Path::strip_prefix(path, &package.root).unwrap_or(path);
         for (copy, first) in files::duplicates(&Vec::from_iter(inputs.iter().map(PathBuf::as_path)))
         {
             let message = format!("the same bytes as {}", quote::name(inner(first)));
             self.report.notes.push(Finding::new(FindingKind::Duplicate, inner(copy), message));
         }
         let name = |path: &PathBuf| {
-            quote::name(path) + if listing.root.join(path).is_dir() { "/" } else { "" }
+            quote::name(path) + if package.root.join(path).is_dir() { "/" } else { "" }
         };
-        self.report.unread = listing.unread.iter().map(name).collect();
+        self.report.unread = package.unread.iter().map(name).collect();
     }
 
     fn finish(self) -> Examined {
         let Self { data, witnesses, bounds, seen, mut report, tests, answers, .. } = self;
-        report.inputs = data.listing.tests.len() as u64;
+        report.inputs = data.package.tests.len() as u64;
         (report.bounds, report.classes) = (bounds.reaches(&seen), bounds.classes(&seen));
         if let Some(witnesses) = &witnesses {
             let (ranges, counts) = (&witnesses.probes.ranges, &witnesses.counts);
@@ -403,7 +403,7 @@ impl Examiner<'_> {
                 (report.classes, report.mistakes) = witnesses.classes_and_mistakes();
             }
         }
-        report.suspect_reference = suspicion(&data.listing.root, &tests);
+        report.suspect_reference = suspicion(&data.package.root, &tests);
         Examined { report, tests, seen, answers }
     }
 }

@@ -14,28 +14,28 @@ use crate::text::quote;
 
 /// Writes an answer for each valid test that has none, and in the place of each faulty one.
 pub fn fix(data: &Data<'_>, tests: &[Runnable]) -> Result<Vec<Fixed>, AuditError> {
-    let (listing, mut fixed) = (&data.listing, Vec::new());
+    let (package, mut fixed) = (&data.package, Vec::new());
     // An index or a link may give one file to several tests, or make an input of an answer.
     let all_faulty: HashSet<&PathBuf> = tests.iter().flat_map(|it| &it.faulty).collect();
     let (mut uses, mut needed) = (HashMap::<&PathBuf, usize>::new(), HashSet::new());
-    for name in listing.tests.iter().flat_map(|test| test.answers.iter().chain([&test.input])) {
+    for name in package.tests.iter().flat_map(|test| test.answers.iter().chain([&test.input])) {
         *uses.entry(name).or_default() += 1;
         needed.extend(
-            listing.root.join(name).canonicalize().ok().filter(|_| !all_faulty.contains(name)),
+            package.root.join(name).canonicalize().ok().filter(|_| !all_faulty.contains(name)),
         );
     }
     let is_own = |name: &&PathBuf| {
-        let path = listing.root.join(name);
+        let path = package.root.join(name);
         uses[name] == 1
             && (path.is_symlink() || !path.canonicalize().is_ok_and(|it| needed.contains(&it)))
     };
     for Runnable { test, faulty, .. } in
         tests.iter().filter(|it| it.is_valid && !it.test.is_ambiguous)
     {
-        let missing = listing.free_answer_name(test);
+        let missing = package.free_answer_name(test);
         for name in faulty.iter().filter(is_own).chain(&missing) {
             let Some(answer) = data.answer_test(test)? else { break };
-            let kept = replace(&listing.root, name, answer)?.as_deref().map(quote::name);
+            let kept = replace(&package.root, name, answer)?.as_deref().map(quote::name);
             fixed.push(Fixed { file: quote::name(name), kept });
         }
     }

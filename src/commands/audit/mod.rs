@@ -52,7 +52,7 @@ pub fn audit(
         && let fixed = fix::fix(&data, &examined.tests)?
         && !fixed.is_empty()
     {
-        data.listing = crate::package::Package::read(&data.listing.root);
+        data.package = crate::package::Package::read(&data.package.root);
         examined = examine::examine(&data, tell)?;
         examined.report.fixed = fixed;
     }
@@ -80,7 +80,7 @@ pub fn audit(
 mod tests {
     use super::*;
     use crate::builtin::{ALL, built_in};
-    use crate::grammar::parse::Additions;
+    use crate::grammar::compile::Additions;
     use crate::pipeline::Options;
     use crate::referee::GameOracle;
     use crate::referee::Referee;

@@ -32,13 +32,13 @@ impl TestWriter<'_> {
 
     /// Answers the inputs in the target that have no answer, as an interrupted run leaves them.
     pub fn complete_pairs(&mut self, tests: &[Runnable]) -> Result<(), AuditError> {
-        let (listing, target) = (&self.data.listing, self.target.canonicalize());
-        let is_in_target = |test| target.as_ref().is_ok_and(|it| listing.is_under(test, it));
+        let (package, target) = (&self.data.package, self.target.canonicalize());
+        let is_in_target = |test| target.as_ref().is_ok_and(|it| package.is_under(test, it));
         for test in tests.iter().filter(|it| it.is_valid).map(|it| &it.test) {
-            if let Some(name) = listing.free_answer_name(test).filter(|_| is_in_target(test))
+            if let Some(name) = package.free_answer_name(test).filter(|_| is_in_target(test))
                 && let Some(answer) = self.data.answer_test(test)?
             {
-                self.write(&listing.root, &name, answer)?;
+                self.write(&package.root, &name, answer)?;
             }
         }
         Ok(())
@@ -49,7 +49,7 @@ impl TestWriter<'_> {
             return Ok(());
         }
         std::fs::create_dir_all(self.target).map_err(AuditError::writing(self.target))?;
-        let (target, mut new) = (self.target, NewTests::new(&self.data.listing, self.target));
+        let (target, mut new) = (self.target, NewTests::new(&self.data.package, self.target));
         for pair in pairs {
             for (name, text) in new.names_for(pair).into_iter().flatten().zip(pair) {
                 if !target.join(&name).exists() {
