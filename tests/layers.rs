@@ -36,6 +36,7 @@ fn modules() -> Vec<Module> {
         let path = Vec::from_iter(names.filter(|name| name != "mod"));
         let is_test = path.iter().any(|name| name == "tests");
         let code = text.lines().take_while(|&line| !is_test && line != "mod tests {");
+        let code = code.filter(|line| !line.trim_start().starts_with("//"));
         Module { path, code: Vec::from_iter(code).join("\n"), lines: text.lines().count() }
     };
     let rust = files(&source).into_iter().filter(|it| it.extension().is_some_and(|it| it == "rs"));

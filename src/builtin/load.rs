@@ -13,7 +13,7 @@ pub static ALL: &[&BuiltIn] = &[&uva1567::PROBLEM, &hdu2516::PROBLEM, &hdu4388::
 /// The task that `text` describes.
 pub fn described(name: &str, text: &str, additions: Additions<'_>) -> Result<Task, Mistake> {
     let source = crate::text::quote::visible(name.as_bytes());
-    let games: Vec<_> = ALL.iter().map(|extras| extras.game.signature).collect();
+    let games: Vec<_> = ALL.iter().map(|problem| problem.game.signature).collect();
     let Compiled { grammar, output, game, time_limit, memory_limit, guesses, doubts } =
         compile(&source, text, additions, &games)?;
     let with_game = |(name, answer)| {

@@ -1,4 +1,4 @@
-//! The built-in problems. Each is a description, a solver, and problem for generating and auditing.
+//! The built-in problems. Each is a description, a solver, and cases for generating and auditing.
 
 pub mod hdu2516;
 pub mod hdu4388;

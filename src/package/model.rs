@@ -59,7 +59,8 @@ pub struct Package {
     pub ignores_case: bool,
     /// The root of the first package that has submissions.
     pub submissions_root: Option<PathBuf>,
-    pub(super) indexes: Vec<Index>,
+    /// Each with the real path of its package.
+    pub(super) indexes: Vec<(PathBuf, Index)>,
     /// The files that an index lists more than once.
     pub(super) shared: HashSet<PathBuf>,
     /// The last test with an answer, of each likeness.

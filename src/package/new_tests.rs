@@ -65,11 +65,21 @@ impl<'a> NewTests<'a> {
     /// The index that must list the new tests, with its new text unless the user has to write that.
     pub fn index_change(&self) -> Option<(&Path, Option<String>)> {
         let (package, target) = (self.package, self.target.root.canonicalize().ok()?);
-        let has_tests_there = || package.tests.iter().any(|test| package.is_under(test, &target));
-        let around = package.indexes.last().filter(|_| has_tests_there());
-        let index = self.target.indexes.last().or(around).filter(|_| self.added > 0)?;
+        let own = Vec::from_iter(package.tests.iter().filter(|it| package.is_under(it, &target)));
+        let around = package.indexes.iter().filter(|_| !own.is_empty());
+        let input = target.join(&self.model.input);
+        let indexes = self.target.indexes.iter().chain(around);
+        let (_, index) = indexes
+            .filter(|it| self.added > 0 && input.starts_with(&it.0))
+            .max_by_key(|it| &it.0)?;
         let has_no_gap = self.next_number.wrapping_sub(self.first_number) == self.added;
-        Some((&index.path, index.with_more(self.added).filter(|_| has_no_gap)))
+        // A judge that keeps its answers outside the target would not find the new ones.
+        let is_in_target = |answer: &PathBuf| {
+            let folder = package.root.join(answer).parent().map(Path::canonicalize);
+            folder.is_some_and(|it| it.is_ok_and(|it| it.starts_with(&target)))
+        };
+        let is_loadable = has_no_gap && own.iter().flat_map(|it| &it.answers).all(is_in_target);
+        Some((&index.path, index.with_more(self.added).filter(|_| is_loadable)))
     }
 }
 

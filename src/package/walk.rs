@@ -58,8 +58,7 @@ impl FolderWalk {
                 }
             }
         }
-        self.around.pop();
-        self.package.indexes.extend(index);
+        self.package.indexes.extend(self.around.pop().zip(index));
     }
 
     /// The package that a folder lies in or is, and its index.

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use saphyr::{MarkedYaml, ScanError, YamlData, YamlLoader};
-use saphyr_parser::{Event, Parser, SpannedEventReceiver};
+use saphyr_parser::{Event, Parser, ScalarStyle, SpannedEventReceiver};
+
+const NULLS: [&str; 5] = ["", "~", "null", "Null", "NULL"];
 
 /// The most that copies made for aliases may take.
 const MOST_COPIED_BYTES: usize = 64 << 20;
@@ -71,8 +73,12 @@ impl<'a> YamlNode<'a> {
         self.0.is_some()
     }
 
+    /// A scalar as it is written, unless it is null.
     pub fn text(self) -> Option<&'a str> {
         match &self.0?.data {
+            YamlData::Representation(text, ScalarStyle::Plain, _) if NULLS.contains(&&**text) => {
+                None
+            }
             YamlData::Representation(text, ..) => Some(text),
             _ => None,
         }
@@ -103,6 +109,15 @@ impl<'a> YamlNode<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_plain_null_has_no_text() {
+        let yaml = Yaml::parse("a: ~\nb: null\nc:\nd: 'null'\n").unwrap();
+        assert_eq!(
+            ["a", "b", "c", "d"].map(|it| yaml.root().get(it).text()),
+            [None, None, None, Some("null")]
+        );
+    }
 
     #[test]
     fn aliases_and_merged_keys_are_followed() {

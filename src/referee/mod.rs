@@ -106,16 +106,24 @@ impl<'a> Referee<'a> {
         self.oracle.map_or(Ok(None), |oracle| oracle.answer(input, limits, is_unwanted))
     }
 
-    /// Runs `solution` under the usual limits, with the answer from another `oracle` or with none.
+    /// Runs `solution` under the usual limits, with the answer from `oracle`, which gets ten times as long.
     pub fn judge(
         &self,
         solution: &dyn Executor,
         input: &[u8],
-        oracle: Option<&impl Oracle>,
+        oracle: Option<&dyn Oracle>,
     ) -> Result<Attempt, RefereeError> {
-        let asked = Referee { oracle: oracle.map(|it| it as &dyn Oracle), ..*self };
+        let asked = Referee { oracle, ..*self };
         let answer = asked.answer(input, self.time_limit.saturating_mul(10), &|| false)?;
         self.attempt(solution, input.to_vec(), answer, self.limits(), &|| false)
+    }
+
+    pub fn again(
+        &self,
+        solution: &dyn Executor,
+        earlier: &Attempt,
+    ) -> Result<Attempt, RefereeError> {
+        self.judge(solution, &earlier.input, earlier.answer.as_ref().map(Answer::as_oracle))
     }
 
     /// Runs `solution` and judges it. If `is_unwanted` turns true, the result means nothing.

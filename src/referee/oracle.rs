@@ -21,6 +21,12 @@ pub struct Answer {
     pub losses: u64,
 }
 
+impl Answer {
+    pub fn as_oracle(&self) -> &dyn Oracle {
+        self
+    }
+}
+
 /// The terms on which an input of any size is answered.
 pub struct Terms<'a> {
     pub task: &'a Task,

@@ -9,7 +9,11 @@ fn known(text: &str) -> Answer {
 
 fn verdict(referee: Referee<'_>, output: &str, answer: Option<&str>) -> Option<Verdict> {
     let solution = Function::new(|_| Ok(output.to_owned()));
-    referee.judge(&solution, b"2\n", answer.map(known).as_ref()).unwrap().outcome.verdict()
+    referee
+        .judge(&solution, b"2\n", answer.map(known).as_ref().map(Answer::as_oracle))
+        .unwrap()
+        .outcome
+        .verdict()
 }
 
 #[test]

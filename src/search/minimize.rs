@@ -260,9 +260,7 @@ impl<'a> Minimizer<'a> {
             && runs < RERUNS.0
             && (runs < 3 || start.elapsed() < RERUNS.1)
         {
-            let Ok(attempt) =
-                self.referee.judge(self.solution, &self.best.input, self.best.answer.as_ref())
-            else {
+            let Ok(attempt) = self.referee.again(self.solution, &self.best) else {
                 break;
             };
             runs += 1;

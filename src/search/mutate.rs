@@ -26,9 +26,10 @@ impl<'a> Mutator<'a> {
 
     /// The text of a legal file that differs from the first of its `parents`.
     pub fn mutant(&self, parents: [&Tape; 2], random: &mut Random) -> Option<Vec<u8>> {
+        let (grammar, parent) = (self.replayer.grammar, parents[0].text(self.replayer.grammar)?);
         (0..TRIES).find_map(|_| {
             let tape = random.pick(&MUTATIONS)(&self.replayer, parents, random)?;
-            let text = tape.text(self.replayer.grammar).filter(|_| tape != *parents[0])?;
+            let text = tape.text(grammar).filter(|text| *text != parent)?;
             self.validator.accepts(&text).then_some(text)
         })
     }

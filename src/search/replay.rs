@@ -291,9 +291,9 @@ mod tests {
     fn a_list_grows_by_repeating_a_position_and_keeps_its_kind() {
         #[rustfmt::skip]
         let rows = [
-            ("n; a[n]; s", "len(s) <= 9", "3\n7 8 9\nxy\n", "5\n7 8 8 8 9\nxy\n"),
+            ("n; a[n]; s", "s in [a-z]", "3\n7 8 9\nxy\n", "5\n7 8 8 8 9\nxy\n"),
             ("n; p[n]", "permutation(p)", "3\n3 1 2\n", "5\n5 1 2 3 4\n"),
-            ("n; s", "len(s) == n", "3\nabc\n", "5\nabbbc\n"),
+            ("n; s", "s in [a-z]; len(s) == n", "3\nabc\n", "5\nabbbc\n"),
             ("n; repeat n-1:; >u v", "tree(n, u, v)", "3\n1 2\n2 3\n", "5\n1 2\n1 4\n1 5\n2 3\n"),
             ("t; cases t:; >n; >a[n]", "", "2\n1\n4\n2\n5 6\n", "4\n1\n4\n2\n5 6\n2\n5 6\n2\n5 6\n"),
         ];
@@ -309,7 +309,7 @@ mod tests {
             ("t k; cases t:; >s", ["2 7\na\nbb\n", "3 8\nc\ndd\ne\n", "3 7\na\ndd\ne\n"]),
             ("cases until end:; >s", ["a\nbb\n", "c\ndd\ne\n", "a\ndd\ne\n"]),
         ] {
-            let grammar = &compact_task(layout, "len(s) <= 9", "").grammar;
+            let grammar = &compact_task(layout, "s in [a-z]", "").grammar;
             let [first, second, both] = texts.map(|it| Tape::read(grammar, it.as_bytes()).unwrap());
             assert_eq!(Replayer::new(grammar).splice([&first, &second], [1, 2]), Some(both));
         }

@@ -15,7 +15,7 @@ use crate::task::Random;
 
 /// A file for one round.
 pub struct RoundFile {
-    /// The round that drew it or, for a mutant, its first ancestor.
+    /// The number that it was drawn by or, for a mutant, that its first ancestor was.
     pub origin: u64,
     pub is_mutant: bool,
     pub input: Vec<u8>,
@@ -28,10 +28,11 @@ pub trait Aim: Sync {
     /// How many rounds come before any mutant.
     fn first_sweep(&self) -> u64;
 
-    /// Whether the search goes on to a round.
-    fn has_round(&self, round: u64) -> bool;
+    /// Whether the search goes on to a round, after so many files have been `drawn`.
+    fn has_round(&self, round: u64, drawn: u64) -> bool;
 
-    fn draw(&self, round: u64) -> Result<Vec<u8>, GenerateError>;
+    /// Numbers have no gaps, whatever mutants come between the files.
+    fn draw(&self, number: u64) -> Result<Vec<u8>, GenerateError>;
 
     /// Once `is_over` turns true, the result is not used.
     fn try_file(
@@ -69,15 +70,16 @@ impl<'a> Search<'a> {
     ) -> Option<B> {
         let mut corpus = Corpus::new(&self.evaluator.referee.task.grammar);
         // The first file goes alone, and shows what each program takes to start.
-        let mut batch = 0..1;
+        let (mut batch, mut drawn) = (0..1, 0);
         loop {
             let mutates = batch.start >= aim.first_sweep() && corpus.is_needed();
+            let drawn_before = move |index: u64| drawn + if mutates { index / 2 } else { index };
             let work = |(): &mut (), index: u64, halt: &Halt| {
                 let _shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
-                let round = batch.start + index;
-                let parents = Some(&corpus).filter(|_| mutates && round % 2 == 1);
-                (!halt.is_due() && aim.has_round(round))
-                    .then(|| self.play(aim, round, parents, &|| halt.is_due()))
+                let (round, number) = (batch.start + index, drawn_before(index));
+                let parents = Some(&corpus).filter(|_| mutates && index.is_multiple_of(2));
+                (!halt.is_due() && aim.has_round(round, number))
+                    .then(|| self.play(aim, [round, number], parents, &|| halt.is_due()))
             };
             let (len, mut seen) = (batch.end - batch.start, Vec::new());
             let end = ordered::run_numbered(self.threads, len, work, |played| {
@@ -86,7 +88,8 @@ impl<'a> Search<'a> {
                     trial
                 }))
             });
-            if end.is_some() || !aim.has_round(batch.end) {
+            drawn = drawn_before(len);
+            if end.is_some() || !aim.has_round(batch.end, drawn) {
                 return end;
             }
             seen.into_iter().for_each(|(file, is_legal)| corpus.add(&file, is_legal));
@@ -98,13 +101,13 @@ impl<'a> Search<'a> {
     fn play<A: Aim>(
         &self,
         aim: &A,
-        round: u64,
+        [round, number]: [u64; 2],
         parents: Option<&Corpus<'_>>,
         is_over: &dyn Fn() -> bool,
     ) -> Result<(RoundFile, Option<A::Trial>), SearchError> {
         let file = match parents.and_then(|it| it.mutant(Random::new(!self.seed, round))) {
             Some(mutant) => mutant,
-            None => RoundFile { origin: round, is_mutant: false, input: aim.draw(round)? },
+            None => RoundFile { origin: number, is_mutant: false, input: aim.draw(number)? },
         };
         let is_kept = self.evaluator.referee.validator.is_some() && Corpus::fits(&file.input);
         let kept =

@@ -339,3 +339,23 @@ fn invalid_yaml_is_a_finding() {
     let message = report["findings"][0]["message"].as_str().unwrap();
     assert!(message.contains("not valid YAML at line 2"), "{message}");
 }
+
+#[test]
+fn new_tests_change_no_index_but_their_own_and_only_if_the_judge_would_find_them() {
+    let folder = with_tests(&[
+        ("a/input/input0.txt", "a/output/output0.txt", RIGHT),
+        ("b/input/input0.txt", "b/output/output0.txt", RIGHT),
+    ]);
+    folder.write("a/task.yaml", "n_input: 1\n").write("b/task.yaml", "n_input: 1\n");
+    let report = audit(&folder, "hdu2516 . --strengthen a/input");
+    assert!(report["left_open"][0].as_str().unwrap().ends_with("a/task.yaml"), "{report}");
+    assert_eq!([folder.read("a/task.yaml"), folder.read("b/task.yaml")], ["n_input: 1\n"; 2]);
+}
+
+#[test]
+fn a_data_folder_without_groups_is_read_beside_a_problem_yaml() {
+    let folder =
+        with_tests(&[("data/1.in", "data/1.ans", RIGHT), ("data/2.in", "data/2.ans", WRONG)]);
+    let report = audit(folder.write("problem.yaml", "name: x\n"), "hdu2516 data");
+    assert_eq!((&report["inputs"], files(&report["findings"])), (&json!(2), json!(["2.ans"])));
+}

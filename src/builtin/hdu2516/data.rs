@@ -1,4 +1,4 @@
-//! The problem of HDU 2516: the cases worth generating, and their classes.
+//! HDU 2516: the cases worth generating, and their classes.
 
 use std::sync::LazyLock;
 

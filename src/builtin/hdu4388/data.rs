@@ -1,4 +1,4 @@
-//! The problem of HDU 4388: the cases worth generating, and their classes.
+//! HDU 4388: the cases worth generating, and their classes.
 
 use super::bounds::{PILE, PILES};
 use super::{Hdu4388, mistakes};

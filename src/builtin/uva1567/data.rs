@@ -1,4 +1,4 @@
-//! The problem of UVa 1567: the cases worth generating, and their classes.
+//! UVa 1567: the cases worth generating, and their classes.
 
 use super::bounds::{FLOAT_EXACT, K, N};
 use super::{Uva1567, explain, mistakes};

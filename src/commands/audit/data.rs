@@ -151,7 +151,11 @@ impl<'a> Data<'a> {
         let options = &Options { threads, ..self.options };
         let terms = Terms { task, options, time_limit: time_limit.saturating_mul(5) };
         let written = oracle.write_answer(input, &file, terms);
-        if !written.map_err(|error| AuditError::Reference(name.to_owned(), error))? {
+        let blame = |error| match error {
+            ShardError::Stream(error) if oracle.program_name().is_none() => error.into(),
+            error => AuditError::Reference(name.to_owned(), error),
+        };
+        if !written.map_err(blame)? {
             return Ok(None);
         }
         file.rewind().map_err(ProgramError::Temporary)?;

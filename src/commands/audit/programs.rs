@@ -93,7 +93,7 @@ pub fn try_all(
         let (input, name) = (data.read(&test.input)?, quote::path(&test.input));
         for (Solution { program, .. }, runs) in solutions.iter().zip(&mut runs) {
             tell(format!("running {} on {name}", program.name));
-            let attempt = referee.judge(program, &input, answer.as_ref());
+            let attempt = referee.judge(program, &input, answer.as_ref().map(Answer::as_oracle));
             let outcome = attempt.map_err(|error| AuditError::from(error).on(&name))?.outcome;
             if outcome.failure.is_none() && answering.is_some_and(|it| std::ptr::eq(it, program)) {
                 answers

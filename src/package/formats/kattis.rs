@@ -17,9 +17,7 @@ pub struct Kattis;
 impl JudgeFormat for Kattis {
     fn is_root(&self, folder: &Path) -> bool {
         // Hydro's packages have a `problem.yaml` too, but no `data`.
-        let data = folder.join("data");
-        data.is_dir()
-            && (folder.join(SETTINGS).is_file() || GROUPS.iter().any(|it| data.join(it).is_dir()))
+        folder.join("data").is_dir() && (folder.join(SETTINGS).is_file() || has_groups(folder))
     }
 
     fn read(&self, root: &Path) -> Result<PackageSettings, Unreadable> {
@@ -40,7 +38,8 @@ impl JudgeFormat for Kattis {
         let extension = unpacked.extension().unwrap_or_default().to_ascii_lowercase();
         let is_in_group = GROUPS.iter().any(|it| rest.starts_with(it));
         Some(match rest.iter().count() {
-            0 => true,
+            // With no groups, `data` is a plain folder of tests.
+            0 => has_groups(root),
             1 => is_in_group,
             _ => is_in_group && (is_folder || extension == "in" || extension == "ans"),
         })
@@ -57,6 +56,10 @@ impl JudgeFormat for Kattis {
     fn first_input(&self) -> Option<&'static Path> {
         Some(Path::new("data/secret/1.in"))
     }
+}
+
+fn has_groups(root: &Path) -> bool {
+    GROUPS.iter().any(|it| root.join("data").join(it).is_dir())
 }
 
 /// The default validator ignores letter case unless a flag says otherwise.

@@ -36,7 +36,7 @@ fn the_count_of_cms_is_read_and_raised_however_it_is_written() {
     ] {
         let (package, _folder) = package("task.yaml", &text.replace('N', "1"), &CMS);
         assert_eq!(pairs(&package), ["input/input0.txt -> output/output0.txt"], "{text}");
-        assert_eq!(package.indexes[0].with_more(9), Some(text.replace('N', "10")));
+        assert_eq!(package.indexes[0].1.with_more(9), Some(text.replace('N', "10")));
     }
 }
 
@@ -44,7 +44,7 @@ fn the_count_of_cms_is_read_and_raised_however_it_is_written() {
 fn a_count_with_subtasks_or_from_an_alias_is_not_raised() {
     for text in ["n_input: 1\nscore_type_parameters: [[100, 1]]\n", "a: &n 1\nn_input: *n\n"] {
         let (package, _folder) = package("task.yaml", text, &CMS);
-        assert_eq!((package.tests.len(), package.indexes[0].with_more(1)), (1, None));
+        assert_eq!((package.tests.len(), package.indexes[0].1.with_more(1)), (1, None));
     }
 }
 

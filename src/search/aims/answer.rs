@@ -49,16 +49,17 @@ struct Answering<'a> {
 impl Aim for Answering<'_> {
     type Trial = (Vec<u8>, Option<Answer>);
 
+    /// Finding nothing counts toward "strong", so no drawn file gives up its time to a mutant.
     fn first_sweep(&self) -> u64 {
-        self.small.partition_point(|&round| round < self.rounds.first_sweep()) as u64
+        self.small.len() as u64
     }
 
-    fn has_round(&self, round: u64) -> bool {
+    fn has_round(&self, round: u64, _: u64) -> bool {
         round < self.small.len() as u64 && self.start.elapsed() < EASY.1
     }
 
-    fn draw(&self, round: u64) -> Result<Vec<u8>, GenerateError> {
-        self.rounds.file(self.small[round as usize])
+    fn draw(&self, number: u64) -> Result<Vec<u8>, GenerateError> {
+        self.rounds.file(self.small[number as usize])
     }
 
     fn try_file(

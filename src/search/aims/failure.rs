@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::coverage::{Reached, Targets};
 use crate::generate::GenerateError;
 use crate::program::{Executor, Verdict};
-use crate::referee::{Answer, Attempt, GameOracle, Referee, RefereeError};
+use crate::referee::{Attempt, GameOracle, Referee, RefereeError};
 use crate::search::minimize::Minimizer;
 use crate::search::patience::ReferenceSpeed;
 use crate::search::run::{Aim, RoundFile, Search};
@@ -23,7 +23,7 @@ const OWN_FILE_TIME: Duration = Duration::from_secs(60);
 pub enum StressBudget {
     Rounds(u64),
     Time(Duration),
-    /// One whole sweep, and then up to 2,000 rounds or 15 seconds, but at least 5 seconds more.
+    /// One whole sweep, and then up to 2,000 drawn files or 15 seconds, but at least 5 seconds more.
     Usual,
 }
 
@@ -72,10 +72,8 @@ impl<'a> Stress<'a> {
             Failing { stress: self, speed: ReferenceSpeed::default(), budget, start, sweep_end };
         // Other runs may have slowed it, so a time limit counts only with the machine to itself.
         let confirmed = |mut run: Run| {
-            let Attempt { input, answer, outcome } = &run.attempt;
-            if outcome.verdict() == Some(Verdict::TimeLimit) {
-                run.attempt =
-                    search.alone(|| referee.judge(self.solution, input, answer.as_ref()))?;
+            if run.attempt.outcome.verdict() == Some(Verdict::TimeLimit) {
+                run.attempt = search.alone(|| referee.again(self.solution, &run.attempt))?;
             }
             Ok(run)
         };
@@ -121,11 +119,9 @@ impl<'a> Stress<'a> {
         }
         // A crash or a timeout needs no answer, which a brute force may never give.
         let unjudged = Referee { checker: None, ..*referee };
-        let mut attempt = self.started(unjudged.judge(*solution, input, None::<&Answer>)?)?;
+        let mut attempt = self.started(unjudged.judge(*solution, input, None)?)?;
         if attempt.outcome.failure.is_none() {
-            let answer =
-                evaluator.answer(input, referee.time_limit.saturating_mul(10), &|| false)?;
-            attempt = referee.judge(*solution, input, answer.as_ref())?;
+            attempt = referee.judge(*solution, input, referee.oracle)?;
         }
         if attempt.outcome.failure.is_none() {
             let reached = self.targets.reached_by(input).map_err(RefereeError::from)?;
@@ -191,7 +187,7 @@ impl Aim for Failing<'_> {
         self.stress.rounds.first_sweep()
     }
 
-    fn has_round(&self, round: u64) -> bool {
+    fn has_round(&self, round: u64, drawn: u64) -> bool {
         let elapsed = self.start.elapsed();
         match self.budget {
             StressBudget::Rounds(rounds) => round < rounds,
@@ -200,13 +196,13 @@ impl Aim for Failing<'_> {
             // A sweep's large files must not use up the time of the many small ones after it.
             StressBudget::Usual => {
                 let after_sweep = *self.sweep_end.get_or_init(|| elapsed) + Duration::from_secs(5);
-                round < 2_000 && elapsed < after_sweep.max(Duration::from_secs(15))
+                drawn < 2_000 && elapsed < after_sweep.max(Duration::from_secs(15))
             }
         }
     }
 
-    fn draw(&self, round: u64) -> Result<Vec<u8>, GenerateError> {
-        self.stress.rounds.file(round)
+    fn draw(&self, number: u64) -> Result<Vec<u8>, GenerateError> {
+        self.stress.rounds.file(number)
     }
 
     fn try_file(
