@@ -19,7 +19,7 @@ use crate::builtin::doubts;
 use crate::os::{Output, given};
 use crate::package::Lookup;
 use crate::pipeline::{Summary, solve_source};
-use crate::program::Program;
+use crate::program::{Program, is_executable, is_source};
 use crate::shard::{Event, ShardError, Sharded};
 use crate::task::{Solvable, Task};
 use crate::text::quote;
@@ -74,6 +74,11 @@ impl Args {
     pub fn run(mut self) -> anyhow::Result<ExitCode> {
         let task = self.problem.name.load(self.limits.additions())?;
         if self.files.is_empty() {
+            // Otherwise the mistake would show only after a wait for stdin.
+            let is_data = |it: &&Path| it.is_file() && !is_source(it) && !is_executable(it);
+            if let Some(file) = self.command.first().map(Path::new).filter(is_data) {
+                bail!("{} is not a program; an input goes before --", quote::path(file));
+            }
             self.files.push("-".into());
         }
         self.files.iter().for_each(|file| given::protect(file));

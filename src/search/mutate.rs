@@ -115,9 +115,10 @@ mod tests {
     fn every_example_has_legal_mutants() {
         for task in example_tasks() {
             let (grammar, scale) = (&task.grammar, Scale { length: 3, value: 50 });
+            // A list grows by repeating a row, so it must have one.
             let [parent, other] = [1, 2].map(|seed| {
                 let file =
-                    legal_file(&Generator::of(grammar, Profile::Uniform, scale, seed), Some(2));
+                    legal_file(&Generator::of(grammar, Profile::Longest, scale, seed), Some(2));
                 Tape::read(grammar, &file.unwrap()).unwrap()
             });
             let (mutator, validator) = (Mutator::new(grammar), Validator::new(grammar, false));

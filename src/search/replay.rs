@@ -294,7 +294,7 @@ mod tests {
             ("n; a[n]; s", "s in [a-z]", "3\n7 8 9\nxy\n", "5\n7 8 8 8 9\nxy\n"),
             ("n; p[n]", "permutation(p)", "3\n3 1 2\n", "5\n5 1 2 3 4\n"),
             ("n; s", "s in [a-z]; len(s) == n", "3\nabc\n", "5\nabbbc\n"),
-            ("n; repeat n-1:; >u v", "tree(n, u, v)", "3\n1 2\n2 3\n", "5\n1 2\n1 4\n1 5\n2 3\n"),
+            ("n; repeat n-1:; >u v", "tree(1..n, u, v)", "3\n1 2\n2 3\n", "5\n1 2\n1 4\n1 5\n2 3\n"),
             ("t; cases t:; >n; >a[n]", "", "2\n1\n4\n2\n5 6\n", "4\n1\n4\n2\n5 6\n2\n5 6\n2\n5 6\n"),
         ];
         for (layout, limits, text, expected) in rows {

@@ -210,7 +210,7 @@ fn a_built_in_problem_takes_a_program_after_two_dashes() {
     assert_eq!(folder.feed(&format!("solve uva1567 -- {program}"), folder.read("in")).ok(), right);
     folder.run(&format!("solve uva1567 in --out-dir a -- {program}")).ok();
     folder.write("more", SAMPLE).run("solve uva1567 more in --out-dir b").ok();
-    folder.feed("solve uva1567 -- in", SAMPLE).ends(2, "cannot run in");
+    folder.run("solve uva1567 -- in").ends(2, "in is not a program; an input goes before --");
     assert_eq!([folder.read("a/in.ans"), folder.read("b/in.ans")], [&*right; 2]);
 }
 
