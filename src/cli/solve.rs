@@ -185,7 +185,7 @@ fn warn_of_other_answers(files: &[PathBuf], answers: &[PathBuf]) {
                 let listed = answer.with_file_name(listed.file_name().unwrap_or_default());
                 let listed = quote::path(&listed);
                 warn(format_args!(
-                    "the package lists {listed}, so its judge will not load {shown}"
+                    "the package lists {listed}, so its judge will not load {shown}; audit --fix writes the listed name"
                 ));
             }
             None => {

@@ -63,7 +63,7 @@ impl TestWriter<'_> {
                 self.write(index.parent().unwrap_or(target), name.as_ref(), text.as_bytes())?
             }
             Some((index, None)) => self.left_open.push(format!(
-                "the judge loads the new tests only once you add them to {}",
+                "the judge loads the new tests only once you list or count them in {}",
                 quote::path(index)
             )),
             None => {}
