@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::formats::{self, PackageFolder};
 use super::index::Index;
-use super::names::{Side, answer_name, answer_names_beside, classify};
+use super::names::{Side, answer_name, answer_names_beside, answer_names_by_word, classify};
 use crate::os::{folder_of, without_compression_extension};
 
 /// Reads each index once, however many files are asked about.
@@ -51,7 +51,8 @@ impl Lookup {
         let place = Self::locate(input).and_then(|it| PackageFolder::of(it.parent()?));
         let required = place.and_then(|it| it.format.answer_name(input));
         let names = required.into_iter().chain(answer_names_beside(input));
-        names.chain([answer_name(input, None)]).find(|it| it != input && it.is_file())
+        let mut names = names.chain([answer_name(input, None)]).chain(answer_names_by_word(input));
+        names.find(|it| it != input && it.is_file())
     }
 
     /// Where in `folder` to write the answer to `input`.

@@ -256,6 +256,16 @@ pub fn answer_names_beside(file: &Path) -> impl Iterator<Item = PathBuf> {
     extensions.map(|it| file.with_extension(it))
 }
 
+/// The names that `input` has with each word for an answer in place of its own, as `ans1.txt` for `in1.txt`.
+pub fn answer_names_by_word(input: &Path) -> impl Iterator<Item = PathBuf> {
+    let parts = PathParts::new(input);
+    let span = words(&parts.file).pop().map(|(span, _)| span);
+    ANSWER_WORDS.into_iter().filter_map(move |word| {
+        let file = replaced(&parts.file, span.clone()?, word);
+        Some(PathParts { file, ..parts.clone() }.path())
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
