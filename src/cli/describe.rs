@@ -1,31 +1,28 @@
 //! `stonemill describe`
 
 use std::collections::HashSet;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use super::common::{cannot_read, name};
 use super::problem::find_built_in;
 use super::screen;
 use crate::commands::describe::{Answer, Sample, describe};
 use crate::os::open_reader;
-use crate::package::Lookup;
-use crate::source::decode;
-
-/// The bytes of an answer that are looked at.
-const ANSWER_START: u64 = 1 << 20;
+use crate::package::{Lookup, SampleFiles, samples_at, samples_in};
+use crate::text::quote;
 
 /// Draft a description from sample inputs, or print a built-in problem's
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   stonemill describe sample.in > problem.mill
+  stonemill describe samples/ > problem.mill
   stonemill describe uva1567 > mine.mill")]
 pub struct Args {
-    /// Sample inputs ("-" is stdin), or one built-in problem. An answer beside a sample is read too
+    /// Sample inputs ("-" is stdin), folders of them, or one built-in problem. Their answers are read too
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 }
@@ -44,29 +41,33 @@ impl Args {
     }
 
     fn draft(&self) -> anyhow::Result<String> {
-        let mut lookup = Lookup::default();
-        let mut tests = Vec::from_iter(self.files.iter().map(|it| (it, lookup.answer(it))));
+        let mut files = Vec::new();
+        for path in &self.files {
+            files.extend(find_samples(path)?);
+        }
         // `describe sample.*` names the answers too.
         let answers: HashSet<PathBuf> =
-            tests.iter().filter_map(|(_, answer)| Lookup::locate(answer.as_ref()?)).collect();
-        tests.retain(|(file, _)| Lookup::locate(file).is_none_or(|it| !answers.contains(&it)));
-        let (mut samples, mut answer) = (Vec::new(), None);
-        for (sample, (path, own_answer)) in tests.into_iter().enumerate() {
-            let read = open_reader(path).and_then(|it| Sample::read(name(path, "stdin"), it));
-            samples.push(read.with_context(|| cannot_read(path))?);
-            if let Some(path) = own_answer.filter(|_| answer.is_none()) {
-                answer = Some(read_answer(sample, &path)?);
-            }
-        }
-        Ok(describe(&mut samples, answer.as_ref())?)
+            files.iter().filter_map(|(_, answer)| Lookup::locate(answer.as_ref()?)).collect();
+        files.retain(|(file, _)| Lookup::locate(file).is_none_or(|it| !answers.contains(&it)));
+        let mut samples = files.iter().map(read_sample).collect::<anyhow::Result<Vec<_>>>()?;
+        Ok(describe(&mut samples)?)
     }
 }
 
-fn read_answer(sample: usize, path: &Path) -> anyhow::Result<Answer> {
-    let mut bytes = Vec::new();
-    let read =
-        open_reader(path).and_then(|it| decode(it).take(ANSWER_START).read_to_end(&mut bytes));
-    let is_whole = (read.with_context(|| cannot_read(path))? as u64) < ANSWER_START;
-    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
-    Ok(Answer { sample, text, is_whole })
+/// A file, or a folder's samples. If none of its tests is known as a sample, all of them are.
+fn find_samples(path: &Path) -> anyhow::Result<Vec<SampleFiles>> {
+    let known = if path.is_dir() { samples_in(path) } else { Vec::new() };
+    let files = if known.is_empty() { samples_at(path) } else { known };
+    ensure!(!files.is_empty(), "{} has no input with a name such as 1.in", quote::path(path));
+    Ok(files)
+}
+
+fn read_sample((input, answer): &SampleFiles) -> anyhow::Result<Sample> {
+    let read = open_reader(input).and_then(|it| Sample::read(name(input, "stdin"), it));
+    let mut sample = read.with_context(|| cannot_read(input))?;
+    if let Some(path) = answer {
+        let read = open_reader(path).and_then(Answer::read);
+        sample.answer = Some(read.with_context(|| cannot_read(path))?);
+    }
+    Ok(sample)
 }

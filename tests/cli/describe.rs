@@ -17,9 +17,32 @@ fn a_draft_takes_the_answer_beside_its_sample_and_serves_the_other_commands() {
 }
 
 #[test]
+fn a_folder_gives_its_samples_with_their_answers() {
+    let folder = Folder::new();
+    folder
+        .write("mine/in1.txt", "2\n4\n6\n")
+        .write("mine/ans1.txt", "Case 1: 2\nCase 2: 3\n")
+        .write("mine/in2.txt", "1\n90\n")
+        .write("mine/ans2.txt", "Case 1: 45\n");
+    let draft = folder.run("describe mine").ok();
+    assert!(draft.contains("4 <= n <= 90") && draft.contains("label = "), "{draft}");
+    assert_eq!(folder.run("describe mine/in1.txt mine/in2.txt").ok(), draft);
+}
+
+#[test]
+fn a_package_gives_only_its_samples() {
+    let folder = Folder::new();
+    folder.write("p/data/sample/1.in", "7\n").write("p/data/secret/1.in", "900\n");
+    let draft = folder.run("describe p").ok();
+    assert!(draft.contains("7 <= n <= 7"), "{draft}");
+}
+
+#[test]
 fn a_sample_that_gives_no_draft_is_explained() {
     let folder = Folder::new();
     folder.feed("describe -", " \n").ends(2, "it is empty");
     folder.feed("describe -", "1\ncaf\u{e9}\n").ends(2, "line 2 has");
     folder.run("describe missing.in").ends(2, "missing.in");
+    folder.write("notes/todo.md", "1\n");
+    folder.run("describe notes").ends(2, "has no input");
 }

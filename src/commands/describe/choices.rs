@@ -16,12 +16,13 @@ const TEXT: Cost = 22;
 const REPEAT: Cost = 8;
 /// For a `repeat` inside another, and for each entry of one after its first.
 const NESTED: Cost = 16;
-const ONE_OF: Cost = 24;
+const ONE_OF: Cost = 18;
 const CONSTANT: Cost = 30;
 pub const SKIPPING_BLANKS: Cost = 45;
 
-/// More single values than this on a line are taken for an array.
-const MAX_VALUES: usize = 16;
+/// More numbers than this on a line, or more words of any kind, are taken for an array.
+const MAX_NUMBERS: usize = 8;
+const MAX_WORDS: usize = 16;
 const MAX_KEYS: usize = 8;
 const MAX_DEPTH: usize = 4;
 
@@ -58,20 +59,28 @@ impl Opening<'_> {
         // Lines before the cases are rare, and a file that is one case pays for them too.
         let extra = match (depth > 0 && !block.is_empty(), is_header && !block.is_empty()) {
             (true, _) => NESTED,
-            (_, true) => 2 + 12 * block.len().saturating_sub(3),
+            (_, true) => 2,
             _ => 0,
         };
+        // Line after line of single values would spell out any sample.
+        let plain = block.iter().filter(|entry| entry.lengths().next().is_none()).count();
+        let extra = extra + 12 * plain.saturating_sub(3) + 2 * block.len().saturating_sub(3);
         // A loop has paid for its first line.
         let line = extra + if block.is_empty() && !is_header { 0 } else { LINE };
         let lengths = lengths(&counts, &self.reading.values);
-        self.lines(&lengths, &mut |cost, items| offer(line + cost, Choice::Line(items.into())));
+        // A line that looks like the rows is more often before them than after.
+        let late = if matches!(block.last(), Some(LayoutEntry::Loop(..))) { 2 } else { 0 };
+        self.lines(&lengths, &mut |cost, items| {
+            offer(line + late + cost, Choice::Line(items.into()));
+        });
         if block.is_empty() && !is_header && self.is_key() {
             offer(line + ONE_OF, Choice::OneOf);
         }
         if depth < MAX_DEPTH && (depth == 0 || !block.is_empty()) {
             let repeat = line + REPEAT + if depth > 0 { NESTED } else { 0 };
-            let left = (self.page.total + 1).saturating_sub(self.reading.line);
-            for (cost, length, value) in lengths.iter().copied().chain(self.constants()) {
+            let left = (self.page.lines.all + 1).saturating_sub(self.reading.line);
+            let rows = lengths.iter().filter_map(|it| Some((it.0 + as_rows(it.1)?, it.1, it.2)));
+            for (cost, length, value) in rows.chain(self.constants()) {
                 if value <= left {
                     // Few passes would fit almost any text.
                     let doubt = [8, 3, cost / 3].get(value as usize).copied().unwrap_or(0);
@@ -88,7 +97,7 @@ impl Opening<'_> {
         let cases = self.layout.cases().and_then(|it| it.0.length()?.value(&self.reading.values));
         let share = run.checked_div(cases.unwrap_or(0)).unwrap_or(0);
         let rows =
-            [(CONSTANT - 12, side), (CONSTANT + 10, run), (CONSTANT + 40, share)].into_iter();
+            [(CONSTANT - 12, side), (CONSTANT + 20, run), (CONSTANT + 40, share)].into_iter();
         let rows = rows.filter(move |it| (4..=run).contains(&it.1));
         rows.map(|(cost, rows)| (cost, Length::Constant(rows as i64), rows))
     }
@@ -104,7 +113,7 @@ impl Opening<'_> {
             let cost =
                 match (known.first().map(|it| is_number(&it.0)), is_number(self.line.word(0))) {
                     (Some(first), own) if first != own => 40,
-                    (_, true) => 8,
+                    (_, true) => 4,
                     (_, false) => 0,
                 };
             offer(cost + 1 + values, Choice::Key(self.line.word(0).into(), values));
@@ -143,7 +152,7 @@ impl Opening<'_> {
             let cost = if is_count_alone { 0 } else { shared + cost };
             offer(LINE + cost, Choice::Loop(Looping::Cases(field)));
         }
-        if self.reading.line < self.page.total {
+        if self.reading.line < self.page.lines.filled {
             if let Some(closing) = self.closing {
                 offer(LINE + shared + 20, Choice::Loop(Looping::CasesUntil(closing.clone())));
             }
@@ -187,12 +196,13 @@ impl Opening<'_> {
         if width == 0 && self.layout.skips_blanks {
             return;
         }
-        if width <= MAX_VALUES {
-            offer(VALUE * width.min(3) + 2 * width.saturating_sub(3), values(width).collect());
-        }
-        if width > 4 {
+        let cost = VALUE * width.min(3) + 2 * width.saturating_sub(3);
+        if width > MAX_WORDS || width > MAX_NUMBERS && !is_text(line, 0) {
             let array = LayoutItem::Array(first..first + 1, Length::Constant(width as i64));
-            offer(ARRAY + CONSTANT, vec![array]);
+            offer(cost.min(ARRAY + CONSTANT), vec![array]);
+        } else if self.reading.line < self.page.lines.filled {
+            // Past the sample's end, nothing shows that there is a `blank`.
+            offer(cost, values(width).collect());
         }
         // A word and its numbers are more often a command than a sentence.
         let is_command = self.is_key() && (1..width).all(|at| integer(line.word(at)).is_some());
@@ -230,12 +240,20 @@ impl Opening<'_> {
                     let rest = rest as usize;
                     // Two or three values are more often just that, above all in a row.
                     let doubt = match left - rest {
+                        _ if tuple > 1 && count < 2 => 16,
                         0..=2 if is_own || self.repeats_around() > 0 => 8,
                         0..=2 => 5,
-                        3 if self.repeats_around() > 0 => 6,
+                        3 if self.repeats_around() > 0 => 4,
                         _ => 0,
                     };
-                    let beside = if is_own || own.is_empty() { 0 } else { 14 };
+                    let beside = match own.len() {
+                        // Only a block's first line tends to hold several values and their array.
+                        2.. if is_own && !self.entries_so_far().is_empty() => 10,
+                        _ if is_own => 0,
+                        0 => 0,
+                        1 if self.repeats_around() > 0 => 8,
+                        _ => 14,
+                    };
                     let cost = cost
                         + VALUE * own.len()
                         + ARRAY
@@ -268,6 +286,20 @@ impl Opening<'_> {
     }
 }
 
+/// What more a length costs as a number of rows. `None` if two blocks of rows say it better.
+fn as_rows(length: Length) -> Option<Cost> {
+    match length {
+        Length::Sum(..) => None,
+        Length::Linear { times: ..=2, plus: 0, .. } | Length::Linear { times: 1, plus: -1, .. } => {
+            Some(0)
+        }
+        // More often some of the lines are another thing than the rest.
+        Length::Linear { plus: 0, .. } => Some(10),
+        Length::Linear { .. } => Some(22),
+        _ => Some(0),
+    }
+}
+
 /// A length with its cost and its present value.
 type Priced = (Cost, Length, u64);
 
@@ -279,19 +311,22 @@ fn lengths(counts: &[(Cost, Field)], values: &[Option<i64>]) -> Vec<Priced> {
         for (more, times, plus) in [
             (0, 1, 0),
             (10, 1, -1),
-            (22, 1, 1),
+            (13, 1, 1),
             (20, 2, 0),
             (30, 3, 0),
-            (34, 4, 0),
-            (34, 2, -1),
+            (28, 4, 0),
+            (26, 2, -1),
             (38, 1, -2),
-            (38, 2, 1),
+            (26, 2, 1),
         ] {
-            add(cost + more, Length::Linear { times, field, plus });
+            // It is mostly the first size that comes with a factor or an offset.
+            let later = if more > 0 { cost / 2 } else { 0 };
+            add(cost + more + later, Length::Linear { times, field, plus });
         }
         add(cost + 28, Length::Product(field, field));
-        add(cost + 26, Length::Power { field, plus: 0 });
-        add(cost + 34, Length::Power { field, plus: -1 });
+        for (more, shift, plus) in [(26, 0, 0), (34, 0, -1), (36, -1, 0)] {
+            add(cost + more, Length::Power { field, shift, plus });
+        }
         for &(other_cost, other) in &counts[index + 1..] {
             add(cost + other_cost + 18, Length::Sum(field, other));
             add(cost + other_cost + 26, Length::Product(field, other));

@@ -51,8 +51,9 @@ fn is_tree(first: i64, from: &[i64], to: &[i64]) -> bool {
 pub struct SeenColumn {
     pub place: FieldPlace,
     pub words: WordSummary,
-    /// The fields that it never exceeds, and those that always give its length.
+    /// The fields that it never exceeds, those that never exceed it, and those that give its length.
     pub at_most: Vec<Field>,
+    pub at_least: Vec<Field>,
     widths: Vec<Field>,
     /// The strongest first.
     pub properties: Vec<Regularity>,
@@ -62,6 +63,16 @@ pub struct SeenColumn {
 }
 
 impl SeenColumn {
+    /// Whether its values could be positions among so many things as `size` says.
+    pub fn is_within(&self, size: Field) -> bool {
+        self.at_most.contains(&size)
+            && matches!(self.words.kind(), WordKind::Integer(span) if span.min >= 0)
+    }
+
+    pub fn equals(&self, other: Field) -> bool {
+        self.at_most.contains(&other) && self.at_least.contains(&other)
+    }
+
     /// The value that gives this string's length, as for a grid.
     pub fn width(&self) -> Option<Field> {
         let WordSummary { lengths, count, characters, .. } = self.words;
@@ -94,8 +105,8 @@ impl SeenColumns {
             let mut reach = place.reach.clone();
             reach.retain(|&field| !layout.is_count_of_cases(field));
             let is_edge = matches!(place.repeat, Some(Length::Linear { times: 1, plus: -1, .. }))
-                && (place.column, place.array) == (0, None)
-                && places.get(place.field + 1).is_some_and(|next| next.column == 1);
+                && (place.column(), place.array) == (0, None)
+                && places.get(place.field + 1).is_some_and(|next| next.column() == 1);
             let trees =
                 [1, 0].map(|first| Regularity::Tree { first }).into_iter().filter(|_| is_edge);
             let others = [
@@ -108,6 +119,7 @@ impl SeenColumns {
                 place: place.clone(),
                 words: WordSummary::default(),
                 at_most: reach.clone(),
+                at_least: reach.clone(),
                 widths: if layout.is_length(place.field) { Vec::new() } else { reach },
                 properties: trees.chain(others).filter(|_| !place.is_single()).collect(),
                 longest: 0,
@@ -125,6 +137,7 @@ impl WordObserver for SeenColumns {
         let (column, value) = (&mut self.by_field[field], integer(word));
         column.words.add(word, value);
         column.at_most.retain(|&other| value.is_some() && value <= values[other]);
+        column.at_least.retain(|&other| value >= values[other]);
         column.widths.retain(|&other| values[other] == Some(word.len() as i64));
         match value.filter(|_| column.kept.len() < MAX_KEPT && !column.place.is_single()) {
             Some(value) => column.kept.push(value),

@@ -16,9 +16,10 @@ pub enum Length {
         field: Field,
         plus: i64,
     },
-    /// `2^field + plus`
+    /// `2^(field + shift) + plus`
     Power {
         field: Field,
+        shift: i64,
         plus: i64,
     },
     Product(Field, Field),
@@ -36,7 +37,9 @@ impl Length {
         let length = match self {
             Self::Constant(length) => length,
             Self::Linear { times, field, plus } => times * count(field)? + plus,
-            Self::Power { field, plus } => (1 << count(field).filter(|&it| it < 40)?) + plus,
+            Self::Power { field, shift, plus } => {
+                (1 << Some(count(field)? + shift).filter(|it| (0..40).contains(it))?) + plus
+            }
             Self::Product(a, b) => count(a)?.checked_mul(count(b)?)?,
             Self::Sum(a, b) => count(a)? + count(b)?,
         };
@@ -145,6 +148,11 @@ impl Layout {
         }
     }
 
+    /// The entries of one case.
+    pub fn case(&self) -> &[LayoutEntry] {
+        &self.blocks[self.cases().map_or(0, |it| it.1)].entries
+    }
+
     pub fn is_count_of_cases(&self, field: Field) -> bool {
         matches!(self.cases(), Some((Looping::Cases(count), _)) if *count == field)
     }
@@ -169,21 +177,19 @@ impl Layout {
         places: &mut Vec<FieldPlace>,
     ) {
         for entry in &self.blocks[block].entries {
-            let first = places.len();
-            let mut add = |fields: Range<Field>, array, reach: &[Field]| {
+            let mut add = |fields: Range<Field>, first, array, reach: &[Field]| {
                 for field in fields {
-                    let (column, reach) = (places.len() - first, reach.to_vec());
-                    places.push(FieldPlace { field, column, array, repeat, reach });
+                    places.push(FieldPlace { field, first, array, repeat, reach: reach.to_vec() });
                 }
             };
             match entry {
                 LayoutEntry::Line(items) => items.iter().for_each(|item| {
                     let array = if let LayoutItem::Array(_, it) = item { Some(*it) } else { None };
-                    add(item.fields(), array, &reach);
+                    add(item.fields(), items[0].fields().start, array, &reach);
                     reach.extend(if let LayoutItem::Value(it) = item { Some(*it) } else { None });
                 }),
                 LayoutEntry::OneOf(lines) => {
-                    lines.iter().for_each(|it| add(it.1.clone(), None, &reach))
+                    lines.iter().for_each(|it| add(it.1.clone(), it.1.start, None, &reach))
                 }
                 LayoutEntry::Loop(passes, body) => {
                     let repeat = if let Looping::Repeat(it) = passes { Some(*it) } else { None };
@@ -198,8 +204,8 @@ impl Layout {
 #[derive(Clone, Debug)]
 pub struct FieldPlace {
     pub field: Field,
-    /// The fields before it in its entry.
-    pub column: usize,
+    /// The first field of its line.
+    pub first: Field,
     pub array: Option<Length>,
     /// The innermost `repeat` around it.
     pub repeat: Option<Length>,
@@ -208,6 +214,11 @@ pub struct FieldPlace {
 }
 
 impl FieldPlace {
+    /// How many fields come before it on its line.
+    pub fn column(&self) -> usize {
+        self.field - self.first
+    }
+
     pub fn is_single(&self) -> bool {
         self.array.or(self.repeat).is_none()
     }

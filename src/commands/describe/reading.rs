@@ -84,7 +84,7 @@ impl Reading {
     ) -> Result<(), Pause> {
         let fits = |is_so: bool| if is_so { Ok(()) } else { Err(Pause::Mismatch) };
         let line = page.line(self.line).ok_or(Pause::PageEnd)?;
-        let is_over = self.line >= page.total;
+        let is_over = self.line >= page.lines.filled;
         if layout.skips_blanks && line.width() == 0 && !is_over {
             self.line += 1;
             return Ok(());
@@ -104,7 +104,7 @@ impl Reading {
         };
         match entry {
             LayoutEntry::Line(items) => {
-                fits(self.line < page.total + LOST_LINES)?;
+                fits(self.line < page.lines.all + LOST_LINES)?;
                 read_line(items, line, &mut self.values, observer).ok_or(Pause::Mismatch)?;
                 self.line += 1;
             }
@@ -128,7 +128,7 @@ impl Reading {
                     None if *passes == Looping::CasesUntilEnd && is_over => 0,
                     None => 1,
                 };
-                fits(self.line + left <= page.total + LOST_LINES)?;
+                fits(self.line + left <= page.lines.all + LOST_LINES)?;
                 if !matches!(passes, Looping::Repeat(_)) {
                     observer.boundary();
                     self.cases = frame.passes;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use tempfile::SpooledTempFile;
 
+use super::answer::Answer;
 use crate::source::decode;
 use crate::text::quote;
 
@@ -13,10 +14,19 @@ const PAGE: usize = if cfg!(test) { 1 << 12 } else { 16 << 20 };
 const LONGEST_START: usize = 16 * PAGE;
 const MAX_LINE: usize = 64 << 20;
 
+#[derive(Clone, Copy)]
+pub struct LineCount {
+    /// Those up to the last that has a word.
+    pub filled: u64,
+    /// With the empty ones after it, which a layout may read or leave.
+    pub all: u64,
+}
+
 pub struct Sample {
     pub name: String,
-    /// The lines up to the last that has a word.
-    pub lines: u64,
+    pub answer: Option<Answer>,
+    pub bytes: u64,
+    pub lines: LineCount,
     pub last_line: String,
     pub has_blanks: bool,
     pub start: Page,
@@ -52,17 +62,19 @@ impl Sample {
         if lines == 0 {
             return Err(io::Error::other("it is empty"));
         }
+        let lines = LineCount { filled: lines, all: seen };
         let mut tidied = tidied.into_inner()?;
+        let bytes = tidied.stream_position()?;
         tidied.rewind()?;
         let start = Page::read(&mut BufReader::new(&mut tidied), PAGE, 0, lines)?;
         let last_line = String::from_utf8_lossy(&last_line).into_owned();
-        Ok(Self { name, lines, last_line, has_blanks, start, tidied })
+        Ok(Self { name, answer: None, bytes, lines, last_line, has_blanks, start, tidied })
     }
 
     /// Shows the search more of it. Says whether it could.
     pub fn lengthen_start(&mut self) -> io::Result<bool> {
         let size = (4 * self.start.text.len()).min(LONGEST_START);
-        if self.start.end() >= self.lines || size <= self.start.text.len() {
+        if self.start.end() >= self.lines.filled || size <= self.start.text.len() {
             return Ok(false);
         }
         self.tidied.rewind()?;
@@ -76,8 +88,9 @@ impl Sample {
         let (mut source, lines) = (BufReader::new(&mut self.tidied), self.lines);
         let mut first = 0;
         Ok(std::iter::from_fn(move || {
-            let page = (first < lines).then(|| Page::read(&mut source, PAGE, first, lines))?;
-            first = page.as_ref().map_or(lines, Page::end);
+            let page =
+                (first < lines.filled).then(|| Page::read(&mut source, PAGE, first, lines))?;
+            first = page.as_ref().map_or(lines.filled, Page::end);
             Some(page)
         }))
     }
@@ -106,12 +119,17 @@ pub struct Page {
     /// The lines that have another number of words than the line before, and the end.
     changes: Vec<u32>,
     first: u64,
-    /// The lines of the whole sample.
-    pub total: u64,
+    /// Those of the whole sample.
+    pub lines: LineCount,
 }
 
 impl Page {
-    fn read(source: &mut impl BufRead, size: usize, first: u64, total: u64) -> io::Result<Self> {
+    fn read(
+        source: &mut impl BufRead,
+        size: usize,
+        first: u64,
+        lines: LineCount,
+    ) -> io::Result<Self> {
         let mut text = String::new();
         source.by_ref().take(size as u64).read_to_string(&mut text)?;
         if !text.ends_with('\n') {
@@ -129,7 +147,7 @@ impl Page {
         }
         let changes = (1..).zip(starts.windows(3)).filter(|(_, it)| it[1] - it[0] != it[2] - it[1]);
         let changes = changes.map(|it| it.0).chain([starts.len() as u32 - 1]).collect();
-        Ok(Self { text, words, starts, changes, first, total })
+        Ok(Self { text, words, starts, changes, first, lines })
     }
 
     /// The number of lines up to the end of this page.
@@ -141,7 +159,7 @@ impl Page {
     pub fn line(&self, index: u64) -> Option<Line<'_>> {
         let words = match self.starts.get((index - self.first) as usize..) {
             Some(&[from, to, ..]) => &self.words[from as usize..to as usize],
-            _ if index >= self.total => &[],
+            _ if index >= self.lines.filled => &[],
             _ => return None,
         };
         Some(Line { text: &self.text, words })

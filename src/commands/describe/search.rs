@@ -17,10 +17,15 @@ const WORK: u64 = 20_000_000;
 const QUEUEING: u64 = 12;
 const CHOOSING: u64 = 80;
 
-/// Of the layouts that reach one gap in one sample, only so many of the cheapest go on.
-const BEAM: u32 = 400;
+/// Of the layouts that reach one gap in one sample, only so many of the cheapest go on. The number
+/// halves as work is spent, down to the narrowest, so that a long layout is still reached.
+const BEAM: u32 = 256;
+const NARROWEST_BEAM: u32 = 8;
+const HALVING: u64 = WORK / 24;
+/// An unfinished layout is tried on so many further samples.
+const LOOK_AHEAD: usize = 3;
 /// A dearer layout would only spell out the sample.
-const MAX_COST: Cost = 340;
+const MAX_COST: Cost = 400;
 
 #[derive(Clone, Debug)]
 pub struct LayoutChoice {
@@ -46,7 +51,8 @@ pub struct LayoutSearch {
 impl LayoutSearch {
     pub fn new(samples: &[Sample]) -> Self {
         let last = samples.first().map_or("", |sample| &sample.last_line);
-        let is_shared = samples.iter().all(|sample| sample.last_line == last && sample.lines > 1);
+        let is_shared =
+            samples.iter().all(|sample| sample.last_line == last && sample.lines.filled > 1);
         let closing = (is_shared && looks_closing(last)).then(|| last.into());
         let mut search = Self { closing, ..Self::default() };
         let start = |skips_blanks| {
@@ -100,12 +106,7 @@ impl LayoutSearch {
                     return None;
                 }
                 Pause::Opening | Pause::NewKey => {
-                    let Reading { line, ref frames, .. } = attempt.reading;
-                    let place =
-                        (attempt.sample, line, frames.len(), attempt.layout.cases().is_some());
-                    let visits = self.visits.entry(place).or_default();
-                    *visits += 1;
-                    if *visits > BEAM {
+                    if !self.admits(&attempt, samples) {
                         return None;
                     }
                     let (attempt, closing) = (Rc::new(attempt), self.closing.clone());
@@ -128,6 +129,25 @@ impl LayoutSearch {
         let blocks = attempt.layout.blocks.iter_mut();
         blocks.for_each(|block| Rc::make_mut(block).is_closed = true);
         attempt.layout.blocks.iter().all(|it| !it.entries.is_empty()).then_some(attempt.layout)
+    }
+
+    /// Whether a layout that has stopped at a gap is worth extending.
+    fn admits(&mut self, attempt: &LayoutChoice, samples: &[Sample]) -> bool {
+        let LayoutChoice { layout, sample, reading } = attempt;
+        let place = (*sample, reading.line, reading.frames.len(), layout.cases().is_some());
+        let visits = self.visits.entry(place).or_default();
+        if *visits >= BEAM.unbounded_shr((self.work / HALVING) as u32).max(NARROWEST_BEAM) {
+            return false;
+        }
+        // Most wrong starts fit one sample by chance, but not another.
+        let fits_others = samples[sample + 1..].iter().take(LOOK_AHEAD).all(|other| {
+            let mut reading = Reading::default();
+            let stop = reading.run(layout, &other.start, &mut ());
+            self.work += QUEUEING + reading.steps;
+            stop != Pause::Mismatch
+        });
+        *visits += u32::from(fits_others);
+        fits_others
     }
 
     pub fn fail(&mut self, attempt: LayoutChoice) {
@@ -169,7 +189,8 @@ impl LayoutChoice {
 
 fn looks_closing(line: &str) -> bool {
     let is_mark = |word: &str| {
-        let marks = ["0", "-1", "#", "*", ".", "$", "end", "eof", "endofinput", "stop"];
+        let marks =
+            ["0", "0.0", "-1", "#", "#end", "*", ".", "$", "end", "eof", "endofinput", "stop"];
         marks.iter().any(|mark| mark.eq_ignore_ascii_case(word))
     };
     line.len() < 32 && line.split(' ').all(is_mark)

@@ -8,8 +8,9 @@ use crate::validate::Validator;
 
 fn try_draft(texts: &[&str], answer: Option<&str>) -> Result<String, DescribeError> {
     let read = |text: &&str| Sample::read("sample".into(), text.as_bytes()).unwrap();
-    let answer = answer.map(|text| Answer { sample: 0, text: text.into(), is_whole: true });
-    describe(&mut texts.iter().map(read).collect::<Vec<_>>(), answer.as_ref())
+    let mut samples = Vec::from_iter(texts.iter().map(read));
+    samples[0].answer = answer.map(|text| Answer::read(text.as_bytes()).unwrap());
+    describe(&mut samples)
 }
 
 fn generated(task: &Task, profile: &str, seed: u64) -> String {
@@ -25,11 +26,15 @@ fn draft(texts: &[&str], answer: Option<&str>) -> String {
     let task = task("draft", &draft);
     let fresh = ["edges", "max"].map(|profile| generated(&task, profile, 1));
     for text in texts.iter().copied().chain(fresh.iter().map(String::as_str)) {
-        let source = Source::borrowed(text.as_bytes());
-        let verdict = Validator::new(&task.grammar, false).validate(source, &Options::default());
-        verdict.unwrap_or_else(|error| panic!("{error}\n{draft}\n{text}"));
+        assert_valid(&task, text, &draft);
     }
     draft
+}
+
+fn assert_valid(task: &Task, text: &str, draft: &str) {
+    let source = Source::borrowed(text.as_bytes());
+    let verdict = Validator::new(&task.grammar, false).validate(source, &Options::default());
+    verdict.unwrap_or_else(|error| panic!("{error}\n{draft}\n{text}"));
 }
 
 /// A section's lines without comments, with `; ` between them and `>` for each indentation.
@@ -50,20 +55,21 @@ fn the_simplest_layout_is_found() {
         ("2|3|7 8 9|2|10 20", "t; cases t:; >n; >a[n]"),
         ("15 7|22 9|41 6|0 0", "cases until 0 0:; >n m"),
         ("3|17 18 19|2|10 20|4|5 6 7 8", "cases until end:; >n; >a[n]"),
-        ("5 30|11 12 13 14 15", "n m; a[n]"),
+        ("5 30|11 12 13 14 15", "n k; a[n]"),
         ("2|3|1 2|1 3|4|1 2|2 3|2 4", "t; cases t:; >n; >repeat n-1:; >>u v"),
         ("2|2|11 12 13 14|3|11 12 13 14 15 16", "t; cases t:; >n; >(a b)[n]"),
-        ("2|2|11 12 13|4|11 12 13 14 15", "t; cases t:; >n; >a[n] m"),
+        ("2|2|11 12 13|4|11 12 13 14 15", "t; cases t:; >n; >a[n+1]"),
+        ("2|2|11 12 up|4|11 12 13 14 down", "t; cases t:; >n; >a[n] s"),
         ("3|1|9 9|3|9 9 9 9 9 9 9 9|2|9 9 9 9", "t; cases t:; >n; >a[2^n]"),
         ("2|2 3|9 9 9 9 9 9|4 2|9 9 9 9 9 9 9 9", "t; cases t:; >n m; >a[n*m]"),
         ("2|2 5|9 9 9 9 9 9 9|3 1|9 9 9 9", "t; cases t:; >n m; >a[n+m]"),
         ("2|2 3|7 8 9|9 8 7|3 2|5 6|7 8|9 9", "t; cases t:; >n m; >repeat n:; >>a[m]"),
         ("2|2|2 70 80|1 90|1|3 70 80 90", "t; cases t:; >n; >repeat n:; >>m a[m]"),
-        ("3|12:30|09:15|23:59", "t; cases t:; >p:q"),
+        ("3|12:30|09:15|23:59", "t; cases t:; >h:m"),
         ("3|11/30|9/15|23/59", "t; cases t:; >p/q"),
         (
             "5 4|11 12 13 14 15|add 2 7|ask 3|add 1 9|ask 1",
-            "n m; a[n]; repeat m:; >one of:; >>\"add\" x y; >>\"ask\" z",
+            "n q; a[n]; repeat q:; >one of:; >>\"add\" x y; >>\"ask\" b",
         ),
         ("3|to be or not|that is|the question of it all", "t; cases t:; >s"),
     ];
@@ -71,20 +77,82 @@ fn the_simplest_layout_is_found() {
     assert_eq!(layouts.map(|it| found(it.0)), layouts.map(|it| it.1));
 }
 
+/// The layout for a sample and its answer, each with `|` between lines.
+fn answered_layout(sample: &str, answer: &str) -> String {
+    lines_of(&draft(&[&with_line_ends(sample)], Some(&with_line_ends(answer))), "input:")
+}
+
+#[test]
+fn a_file_is_one_case_unless_its_answer_shows_more() {
+    let layouts = [
+        ("1", "Either", "n"),
+        ("5|ARCAR", "Yes", "n; s"),
+        ("3|10 20|30 40|50 60", "7", "n; repeat n:; >x y"),
+        ("3|10 20|30 40|50 60", "Case 1: 7|Case 2: 8|Case 3: 9", "t; cases t:; >n m"),
+        ("10 20|30 40|50 60", "7", "a b; c d; e f"),
+        ("10 20|30 40|50 60", "7|8|9", "cases until end:; >n m"),
+    ];
+    assert_eq!(layouts.map(|it| answered_layout(it.0, it.1)), layouts.map(|it| it.2));
+}
+
+#[test]
+fn values_are_named_as_statements_name_them() {
+    let layouts = [
+        ("4 3|1 2|2 3|1 4", "1", "n m; repeat m:; >u v"),
+        ("4 2|1 2 70|3 4 90", "1", "n m; repeat m:; >u v w"),
+        ("2 3|.#.|##.", "1", "h w; repeat h:; >s"),
+        ("5|3 1 5 2 4", "1", "n; p[n]"),
+        ("5 2|70 10 90 30 30|1 4|2 5", "8|9", "n q; a[n]; repeat q:; >l r"),
+    ];
+    assert_eq!(layouts.map(|it| answered_layout(it.0, it.1)), layouts.map(|it| it.2));
+}
+
+#[test]
+fn every_tiny_sample_is_valid_by_its_draft() {
+    let lines = ["0", "1", "2", "a", "0 0", "2 1"];
+    let longer = |start: &String| lines.map(|line| format!("{start}{line}\n"));
+    let mut samples = vec![String::new()];
+    for _ in 0..3 {
+        samples = samples.iter().flat_map(longer).collect();
+        for sample in &samples {
+            for answer in [None, Some("7\n"), Some("Case 1: 7\n")] {
+                let draft = try_draft(&[sample], answer).unwrap();
+                assert_valid(&task("draft", &draft), sample, &draft);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_lost_last_line_is_pointed_out() {
+    let sample = "3\n3\n70 80 90\n4\n10 20 30 40\n0\n";
+    let pasted = try_draft(&[sample], None).unwrap();
+    assert!(pasted.starts_with("# A sample seems to have lost an empty line"), "{pasted}");
+    let whole = draft(&[&format!("{sample}\n")], None);
+    assert!(whole.starts_with("input:") && pasted.ends_with(&whole), "{whole}");
+}
+
+#[test]
+fn a_sample_may_end_with_many_empty_rows() {
+    let draft = draft(&["2 3\n7 8 9\n4 5 6\n", "4 0\n\n\n\n\n"], None);
+    assert_eq!(lines_of(&draft, "input:"), "n m; repeat n:; >a[m]");
+}
+
 #[test]
 fn a_second_sample_settles_what_one_leaves_open() {
     let [first, second] = ["1|4 4|7 8 9 6", "1|2 5|7 8 9 6 5"].map(with_line_ends);
-    assert!(draft(&[&first], None).contains("fits equally well"));
-    let both = draft(&[&first, &second], None);
-    assert!(!both.contains("fits equally well"), "{both}");
-    assert!(lines_of(&both, "input:").ends_with("a[n]"), "{both}");
+    let answer = Some("Case 1: 7\n");
+    assert!(draft(&[&first], answer).contains("fits too"));
+    let both = draft(&[&first, &second], answer);
+    assert!(!both.contains("fits too"), "{both}");
+    assert!(lines_of(&both, "input:").ends_with("n m; >a[m]"), "{both}");
 }
 
 #[test]
 fn limits_are_the_kinds_and_ranges_seen() {
     let limits = [
         ("2|-5 0.25|70 1.50", "1 <= t <= 2; -5 <= n <= 70; 0 <= m <= 2; decimals(m) == 2"),
-        ("2 3|.#.|##.", "2 <= n <= 2; 3 <= m <= 3; s in [#.]; len(s) == m"),
+        ("2 3|.#.|##.", "2 <= h <= 2; 3 <= w <= 3; s in [#.]; len(s) == w"),
         ("2|hello|world", "1 <= t <= 2; s in [a-z]; 5 <= len(s) <= 5"),
         ("2|^^|^", "1 <= t <= 2; s in [^]; 1 <= len(s) <= 2"),
         ("5|up|down|up|up|down", "1 <= t <= 5; s in {up, down}"),
@@ -97,7 +165,7 @@ fn limits_are_the_kinds_and_ranges_seen() {
 fn what_may_hold_by_chance_is_only_a_comment() {
     for (sample, property) in [
         ("2|4|1 2|1 3|3 4|5|1 2|2 3|2 4|5 1", "  # tree(1..n, u, v)\n"),
-        ("2|3 2|70 90 80|4 1|50 20 30 40", "  # m <= n\n  # distinct(a)\n"),
+        ("2|3 2|70 90 80|4 1|50 20 30 40", "  # k <= n\n  # distinct(a)\n"),
     ] {
         let draft = draft(&[&with_line_ends(sample)], None);
         assert!(draft.contains(property), "{draft}");

@@ -67,6 +67,9 @@ pub enum WordKind<'a> {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct WordSummary {
     pub count: u64,
+    /// The words that are numbers, and those that have no digit.
+    numeric: u64,
+    digitless: u64,
     pub lengths: Extremes<usize>,
     /// A bit for each ASCII character.
     pub characters: u128,
@@ -91,6 +94,8 @@ impl WordSummary {
             self.parts = parts.map(|it| (vec![Self::default(); it], joiners().collect()));
         }
         self.count += 1;
+        self.numeric += u64::from(value.is_some());
+        self.digitless += u64::from(!word.contains(|it: char| it.is_ascii_digit()));
         self.lengths = self.lengths.join(Extremes::only(word.len()));
         self.characters |= word.bytes().fold(0, |all, byte| all | 1 << byte);
         self.numbers =
@@ -107,6 +112,11 @@ impl WordSummary {
         {
             words.add(part, integer(part));
         }
+    }
+
+    /// Whether it has both integers and plain words, as if two fields had been taken for one.
+    pub fn is_mixed(&self) -> bool {
+        self.numeric > 0 && self.digitless > 0 && self.numeric + self.digitless == self.count
     }
 
     pub fn kind(&self) -> WordKind<'_> {
