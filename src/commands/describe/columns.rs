@@ -128,6 +128,13 @@ impl SeenColumns {
         };
         Self { by_field: places.iter().map(column).collect() }
     }
+
+    /// A field that is an integer only now and then gives no string its length.
+    pub fn drop_false_widths(&mut self) {
+        let is_integer = |it: &SeenColumn| matches!(it.words.kind(), WordKind::Integer(_));
+        let integers = Vec::from_iter(self.by_field.iter().map(is_integer));
+        self.by_field.iter_mut().for_each(|it| it.widths.retain(|&field| integers[field]));
+    }
 }
 
 impl WordObserver for SeenColumns {

@@ -47,6 +47,7 @@ pub fn confirm(layout: Layout, samples: &mut [Sample]) -> io::Result<(Fit, Optio
         let ends_early = reading.line > sample.lines.all;
         fit.files.push(SeenFile { cases, ends_early, values: reading.values });
     }
+    fit.columns.drop_false_widths();
     Ok((fit, None))
 }
 

@@ -128,6 +128,8 @@ impl Reading {
                     None if *passes == Looping::CasesUntilEnd && is_over => 0,
                     None => 1,
                 };
+                // Only a count can say that there is no case.
+                fits(frame.passes + left > 0 || passes.length().is_some())?;
                 fits(self.line + left <= page.lines.all + LOST_LINES)?;
                 if !matches!(passes, Looping::Repeat(_)) {
                     observer.boundary();

@@ -124,6 +124,20 @@ fn every_tiny_sample_is_valid_by_its_draft() {
 }
 
 #[test]
+fn a_header_alone_is_not_a_file_of_no_cases() {
+    let drafted = try_draft(&["1\n", "1\n4\nab 1:2\n"], None);
+    assert!(matches!(drafted, Err(DescribeError::NoFit(_))), "{drafted:?}");
+    let draft = draft(&["7 8\nend\n", "5 6\nup\ndown\nend\n"], None);
+    assert!(!lines_of(&draft, "input:").contains("; cases until \"end\""), "{draft}");
+}
+
+#[test]
+fn only_an_integer_gives_the_length_of_a_string() {
+    let draft = draft(&["2 1\nab\n", "xyz 0\n"], None);
+    assert!(!draft.contains(") =="), "{draft}");
+}
+
+#[test]
 fn a_lost_last_line_is_pointed_out() {
     let sample = "3\n3\n70 80 90\n4\n10 20 30 40\n0\n";
     let pasted = try_draft(&[sample], None).unwrap();
