@@ -10,6 +10,7 @@ pub enum Op {
     Power,
     Min,
     Max,
+    Gcd,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,11 +33,18 @@ pub enum Property {
     Simple,
     Connected,
     Tree,
+    Acyclic,
+    Polygon,
+    Convex,
 }
 
 impl Property {
     pub fn is_graph(self) -> bool {
-        self >= Self::Simple
+        (Self::Simple..=Self::Acyclic).contains(&self)
+    }
+
+    pub fn is_polygon(self) -> bool {
+        self >= Self::Polygon
     }
 
     /// The least rise from one value to the next, if it orders them.

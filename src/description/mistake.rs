@@ -58,16 +58,20 @@ impl<'a> SourcePlace<'a> {
     }
 }
 
-/// Advice for an unknown word: the nearest of `known`, or all of them if none is near.
-pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let known: Vec<&str> = known.into_iter().collect();
+/// The one of `known` that `word` may be a slip for.
+pub fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
     let short = |word: &str| word.chars().take(64).collect::<String>().to_lowercase();
     let distance = |other: &str| strsim::osa_distance(&short(word), &short(other));
-    match known.iter().min_by_key(|other| distance(other)) {
-        Some(nearest) if distance(nearest) <= word.len().div_ceil(2) => {
-            format!("did you mean {nearest}?")
-        }
-        Some(_) => format!("expected one of {}", known[..known.len().min(12)].join(", ")),
-        None => "no value is read before it".to_owned(),
+    let nearest = known.iter().copied().min_by_key(|other| distance(other));
+    nearest.filter(|nearest| distance(nearest) <= word.len().div_ceil(2))
+}
+
+/// Advice for an unknown word: the nearest of `known`, or the first of them if none is near.
+pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    match nearest(word, &known) {
+        Some(nearest) => format!("did you mean {nearest}?"),
+        None if known.is_empty() => "no value is read before it".to_owned(),
+        None => format!("expected one of {}", known[..known.len().min(12)].join(", ")),
     }
 }

@@ -7,7 +7,7 @@ mod print;
 mod tests;
 mod tree;
 
-pub use mistake::{Mistake, Result, SourcePlace, suggest};
+pub use mistake::{Mistake, Result, SourcePlace, nearest, suggest};
 pub use parse::{AS_DIGITS, FIRST_WORDS, MAX_SIZE, parse, parse_limit};
 pub use print::input_text;
 pub use tree::*;

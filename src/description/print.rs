@@ -22,11 +22,17 @@ impl<'t> PrintedLines<'t> {
         for line in lines {
             self.line(depth, line, &line.content.to_string());
             match &line.content {
-                InputEntry::Repeat { body, .. } | InputEntry::Cases { body, .. } => {
-                    self.block(depth + 1, body)
-                }
+                InputEntry::Repeat { body, .. }
+                | InputEntry::Cases { body, .. }
+                | InputEntry::If { body, .. }
+                | InputEntry::Else(body) => self.block(depth + 1, body),
                 InputEntry::OneOf(lines) => {
-                    lines.iter().for_each(|it| self.line(depth + 1, it, &joined(&it.content, " ")))
+                    for line in lines {
+                        let Alternative { items, body } = &line.content;
+                        let colon = if body.is_empty() { "" } else { ":" };
+                        self.line(depth + 1, line, &(joined(items, " ") + colon));
+                        self.block(depth + 2, body);
+                    }
                 }
                 InputEntry::Blank | InputEntry::Line(_) => {}
             }
@@ -106,6 +112,8 @@ impl Display for InputEntry<'_> {
                 write!(f, "repeat {count} as {row}:")
             }
             Self::OneOf(_) => write!(f, "one of:"),
+            Self::If { condition, .. } => write!(f, "if {condition}:"),
+            Self::Else(_) => write!(f, "else:"),
             Self::Cases { end, .. } => match end {
                 CasesEnd::Count(count) => write!(f, "cases {count}:"),
                 CasesEnd::ClosingLine(words) => write!(f, "cases until {}:", joined(words, " ")),
@@ -117,12 +125,14 @@ impl Display for InputEntry<'_> {
 
 impl Display for InputItem<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        match self {
-            Self::Token(parts) => write!(f, "{}", joined(parts, "")),
-            Self::Array(items, length) => match &items[..] {
-                [only @ Self::Token(parts)] if parts.len() == 1 => write!(f, "{only}[{length}]"),
-                _ => write!(f, "({})[{length}]", joined(items, " ")),
-            },
+        let (items, length) = match self {
+            Self::Token(parts) => return write!(f, "{}", joined(parts, "")),
+            Self::Array(items, length) => (items, length.to_string()),
+            Self::List(_, items) => (items, String::new()),
+        };
+        match &items[..] {
+            [only @ Self::Token(parts)] if parts.len() == 1 => write!(f, "{only}[{length}]"),
+            _ => write!(f, "({})[{length}]", joined(items, " ")),
         }
     }
 }
@@ -165,6 +175,24 @@ impl Display for Claim<'_> {
                 [only] if only.is_quoted => write!(f, "{} == {only}", joined(names, ", ")),
                 _ => write!(f, "{} in {{{}}}", joined(names, ", "), joined(words, ", ")),
             },
+            // Between these quotes, a backslash belongs to the pattern.
+            Self::Matches(names, pattern) => {
+                write!(f, "{} matches \"{pattern}\"", joined(names, ", "))
+            }
+            Self::Balanced(names) => write!(f, "balanced({})", joined(names, ", ")),
+            Self::Prime(values) => write!(f, "prime({})", joined(values, ", ")),
+            Self::Member(values, name) => write!(f, "{} in {name}", joined(values, ", ")),
+            Self::Disjoint(names) => write!(f, "disjoint({})", joined(&names[..], ", ")),
+            Self::All(parts) | Self::Any(parts) => {
+                let is_all = matches!(self, Self::All(_));
+                let parts = parts.iter().map(|part| match part {
+                    Self::All(_) if !is_all => part.to_string(),
+                    _ if part.parts().is_empty() => part.to_string(),
+                    _ => format!("({part})"),
+                });
+                f.write_str(&parts.collect::<Vec<_>>().join(if is_all { " and " } else { " or " }))
+            }
+            Self::If(parts) => write!(f, "if {} then {}", parts[0], parts[1]),
             Self::Collection { property, vertices, names } => {
                 write!(f, "{}(", spelling(&Property::SPELLINGS, property))?;
                 if let Some([first, last]) = vertices.as_deref() {
@@ -231,6 +259,7 @@ fn binary(f: &mut Formatter<'_>, operator: Op, sides: &[Formula<'_>; 2]) -> Resu
     let (left, sign, right) = match operator {
         Op::Min => return write!(f, "min({})", arguments(operator, sides)),
         Op::Max => return write!(f, "max({})", arguments(operator, sides)),
+        Op::Gcd => return write!(f, "gcd({})", arguments(operator, sides)),
         Op::Add => (Sum, "+", Product),
         // `10-6` is refused, as a power that pasting has flattened.
         Op::Subtract if sides[0].form == Form::Integer(10) => (Sum, " - ", Product),
@@ -254,6 +283,12 @@ impl Display for Formula<'_> {
             Form::Word(word) => f.write_str(&quoted(word)),
             Form::Negate(inner) => write!(f, "-{}", operand(inner, Precedence::Signed)),
             Form::Abs(inner) => write!(f, "abs({inner})"),
+            Form::Bars(inner) => write!(f, "|{inner}|"),
+            Form::Extreme(Op::Min, term) => write!(f, "min({term})"),
+            Form::Extreme(_, term) => write!(f, "max({term})"),
+            Form::Element(parts) => write!(f, "{}[{}]", parts[0], parts[1]),
+            Form::Previous(name) => write!(f, "prev({name})"),
+            Form::Measure(Measure::Size, name) => write!(f, "size({name})"),
             Form::Binary(operator, sides) => binary(f, *operator, sides),
             Form::Measure(Measure::Length, name) => write!(f, "len({name})"),
             Form::Measure(Measure::Decimals, name) => write!(f, "decimals({name})"),

@@ -37,9 +37,10 @@ fn characters() -> impl Strategy<Value = CharacterSet> {
 fn formula() -> BoxedStrategy<Tree> {
     use Op::*;
     let measured = |measure, name| Formula::from(Form::Measure(measure, Box::new(name)));
-    let measures = select(vec![Measure::Length, Measure::Decimals, Measure::Index]);
+    let measures = select(vec![Measure::Length, Measure::Decimals, Measure::Index, Measure::Size]);
     let leaf = prop_oneof![
         named(),
+        named().prop_map(|name| Form::Previous(Box::new(name)).into()),
         prop_oneof![0..12i128, 0..i128::MAX].prop_map(|value| Form::Integer(value).into()),
         (0..999i128, 1..9u32).prop_map(|(top, power)| Form::Real(top, 10i128.pow(power)).into()),
         (measures, named()).prop_map(move |(measure, name)| measured(measure, name)),
@@ -48,9 +49,13 @@ fn formula() -> BoxedStrategy<Tree> {
         }),
     ];
     let grow = |inner: BoxedStrategy<Tree>| {
-        let operator = select(vec![Add, Subtract, Multiply, Divide, Remainder, Power, Min, Max]);
+        let operator =
+            select(vec![Add, Subtract, Multiply, Divide, Remainder, Power, Min, Max, Gcd]);
         let boxed = inner.clone().prop_map(Box::new);
         prop_oneof![
+            1 => (named(), inner.clone()).prop_map(|parts| Form::Element(Box::new(parts.into())).into()),
+            1 => (select(vec![Min, Max]), boxed.clone()).prop_map(|(op, it)| Form::Extreme(op, it).into()),
+            1 => boxed.clone().prop_map(|it| Form::Bars(it).into()),
             5 => (inner.clone(), operator, inner).prop_map(|(a, operator, b)| a.with(operator, b)),
             2 => boxed.clone().prop_map(|it| Form::Negate(it).into()),
             1 => boxed.clone().prop_map(|it| Form::Abs(it).into()),
@@ -97,8 +102,12 @@ fn items() -> impl Strategy<Value = Vec<InputItem<'static>>> {
     let single = vec((atom, select(&JOINTS[..])), 1..3).prop_map(token);
     let length = formula();
     let item = single.prop_recursive(2, 6, 2, move |item| {
-        (vec(item, 1..3), length.clone())
-            .prop_map(|(items, length)| InputItem::Array(items, length))
+        (vec(item, 1..3), option::weighted(0.8, length.clone())).prop_map(|(items, length)| {
+            match length {
+                Some(length) => InputItem::Array(items, length),
+                None => InputItem::List(SourcePlace::default(), items),
+            }
+        })
     });
     vec(item, 1..3)
 }
@@ -106,18 +115,28 @@ fn items() -> impl Strategy<Value = Vec<InputItem<'static>>> {
 fn block() -> impl Strategy<Value = InputBlock<'static>> {
     let keyed = (word(), items())
         .prop_map(|(key, items)| [vec![token(vec![(Atom::Word(key), '-')])], items].concat());
-    let flat = prop_oneof![
-        Just(InputEntry::Blank),
-        items().prop_map(InputEntry::Line),
-        vec(line(keyed), 1..3).prop_map(InputEntry::OneOf),
-    ];
-    let count = formula();
-    let entry = flat.prop_recursive(2, 6, 2, move |entry| {
+    let keyed = keyed.boxed();
+    let flat = prop_oneof![Just(InputEntry::Blank), items().prop_map(InputEntry::Line)];
+    let (count, condition) = (formula(), condition());
+    let block = vec(line(flat), 1..3).boxed();
+    block.clone().prop_recursive(2, 6, 2, move |body| {
         let row = option::of((Just(SourcePlace::default()), name()));
-        (count.clone(), row, vec(line(entry), 1..3))
-            .prop_map(|(count, row, body)| InputEntry::Repeat { count, row, body })
-    });
-    vec(line(entry), 1..3)
+        let alternative = (keyed.clone(), option::of(body.clone()))
+            .prop_map(|(items, body)| Alternative { items, body: body.unwrap_or_default() });
+        let single =
+            prop_oneof![
+                vec(line(alternative), 1..3).prop_map(InputEntry::OneOf),
+                (count.clone(), row, body.clone())
+                    .prop_map(|(count, row, body)| InputEntry::Repeat { count, row, body }),
+            ];
+        let first = (condition.clone(), body.clone())
+            .prop_map(|(claim, body)| InputEntry::If { condition: claim.into(), body });
+        let branches = (vec(line(first), 1), vec(line(body.prop_map(InputEntry::Else)), 0..2));
+        let nested =
+            prop_oneof![vec(line(single), 1), branches.prop_map(|it| [it.0, it.1].concat())];
+        (nested, option::of(block.clone()))
+            .prop_map(|(nested, rest)| [nested, rest.unwrap_or_default()].concat())
+    })
 }
 
 fn input() -> impl Strategy<Value = InputBlock<'static>> {
@@ -134,29 +153,53 @@ fn input() -> impl Strategy<Value = InputBlock<'static>> {
     (block(), vec(line(cases), 0..2)).prop_map(|(header, cases)| [header, cases].concat())
 }
 
-fn constraint() -> impl Strategy<Value = Constraint<'static>> {
+fn condition() -> BoxedStrategy<Claim<'static>> {
     let list = prop_oneof![vec(formula(), 1), vec(named(), 2)];
     let relation = select(Relation::SPELLINGS.map(|it| it.1).to_vec());
     let chain = vec((list, relation), 2..4).prop_map(|links| {
         let (lists, relations): (_, Vec<_>) = links.into_iter().unzip();
-        Claim::Chain(lists, relations[1..].to_vec()).into()
+        Claim::Chain(lists, relations[1..].to_vec())
     });
+    let (names, pattern) = (|| vec(named(), 1..3), select(&["a+", "\\d\\\"#x", r"\\"][..]));
+    let single = prop_oneof![
+        6 => chain,
+        1 => (names(), characters()).prop_map(|(names, set)| Claim::Characters(names, set)),
+        1 => (names(), vec(word(), 1..3)).prop_map(|(names, words)| Claim::Words(names, words)),
+        1 => (names(), pattern).prop_map(|(names, pattern)| Claim::Matches(names, pattern.into())),
+        1 => (names(), named()).prop_map(|(names, name)| Claim::Member(names, name)),
+        1 => [named(), named()].prop_map(|names| Claim::Disjoint(names.into())),
+        1 => names().prop_map(Claim::Balanced),
+        1 => vec(formula(), 1).prop_map(Claim::Prime),
+    ];
+    let join = |inner: BoxedStrategy<_>| {
+        prop_oneof![
+            vec(inner.clone(), 2..4).prop_map(Claim::All),
+            vec(inner, 2..4).prop_map(Claim::Any)
+        ]
+    };
+    single.prop_recursive(2, 4, 2, join).boxed()
+}
+
+fn constraint() -> impl Strategy<Value = Constraint<'static>> {
     let property = select(Property::SPELLINGS.map(|it| it.1).to_vec());
     let collection = (property, [formula(), formula()], vec(named(), 2), any::<bool>());
     let collection = collection.prop_map(|(property, ends, mut names, is_per_line)| {
         let is_graph = property.is_graph();
-        names.truncate(if is_graph || property == Property::Distinct { 2 } else { 1 });
+        names.truncate(if is_graph || property.is_polygon() || property == Property::Distinct {
+            2
+        } else {
+            1
+        });
         let claim = Claim::Collection { property, vertices: is_graph.then(|| ends.into()), names };
         Constraint { is_per_line: is_per_line && !is_graph, ..claim.into() }
     });
     let other = prop_oneof![
-        (vec(named(), 1..3), characters()).prop_map(|(names, set)| Claim::Characters(names, set)),
-        (vec(named(), 1..3), vec(word(), 1..3))
-            .prop_map(|(names, words)| Claim::Words(names, words)),
-        (1..99_000u64).prop_map(|time| Claim::Time(Duration::from_millis(time))),
-        (1..999u64, 0..2u64).prop_map(|(size, odd)| Claim::Memory((size << 20) + odd)),
+        3 => condition(),
+        1 => [condition(), condition()].prop_map(|parts| Claim::If(parts.into())),
+        1 => (1..99_000u64).prop_map(|time| Claim::Time(Duration::from_millis(time))),
+        1 => (1..999u64, 0..2u64).prop_map(|(size, odd)| Claim::Memory((size << 20) + odd)),
     ];
-    prop_oneof![chain, collection, other.prop_map(Constraint::from)]
+    prop_oneof![1 => collection, 3 => other.prop_map(Constraint::from)]
 }
 
 fn output() -> impl Strategy<Value = Vec<SourceLine<'static, OutputRule<'static>>>> {

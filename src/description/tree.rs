@@ -68,13 +68,63 @@ pub enum InputEntry<'a> {
         row: Option<(SourcePlace<'a>, &'a str)>,
         body: InputBlock<'a>,
     },
-    OneOf(Vec<SourceLine<'a, Vec<InputItem<'a>>>>),
+    OneOf(Vec<SourceLine<'a, Alternative<'a>>>),
+    If {
+        condition: Constraint<'a>,
+        body: InputBlock<'a>,
+    },
+    /// Only straight after an `If`.
+    Else(InputBlock<'a>),
     /// Only as the last entry of the section. `place` is that of `end`.
     Cases {
         place: SourcePlace<'a>,
         end: CasesEnd<'a>,
         body: InputBlock<'a>,
     },
+}
+
+impl<'a> InputEntry<'a> {
+    /// The blocks under it.
+    pub fn blocks(&self) -> Vec<&InputBlock<'a>> {
+        match self {
+            Self::Blank | Self::Line(_) => Vec::new(),
+            Self::Repeat { body, .. }
+            | Self::Cases { body, .. }
+            | Self::If { body, .. }
+            | Self::Else(body) => vec![body],
+            Self::OneOf(lines) => lines.iter().map(|line| &line.content.body).collect(),
+        }
+    }
+
+    /// The items of its line, or of the lines of a `one of`.
+    pub fn items(&self) -> Vec<&InputItem<'a>> {
+        match self {
+            Self::Line(items) => items.iter().collect(),
+            Self::OneOf(lines) => lines.iter().flat_map(|line| &line.content.items).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// The entries of a block and of all blocks within it.
+pub fn all_entries<'t, 'a>(block: &'t InputBlock<'a>) -> Vec<&'t InputEntry<'a>> {
+    let with_inner = |line: &'t SourceLine<'a, InputEntry<'a>>| {
+        [&line.content].into_iter().chain(line.content.blocks().into_iter().flat_map(all_entries))
+    };
+    block.iter().flat_map(with_inner).collect()
+}
+
+/// A line of a `one of`, and the block that follows it, which may be empty.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Alternative<'a> {
+    pub items: Vec<InputItem<'a>>,
+    pub body: InputBlock<'a>,
+}
+
+impl<'a> From<Vec<InputItem<'a>>> for Alternative<'a> {
+    fn from(items: Vec<InputItem<'a>>) -> Self {
+        Self { items, body: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -91,6 +141,20 @@ pub enum InputItem<'a> {
     Token(Vec<TokenPart<'a>>),
     /// Items, and how often they come.
     Array(Vec<InputItem<'a>>, Formula<'a>),
+    /// Items that come as often as the line has them.
+    List(SourcePlace<'a>, Vec<InputItem<'a>>),
+}
+
+impl<'a> InputItem<'a> {
+    /// Each name and word in it.
+    pub fn parts(&self) -> Vec<&TokenPart<'a>> {
+        match self {
+            Self::Token(parts) => parts.iter().collect(),
+            Self::Array(items, _) | Self::List(_, items) => {
+                items.iter().flat_map(Self::parts).collect()
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -140,6 +204,19 @@ pub enum Claim<'a> {
     Chain(Vec<Vec<Formula<'a>>>, Vec<Relation>),
     Characters(Vec<Formula<'a>>, CharacterSet),
     Words(Vec<Formula<'a>>, Vec<WrittenWord>),
+    /// Strings, and a regular expression.
+    Matches(Vec<Formula<'a>>, String),
+    Balanced(Vec<Formula<'a>>),
+    Prime(Vec<Formula<'a>>),
+    /// Each is among the values of the name.
+    Member(Vec<Formula<'a>>, Formula<'a>),
+    Disjoint(Box<[Formula<'a>; 2]>),
+    /// Two or more claims, joined by `and`.
+    All(Vec<Claim<'a>>),
+    /// Two or more claims, joined by `or`.
+    Any(Vec<Claim<'a>>),
+    /// `if` the first `then` the second.
+    If(Box<[Claim<'a>; 2]>),
     Collection {
         property: Property,
         vertices: Option<Box<[Formula<'a>; 2]>>,
@@ -150,6 +227,71 @@ pub enum Claim<'a> {
 }
 
 impl<'a> Claim<'a> {
+    /// The claims that `and`, `or` or `if` joins into this one.
+    pub fn parts(&self) -> &[Self] {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts,
+            Self::If(parts) => &parts[..],
+            _ => &[],
+        }
+    }
+
+    /// The claims within this one that have no parts.
+    pub fn leaves(&self) -> Vec<&Self> {
+        match self.parts() {
+            [] => vec![self],
+            parts => parts.iter().flat_map(Self::leaves).collect(),
+        }
+    }
+
+    /// The claims that must all hold for this one to.
+    pub fn conjuncts(&self) -> Vec<&Self> {
+        match self {
+            Self::All(parts) => parts.iter().flat_map(Self::conjuncts).collect(),
+            _ => vec![self],
+        }
+    }
+
+    /// Every formula that stands in it or in its parts, in the order written.
+    pub fn formulas(&self) -> Vec<&Formula<'a>> {
+        match self {
+            Self::Chain(lists, _) => lists.iter().flatten().collect(),
+            Self::Characters(names, _)
+            | Self::Words(names, _)
+            | Self::Matches(names, _)
+            | Self::Balanced(names)
+            | Self::Prime(names) => names.iter().collect(),
+            Self::Member(values, name) => values.iter().chain([name]).collect(),
+            Self::Disjoint(names) => names.iter().collect(),
+            Self::Collection { vertices, names, .. } => {
+                vertices.iter().flat_map(|ends| ends.iter()).chain(names).collect()
+            }
+            _ => self.parts().iter().flat_map(Self::formulas).collect(),
+        }
+    }
+
+    /// As [`formulas`](Self::formulas), to change them.
+    pub fn formulas_mut(&mut self) -> Vec<&mut Formula<'a>> {
+        match self {
+            Self::Chain(lists, _) => lists.iter_mut().flatten().collect(),
+            Self::Characters(names, _)
+            | Self::Words(names, _)
+            | Self::Matches(names, _)
+            | Self::Balanced(names)
+            | Self::Prime(names) => names.iter_mut().collect(),
+            Self::Member(values, name) => values.iter_mut().chain([name]).collect(),
+            Self::Disjoint(names) => names.iter_mut().collect(),
+            Self::Collection { vertices, names, .. } => {
+                vertices.iter_mut().flat_map(|ends| ends.iter_mut()).chain(names).collect()
+            }
+            Self::All(parts) | Self::Any(parts) => {
+                parts.iter_mut().flat_map(Self::formulas_mut).collect()
+            }
+            Self::If(parts) => parts.iter_mut().flat_map(Self::formulas_mut).collect(),
+            Self::Time(_) | Self::Memory(_) => Vec::new(),
+        }
+    }
+
     /// Each comparison of a chain.
     pub fn comparisons(&self) -> impl Iterator<Item = (&Formula<'a>, Relation, &Formula<'a>)> {
         let (lists, relations) = match self {
@@ -166,13 +308,17 @@ impl<'a> Claim<'a> {
 
 impl Relation {
     /// The first spelling of each is printed. None is the start of a later one.
-    pub const SPELLINGS: [(&str, Self); 10] = [
+    pub const SPELLINGS: [(&str, Self); 14] = [
         ("<=", Self::AtMost),
         (">=", Self::AtLeast),
         ("==", Self::Equal),
         ("!=", Self::Unequal),
         ("≤", Self::AtMost),
         ("≥", Self::AtLeast),
+        ("≦", Self::AtMost),
+        ("≧", Self::AtLeast),
+        ("⩽", Self::AtMost),
+        ("⩾", Self::AtLeast),
         ("≠", Self::Unequal),
         ("<", Self::Below),
         (">", Self::Above),
@@ -181,7 +327,7 @@ impl Relation {
 }
 
 impl Property {
-    pub const SPELLINGS: [(&str, Self); 7] = [
+    pub const SPELLINGS: [(&str, Self); 10] = [
         ("distinct", Self::Distinct),
         ("increasing", Self::Increasing),
         ("sorted", Self::Sorted),
@@ -189,6 +335,9 @@ impl Property {
         ("tree", Self::Tree),
         ("simple", Self::Simple),
         ("connected", Self::Connected),
+        ("acyclic", Self::Acyclic),
+        ("polygon", Self::Polygon),
+        ("convex", Self::Convex),
     ];
 }
 
@@ -214,11 +363,19 @@ pub enum Form<'a> {
     Word(String),
     Negate(Box<Formula<'a>>),
     Abs(Box<Formula<'a>>),
+    /// `|x|`: a string's length, or a number's absolute value.
+    Bars(Box<Formula<'a>>),
     Binary(Op, Box<[Formula<'a>; 2]>),
     /// What is asked of a name.
     Measure(Measure, Box<Formula<'a>>),
     /// `sum`, or with `true`, `total`. `count` is the sum of a measure.
     Sum(Box<Formula<'a>>, bool),
+    /// `min` or `max` of one term, over a case.
+    Extreme(Op, Box<Formula<'a>>),
+    /// A name, and a position among its values.
+    Element(Box<[Formula<'a>; 2]>),
+    /// `prev` of a name.
+    Previous(Box<Formula<'a>>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -226,6 +383,7 @@ pub enum Measure {
     Length,
     Decimals,
     Index,
+    Size,
     Count(CharacterSet),
 }
 
@@ -247,17 +405,38 @@ impl Formula<'_> {
         Form::Binary(operator, Box::new([self, other])).into()
     }
 
+    /// The formulas that this one is made of.
+    pub fn parts(&self) -> &[Self] {
+        match &self.form {
+            Form::Negate(inner)
+            | Form::Abs(inner)
+            | Form::Bars(inner)
+            | Form::Measure(_, inner)
+            | Form::Sum(inner, _)
+            | Form::Extreme(_, inner)
+            | Form::Previous(inner) => std::slice::from_ref(inner),
+            Form::Binary(_, sides) | Form::Element(sides) => &sides[..],
+            Form::Integer(_) | Form::Real(..) | Form::Name(_) | Form::Word(_) => &[],
+        }
+    }
+
+    pub fn parts_mut(&mut self) -> &mut [Self] {
+        match &mut self.form {
+            Form::Negate(inner)
+            | Form::Abs(inner)
+            | Form::Bars(inner)
+            | Form::Measure(_, inner)
+            | Form::Sum(inner, _)
+            | Form::Extreme(_, inner)
+            | Form::Previous(inner) => std::slice::from_mut(inner),
+            Form::Binary(_, sides) | Form::Element(sides) => &mut sides[..],
+            Form::Integer(_) | Form::Real(..) | Form::Name(_) | Form::Word(_) => &mut [],
+        }
+    }
+
     /// Whether `test` holds for this or any formula within it.
     pub fn any(&self, test: &mut impl FnMut(&Self) -> bool) -> bool {
-        test(self)
-            || match &self.form {
-                Form::Negate(inner)
-                | Form::Abs(inner)
-                | Form::Measure(_, inner)
-                | Form::Sum(inner, _) => inner.any(test),
-                Form::Binary(_, sides) => sides.iter().any(|side| side.any(test)),
-                _ => false,
-            }
+        test(self) || self.parts().iter().any(|part| part.any(test))
     }
 
     pub fn has_name(&self) -> bool {

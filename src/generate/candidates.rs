@@ -7,8 +7,9 @@ use super::column_rows::{ColumnRows, Stretch, rows_of};
 use super::draw::{DrawError, DrawState};
 use super::graphs::{self, Needs};
 use super::plan::Column;
+use super::polygons;
 use super::shapes::{self, Profile};
-use crate::grammar::{Collection, Int, Interval, Property, Slot, Step};
+use crate::grammar::{Collection, Int, Interval, Lookup, Property, Question, Slot, Step};
 
 #[derive(Debug)]
 pub struct Candidates {
@@ -85,9 +86,18 @@ impl<'a> DrawState<'a> {
             column.collections.iter().filter_map(|&it| Some((it, column.positions(&it.members)?)))
         };
         let unique = own().filter(|(it, _)| it.property.rise().is_none());
-        match unique.min_by_key(|(it, members)| (!it.property.is_graph(), members.len())) {
-            Some((graph, ends)) if graph.property.is_graph() => {
-                let edges = self.graph_candidates(column, graph, count)?;
+        match unique.min_by_key(|(it, members)| {
+            (!it.property.is_graph(), it.property != Property::Convex, members.len())
+        }) {
+            Some((whole, ends))
+                if whole.property.is_graph() || whole.property == Property::Convex =>
+            {
+                let edges = match whole.property {
+                    Property::Convex => {
+                        self.convex_candidates(whole, ends.iter().map(|&it| &offers[it]), count)?
+                    }
+                    _ => self.graph_candidates(column, whole, count)?,
+                };
                 for (end, member) in ends.into_iter().enumerate() {
                     offers[member].list = None;
                     offers[member]
@@ -153,8 +163,12 @@ impl<'a> DrawState<'a> {
             let below = |end: Int| list.partition_point(|&value| value < end);
             Some(&list[below(range.min)..below(range.max + 1)]).filter(|it| !it.is_empty())
         };
-        let (list, mut drawn) =
-            (self.plan.listed(slot).and_then(within), std::mem::take(&mut self.spare));
+        let is_stored = |it: &(usize, &Lookup)| it.1.question == Question::Has(slot);
+        let is_stored = column.occurrences.iter().any(|it| it.lookups.iter().any(is_stored));
+        let (list, mut drawn) = (
+            self.plan.listed(slot).filter(|_| !is_stored).and_then(within),
+            std::mem::take(&mut self.spare),
+        );
         let range = list.map_or(range, |list| Interval::new(0, list.len() as Int - 1));
         drawn.clear();
         profile.fill(&mut self.random, range, is_size, count, &mut drawn);
@@ -168,6 +182,9 @@ impl<'a> DrawState<'a> {
                 .iter_mut()
                 .zip(self.ends_of_edges(slot, range, count))
                 .for_each(|it| *it.0 = it.1);
+        }
+        if list.is_none() {
+            self.offer_by_value(column, slot, (places, stretches), range, &mut drawn);
         }
         Ok(MemberCandidates { drawn, range, list })
     }
@@ -193,8 +210,7 @@ impl<'a> DrawState<'a> {
         if self.profile.shape(&mut self.random, 2) == 1 {
             return Vec::new();
         }
-        let needs =
-            Needs { is_connected: true, is_simple: false, child_end: None, is_in_order: false };
+        let needs = Needs { is_connected: true, ..Needs::default() };
         let vertices = u64::try_from(range.span() + 1).unwrap_or(u64::MAX);
         let edges = graphs::edges(&mut self.random, self.profile, needs, vertices, count);
         let ends = |end: usize| edges.iter().map(|it| range.min + Int::from(it[end])).collect();
@@ -233,7 +249,8 @@ impl<'a> DrawState<'a> {
         free.iter().zip(fixed).any(|(&free, fixed)| fixed < free / 2)
     }
 
-    /// The profile for one slot. The lines of a `one of` have no size, so all get their turn.
+    /// The profile for one slot. The lines of a `one of` have no size, so all get their turn. So do
+    /// the patterns that a string may match, and the bounds that `min(a)` and `max(a)` set.
     pub fn profile_for(&self, slot: Slot) -> Profile {
         let grammar = self.plan.grammar;
         let is_choice = || {
@@ -241,6 +258,16 @@ impl<'a> DrawState<'a> {
                 .steps
                 .iter()
                 .any(|step| matches!(*step, Step::OneOf { choice, .. } if choice == slot))
+                || self
+                    .plan
+                    .extremes
+                    .iter()
+                    .any(|it| it.0 == slot && !self.plan.sizes.is_size[it.1])
+                || grammar
+                    .fields
+                    .iter()
+                    .filter_map(|it| it.kind.as_text())
+                    .any(|it| it.patterns.iter().any(|it| it.1 == slot))
         };
         match self.profile {
             // Weights of every size make a detour through a dense graph pay.
@@ -262,6 +289,19 @@ impl<'a> DrawState<'a> {
         }
     }
 
+    fn convex_candidates<'m>(
+        &mut self,
+        convex: &Collection,
+        axes: impl Iterator<Item = &'m MemberCandidates<'m>>,
+        count: usize,
+    ) -> Result<Vec<[Int; 2]>, DrawError> {
+        let ends = |list: &[Int]| Interval::ALL.ends_among(list);
+        let ranges: Vec<Interval> = axes.map(|it| it.list.map_or(it.range, ends)).collect();
+        self.work += count as u64;
+        polygons::convex(&mut self.random, [ranges[0], ranges[1]], count)
+            .ok_or(DrawError::Limit(convex.limit))
+    }
+
     fn graph_candidates(
         &mut self,
         column: &Column<'_>,
@@ -273,6 +313,7 @@ impl<'a> DrawState<'a> {
         let needs = Needs {
             is_connected: has(Property::Tree) || has(Property::Connected),
             is_simple: has(Property::Tree) || has(Property::Simple) || has(Property::Distinct),
+            is_acyclic: has(Property::Acyclic),
             child_end: graph.members.iter().position(is_distinct),
             is_in_order: column.occurrences.iter().any(|it| !it.is_steady) && self.random.one_in(2),
         };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::draw::{DrawError, DrawState, MAX_BYTES};
 use super::order::Content;
 use super::plan::Column;
-use crate::grammar::{BlockId, BlockKind, Int, Interval, Repeat};
+use crate::grammar::{BlockId, BlockKind, FILE, Int, Interval, Lookup, Repeat, Rule, Scope, Test};
 
 /// Consecutive values of a column that have the same range.
 #[derive(Clone, Debug)]
@@ -41,6 +41,10 @@ impl ColumnRows {
     pub fn ranges(&self, stretch: &Stretch) -> &[Interval] {
         &self.ranges[stretch.ranges..]
     }
+
+    pub fn ranges_mut(&mut self, stretch: &Stretch) -> &mut [Interval] {
+        &mut self.ranges[stretch.ranges..]
+    }
 }
 
 pub fn rows_of(stretches: &[Stretch]) -> Range<usize> {
@@ -61,7 +65,10 @@ struct Tour<'t, 'a> {
     visit: &'t mut Visit<'t, 'a>,
     /// How many of each slot's values are passed.
     taken: Vec<usize>,
+    /// How many of the column's own rows are passed.
+    own_rows: usize,
     line: u64,
+    root: BlockId,
 }
 
 impl<'a> DrawState<'a> {
@@ -128,7 +135,7 @@ impl<'a> DrawState<'a> {
         visit: &mut Visit<'_, 'a>,
     ) -> Result<(), DrawError> {
         let taken = vec![0; self.values.len()];
-        Tour { state: self, column, visit, taken, line: 0 }.enter(root, 1)
+        Tour { state: self, column, visit, taken, own_rows: 0, line: 0, root }.enter(root, 1)
     }
 }
 
@@ -141,9 +148,28 @@ impl Tour<'_, '_> {
             state.values[slot] = *value.ok_or(DrawError::Limit(state.blamed))?;
             self.taken[slot] += rows;
         }
-        self.line += u64::from(grammar.as_repeat(block).is_none_or(|repeat| !repeat.is_array));
-        (self.visit)(state, block, rows, self.line)?;
-        grammar.children(block).filter(|&child| column.entered[child]).try_for_each(|child| {
+        self.line += u64::from(grammar.as_repeat(block).is_none_or(|repeat| !repeat.is_array()));
+        let (line, occurrence) =
+            (self.line, column.occurrence_in(block).map(|it| &column.occurrences[it]));
+        // A lookup sees the values of the blocks before it.
+        let lookups = occurrence.map_or(&[][..], |it| &it.lookups);
+        let step = lookups.iter().map(|it| it.0).max().unwrap_or(0);
+        self.enter_children(block, 0..step)?;
+        if occurrence.is_some() {
+            self.own_rows += rows;
+        }
+        lookups.iter().for_each(|&(step, lookup)| self.count_stored(block, step, lookup));
+        (self.visit)(self.state, block, rows, line)?;
+        self.enter_children(block, step..usize::MAX)
+    }
+
+    /// Enters the blocks in `block` that start among these steps.
+    fn enter_children(&mut self, block: BlockId, steps: Range<usize>) -> Result<(), DrawError> {
+        let (grammar, column) = (self.state.plan.grammar, self.column);
+        let is_due = |&child: &BlockId| {
+            column.entered[child] && steps.contains(&grammar.blocks[child].steps.start)
+        };
+        grammar.children(block).filter(is_due).try_for_each(|child| {
             match &grammar.blocks[child].kind {
                 BlockKind::Line { choice, number } if self.state.values[*choice] == *number => {
                     self.enter(child, 1)
@@ -152,6 +178,29 @@ impl Tour<'_, '_> {
                 _ => Ok(()),
             }
         })
+    }
+
+    /// Sets how many values a store has by the time of a lookup in `block`.
+    fn count_stored(&mut self, block: BlockId, step: usize, lookup: &Lookup) {
+        let grammar = self.state.plan.grammar;
+        let store = &grammar.stores[lookup.store];
+        // A row's values are taken as it is entered, though the file may have some later.
+        let is_ahead = |rule: &Rule| {
+            matches!(rule.test, Test::Store(index, _) if index == lookup.store)
+                && rule.step > step
+                && grammar.encloses(grammar.block_at(rule.step), block)
+        };
+        let ahead = if lookup.latest.is_some() {
+            0
+        } else {
+            usize::from(grammar.rules.iter().any(is_ahead))
+        };
+        let count = match store.scope {
+            Scope::File if self.root != FILE => self.state.ranges.stores[lookup.store].count(),
+            _ if self.column.is_drawn[store.slot] => self.taken[store.slot].saturating_sub(ahead),
+            _ => self.own_rows.saturating_sub(ahead),
+        };
+        self.state.values[lookup.count] = count as Int;
     }
 
     fn repeat(&mut self, block: BlockId, repeat: &Repeat) -> Result<(), DrawError> {
@@ -163,7 +212,7 @@ impl Tour<'_, '_> {
         };
         let is_one_stretch = !matches!(column.content, Content::Sum(_))
             && column.occurrence_in(block).is_some_and(|it| column.occurrences[it].is_steady)
-            && (repeat.is_array || !column.is_per_line())
+            && (repeat.is_array() || !column.is_per_line())
             && !grammar.children(block).any(|inner| column.entered[inner]);
         if is_one_stretch && count > 0 {
             return self.enter(block, count);

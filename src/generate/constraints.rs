@@ -73,7 +73,9 @@ pub fn mentions_ends(rule: &Rule, test: impl Fn(Slot) -> bool) -> bool {
 
 fn leaves_gaps(test: &Test) -> bool {
     !matches!(test, Test::Compare(comparison) if comparison.relation != Relation::Unequal)
-        || has_part(test, |part| matches!(part, Expr::Binary(Op::Remainder, _)))
+        || has_part(test, |part| {
+            matches!(part, Expr::Binary(Op::Remainder | Op::Gcd, _) | Expr::Holds(_))
+        })
 }
 
 fn has_part(test: &Test, mut is_wanted: impl FnMut(&Expr) -> bool) -> bool {

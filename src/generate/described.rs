@@ -1,7 +1,7 @@
 //! Legal headers and cases for any grammar. The validator checks each before it is given out.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
@@ -11,6 +11,7 @@ use super::retry::{Setback, Unmet, retry};
 use super::shapes::Profile;
 use super::sizes::Scale;
 use super::totals::Total;
+use crate::grammar::Stored;
 use crate::grammar::wording::closing_line;
 use crate::grammar::{Cursor, Ending, FILE, Fault, Grammar, Int, Interval};
 use crate::tape::Detail;
@@ -43,7 +44,8 @@ pub struct Header {
     /// Between cases, with the header's values.
     cursor: Cursor,
     sums: Vec<Int>,
-    copies: HashMap<Int, Vec<u8>>,
+    stores: Vec<Arc<Stored>>,
+    copies: Arc<HashMap<Int, Vec<u8>>>,
     totals: Vec<Total>,
 }
 
@@ -111,6 +113,7 @@ impl<'a> Described<'a> {
         let (count, first) = (grammar.case_count(), grammar.case_steps().start);
         state.start.clone_from(&self.plan.start);
         state.start[count] = state.start[count].intersect(Interval::only(cases.into()));
+        state.ranges.stores = checked.stores().to_vec();
         state.draw(FILE, &state.plan.header)?;
         state.write(&mut Cursor::new(grammar), first - 2, Detail::Text, &mut text)?;
 
@@ -124,8 +127,9 @@ impl<'a> Described<'a> {
             let [allowed, each] = [0, 1].map(|target| state.ranges.slots[constraints.free[target]]);
             totals.push(Total { sum: *sum, allowed, slot: constraints.free[1], each });
         }
-        let (sums, copies) = (checked.sums().to_vec(), state.copies.clone());
-        Ok(Header { text: text.to_vec(), cases, cursor, sums, copies, totals })
+        let (sums, copies) = (checked.sums().to_vec(), Arc::new(std::mem::take(&mut state.copies)));
+        let stores = checked.stores().to_vec();
+        Ok(Header { text: text.to_vec(), cases, cursor, sums, stores, copies, totals })
     }
 
     /// Appends the cases with these numbers, from 0. A serial file needs one workspace for all.
@@ -138,7 +142,7 @@ impl<'a> Described<'a> {
     ) -> Result<(), Unmet> {
         let (Workspace { state, checked }, start) = (space, out.len());
         if cases.start == 0 || !self.is_serial() {
-            checked.rewind(&header.sums);
+            checked.rewind(&header.sums, &header.stores);
         }
         // First tries nearly always pass, and are checked faster all together.
         if !self.is_serial()
@@ -158,7 +162,7 @@ impl<'a> Described<'a> {
                 &self.obstacle,
                 |state, tries| {
                     out.truncate(start);
-                    checked.rewind(&sums);
+                    checked.rewind(&sums, &header.stores);
                     self.draw_case(header, case, tries < FAIR_TRIES, &sums, state)?;
                     self.write_case(state, Detail::Text, out)?;
                     Ok(self.check(header, case..case + 1, checked, out, start)?)
@@ -209,7 +213,8 @@ impl<'a> Described<'a> {
     ) -> Result<(), DrawError> {
         state.values.clone_from(&header.cursor.slots);
         state.start.clone_from(&self.plan.start);
-        state.copies.clone_from(&header.copies);
+        state.header_copies.clone_from(&header.copies);
+        state.ranges.stores.clone_from(&header.stores);
         for total in &header.totals {
             let (used, later) = (sums[total.sum], header.cases - case - 1);
             let range = &mut state.start[total.slot];
@@ -230,7 +235,8 @@ impl<'a> Described<'a> {
         out: &mut Buffer<u8>,
     ) -> Result<(), DrawError> {
         let (grammar, slots) = (self.plan.grammar, std::mem::take(&mut state.values));
-        let mut cursor = Cursor { step: grammar.case_steps().start, slots, line_ends: 1 };
+        let mut cursor =
+            Cursor { step: grammar.case_steps().start, slots, line_ends: 1, spare_line_ends: 0 };
         let written = state.write(&mut cursor, grammar.case_steps().end - 1, detail, out);
         state.values = cursor.slots;
         written

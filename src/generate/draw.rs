@@ -1,5 +1,7 @@
 //! One try at a header or a case: each column in turn, onto a tape.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use super::constraints::Constraints;
@@ -44,6 +46,9 @@ pub struct DrawState<'a> {
     pub ranges: Ranges,
     /// The strings that another must equal, by fingerprint.
     pub copies: HashMap<Int, Vec<u8>>,
+    pub header_copies: Arc<HashMap<Int, Vec<u8>>>,
+    /// Decides which rows have the least and the greatest value.
+    pub salt: [usize; 2],
     /// How many distinct strings of each length there are so far.
     pub lengths: HashMap<Int, u64>,
     /// What the strings of this try are cut from, if they are related.
@@ -74,6 +79,8 @@ impl<'a> DrawState<'a> {
             values: vec![0; plan.start.len()],
             ranges: Ranges::new(plan.start.clone()),
             copies: HashMap::default(),
+            header_copies: Arc::default(),
+            salt: [0; 2],
             lengths: HashMap::default(),
             motif: None,
             other_ends: None,
@@ -88,6 +95,10 @@ impl<'a> DrawState<'a> {
     /// Fills the tape with one row of `root`, which is the file for a header.
     pub fn draw(&mut self, root: BlockId, columns: &'a [Column<'a>]) -> Result<(), DrawError> {
         self.tape.clear();
+        self.copies.clear();
+        if !self.plan.grammar.stores.is_empty() {
+            self.salt = [(); 2].map(|()| self.random.below(1 << 31) as usize);
+        }
         (self.bytes, self.work, self.other_ends) = (0, 0, None);
         self.motif = (self.profile.is_varied() && self.random.one_in(2)).then(Motif::default);
         let mut fields = self.plan.grammar.fields.iter();
@@ -106,12 +117,18 @@ impl<'a> DrawState<'a> {
                 Content::Sum(sum) => self.add_up(root, column, sum)?,
                 Content::Numbers if self.is_lone(root, column) => self.draw_lone(column)?,
                 Content::Numbers => {
-                    self.column_rows(root, column).and_then(|it| self.draw_numbers(column, &it))?
+                    let mut places = self.column_rows(root, column)?;
+                    self.narrow_backward(column, &mut places)?;
+                    self.draw_numbers(column, &places)?;
+                    self.arrange_polygons(column, &places);
                 }
                 Content::Strings(field) => self
                     .column_rows(root, column)
                     .and_then(|it| self.draw_strings(column, field, &it))?,
             }
+            // Rows may have changed places since they were stored.
+            column.stores.iter().for_each(|&it| self.ranges.stores[it] = Arc::default());
+            self.fill_stores(column);
             if column.occurrences[0].block == root {
                 column
                     .members
@@ -142,7 +159,11 @@ impl<'a> DrawState<'a> {
 
     /// The part of `range` that this try draws from.
     pub fn range_to_draw(&mut self, slot: Slot, range: Interval) -> Result<Interval, DrawError> {
-        let range = self.bounded(slot, range)?;
+        // The least or the greatest of some values is drawn as they are.
+        let slot = self.plan.extremes.iter().find(|it| it.0 == slot).map_or(slot, |it| it.1);
+        let usual = Some(range.intersect(self.start[slot]))
+            .filter(|it| !it.is_empty() && !self.plan.extremes.is_empty());
+        let range = self.bounded(slot, usual.unwrap_or(range))?;
         let mut range = self.scale.cut(self.plan.grammar, &self.plan.sizes, slot, range);
         if self.profile == Profile::Zeros(Some(slot)) {
             range.max = range.clamp(range.max / 2);

@@ -6,10 +6,11 @@ use super::shapes::Profile;
 use crate::task::Random;
 
 /// What a graph must be.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Needs {
     pub is_connected: bool,
     pub is_simple: bool,
+    pub is_acyclic: bool,
     /// The end of an edge that no vertex may be twice. A tree's children go there.
     pub child_end: Option<usize>,
     /// Whether a tree's i-th edge leads from an earlier vertex to the i-th, with nothing shuffled.
@@ -43,17 +44,26 @@ pub fn edges(
         // Edges between near vertices leave a long path long.
         let near = 4 + 4 * count as u64 / vertices.max(1);
         let is_local = profile.has_shapes() && profile.shape(random, 3) == 0 && near < vertices / 2;
-        while edges.len() < count && vertices > 0 {
+        while edges.len() < count && vertices > u64::from(needs.is_acyclic) {
             let from = random.below(vertices);
             let step = 1 + random.below(if is_local { near } else { vertices });
             let edge = [
                 from,
                 if is_local && from >= step { from - step } else { (from + step) % vertices },
             ];
-            if !needs.is_simple || (edge[0] != edge[1] && used.insert(ordered(&edge))) {
+            let is_allowed = edge[0] != edge[1] || !(needs.is_simple || needs.is_acyclic);
+            if is_allowed && (!needs.is_simple || used.insert(ordered(&edge))) {
                 edges.push(edge);
             }
         }
+    }
+    if needs.is_acyclic {
+        // Vertices past the tree's keep their labels, so they get a scrambled order instead.
+        let odd = random.below(u64::MAX) | 1;
+        let rank = |&vertex: &u64| {
+            if vertex <= spanning { (0, vertex) } else { (1, vertex.wrapping_mul(odd)) }
+        };
+        edges.iter_mut().for_each(|edge| edge.sort_by_key(rank));
     }
     if needs.is_in_order {
         return edges;
@@ -65,7 +75,8 @@ pub fn edges(
     random.shuffle(&mut labels[usize::from(keeps_first)..]);
     for edge in &mut edges {
         *edge = edge.map(|vertex| labels.get(vertex as usize).copied().unwrap_or(vertex));
-        edge.swap(0, needs.child_end.map_or(random.below(2) as usize, |end| 1 - end));
+        let any = random.below(2) as usize;
+        edge.swap(0, needs.child_end.map_or(if needs.is_acyclic { 0 } else { any }, |end| 1 - end));
     }
     random.shuffle(&mut edges);
     edges

@@ -9,8 +9,8 @@ use super::draw::{DrawError, DrawState};
 use super::plan::{Column, SumPart};
 use super::rising::Rising;
 use super::search::{Row, RowBounds};
-use super::shapes;
 use super::sum_budget::{Share, SumBudget};
+use super::{polygons, shapes};
 use crate::grammar::{Gathered, Int, Interval, Property, Scope};
 
 /// A column on its way from candidates to values.
@@ -20,6 +20,8 @@ struct Fitting<'c, 'a> {
     places: &'c ColumnRows,
     candidates: Candidates,
     risings: Vec<Rising>,
+    /// Whether the candidates are in an order that a limit with `prev` calls for.
+    is_sorted: bool,
     /// By the index of the sum.
     budgets: Vec<Option<SumBudget>>,
     gathered: Vec<Gathered>,
@@ -36,9 +38,19 @@ impl DrawState<'_> {
             return Ok(());
         }
         self.work += places.rows() as u64 / 16;
+        let (mut candidates, risings) =
+            (self.candidates(column, places)?, Rising::all(column, places));
+        let rises = self.sort_for_previous(column, places, &mut candidates);
+        self.offer_extremes(
+            column,
+            places,
+            rises.or(risings.first().map(|_| true)),
+            &mut candidates,
+        );
         let mut fitting = Fitting {
-            candidates: self.candidates(column, places)?,
-            risings: Rising::all(column, places),
+            candidates,
+            risings,
+            is_sorted: rises.is_some(),
             budgets: vec![None; self.plan.grammar.sums.len()],
             gathered: vec![Gathered::default(); column.collections.len()],
             bounds: RowBounds::default(),
@@ -53,6 +65,26 @@ impl DrawState<'_> {
             self.spare = std::mem::replace(&mut self.tape.columns[slot], candidates);
         }
         Ok(())
+    }
+
+    /// Puts the different points of each simple polygon in order.
+    pub fn arrange_polygons(&mut self, column: &Column<'_>, places: &ColumnRows) {
+        let has = |property| column.collections.iter().find(|it| it.property == property);
+        let Some(polygon) = has(Property::Polygon).filter(|_| has(Property::Convex).is_none())
+        else {
+            return;
+        };
+        let Ok([xs, ys]) =
+            self.tape.columns.get_disjoint_mut([polygon.members[0], polygon.members[1]])
+        else {
+            return;
+        };
+        for rows in places.groups(polygon.scope == Scope::Line).map(rows_of) {
+            let mut points: Vec<_> =
+                rows.clone().map(|row| [xs[row] as i64, ys[row] as i64]).collect();
+            polygons::arrange(&mut self.random, &mut points);
+            rows.zip(points).for_each(|(row, [x, y])| (xs[row], ys[row]) = (x.into(), y.into()));
+        }
     }
 }
 
@@ -221,7 +253,8 @@ impl Fitting<'_, '_> {
     fn fit_stretch(&mut self, stretch: &Stretch) -> Result<(), DrawError> {
         let (column, places, mut tuple) = (self.column, self.places, Vec::new());
         let occurrence = &column.occurrences[stretch.occurrence];
-        let is_tied = !self.risings.is_empty() || !occurrence.sum_parts.is_empty();
+        let is_tied =
+            self.is_sorted || !self.risings.is_empty() || !occurrence.sum_parts.is_empty();
         self.state.recall(column, places, stretch);
         for index in stretch.rows.clone() {
             self.bound_row(stretch, index);
@@ -259,6 +292,11 @@ impl Fitting<'_, '_> {
         must.clear();
         fair.clear();
         must.extend(self.risings.iter().map(|it| (column.members[it.member], it.range(row))));
+        if !column.previous.is_empty() {
+            must.extend(
+                column.members.iter().copied().zip(self.places.ranges(stretch).iter().copied()),
+            );
+        }
         let permutations =
             column.collections.iter().filter(|it| it.property == Property::Permutation);
         must.extend(

@@ -4,7 +4,9 @@
 //! count, so by then it is known how many values there are, and what each may be.
 
 use super::constraints::mentions_ends;
-use crate::grammar::{BlockId, Ending, FILE, FieldId, Grammar, Rule, Slot, Step, ValueKind};
+use crate::grammar::{
+    BlockId, BlockKind, Ending, FILE, FieldId, Grammar, Lookup, Rule, Slot, Step, Test, ValueKind,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
@@ -36,7 +38,11 @@ pub fn entries(grammar: &Grammar, rules: &[&Rule]) -> Vec<Entry> {
     let mut entries = Vec::new();
     for (index, step) in grammar.steps.iter().enumerate() {
         if let Step::OneOf { choice, .. } = *step {
-            entries.push(single(index, choice, grammar.block_at(index)));
+            let block = grammar.block_at(index);
+            entries.push(Entry {
+                rank: rank(grammar, index, &[block]),
+                ..single(index, choice, block)
+            });
         }
     }
     if matches!(grammar.ending, Ending::Closing { .. } | Ending::EndOfFile) {
@@ -48,25 +54,84 @@ pub fn entries(grammar: &Grammar, rules: &[&Rule]) -> Vec<Entry> {
     for pair in grammar.collections.iter().flat_map(|collection| collection.members.windows(2)) {
         join(&mut entries, pair[0], pair[1]);
     }
+    for lookup in grammar.lookups() {
+        let place = if lookup.is_extreme() { place_extreme } else { place_source };
+        place(&mut entries, grammar, lookup);
+    }
     entries
+}
+
+/// In a `one of`, every line's single values come before any line's arrays and blocks.
+fn rank(grammar: &Grammar, step: usize, blocks: &[BlockId]) -> (usize, usize) {
+    let is_line = |&block: &BlockId| matches!(grammar.blocks[block].kind, BlockKind::Line { .. });
+    grammar.outward(blocks[0]).filter(is_line).last().map_or((step, 0), |line| {
+        let one_of = (0..step).rfind(|&step| grammar.block_at(step) == grammar.blocks[line].parent);
+        let depth = blocks.iter().map(|&block| grammar.outward(block).count()).max();
+        (one_of.unwrap_or(0), depth.unwrap_or(0))
+    })
+}
+
+/// Puts the values that a lookup reads before those that depend on its answer, or with them.
+fn place_source(entries: &mut Vec<Entry>, grammar: &Grammar, lookup: &Lookup) {
+    let source = grammar.stores[lookup.store].slot;
+    let rules =
+        grammar.rules.iter().map(|rule| rule.test.slots()).filter(|it| it.contains(&lookup.slot));
+    for slot in rules.flatten() {
+        let find = |slot| entries.iter().position(|it| it.members.contains(&slot));
+        let (Some(user), Some(from)) = (find(slot), find(source)) else { continue };
+        if user >= from || !entries[user].blocks.contains(&grammar.slots[lookup.slot].block) {
+            continue;
+        } else if entries[user].blocks == entries[from].blocks {
+            join(entries, slot, source);
+        } else if entries[user].rank == entries[from].rank {
+            // A string has several columns, and they move together.
+            let first = entries[..user]
+                .iter()
+                .rposition(|it| it.blocks != entries[user].blocks)
+                .map_or(0, |it| it + 1);
+            let source_blocks = entries[from].blocks.clone();
+            entries[first..=from].sort_by_key(|it| it.blocks != source_blocks);
+        }
+    }
+}
+
+/// Gives `min(a)` or `max(a)` a column before that of `a`, which then keeps within it.
+fn place_extreme(entries: &mut Vec<Entry>, grammar: &Grammar, lookup: &Lookup) {
+    let (store, slots) =
+        (&grammar.stores[lookup.store], grammar.stores[lookup.store].value.slots());
+    let is_lookup = |rule: &&Rule| matches!(&rule.test, Test::LookUp(it) if it.slot == lookup.slot);
+    let blocks =
+        grammar.rules.iter().filter(is_lookup).map(|it| grammar.block_at(it.step)).collect();
+    let is_term = |it: &Entry| {
+        it.blocks.contains(&store.blocks[0]) && it.members.iter().any(|it| slots.contains(it))
+    };
+    if let Some(at) = entries.iter().position(is_term)
+        && entries.iter().all(|it| it.members != [lookup.slot])
+    {
+        entries.insert(
+            at,
+            Entry {
+                content: Content::Numbers,
+                members: vec![lookup.slot],
+                blocks,
+                rank: entries[at].rank,
+            },
+        );
+    }
 }
 
 fn of_field(grammar: &Grammar, index: FieldId) -> Vec<Entry> {
     let steps: Vec<usize> =
         (0..grammar.steps.len()).filter(|&step| grammar.field_at(step) == Some(index)).collect();
     let blocks: Vec<BlockId> = steps.iter().map(|&step| grammar.block_at(step)).collect();
-    // In a `one of`, every line's single values come before any line's arrays.
-    let rank = grammar.line_around(blocks[0]).map_or((steps[0], 0), |line| {
-        let one_of =
-            (0..steps[0]).rfind(|&step| grammar.block_at(step) == grammar.blocks[line].parent);
-        let depth = blocks.iter().map(|&block| grammar.outward(block).count()).max();
-        (one_of.unwrap_or(0), depth.unwrap_or(0))
-    });
+    let rank = rank(grammar, steps[0], &blocks);
     let entry = |content, members| Entry { content, members, blocks: blocks.clone(), rank };
     let (field, numbers) = (&grammar.fields[index], |slot| entry(Content::Numbers, vec![slot]));
     match &field.kind {
         ValueKind::Text(text) => {
-            let measures = [field.slot].into_iter().chain(text.counts.iter().map(|count| count.1));
+            // Which patterns it matches comes first, so that each gets its turn whatever its lengths.
+            let flags = text.patterns.iter().map(|pattern| pattern.1);
+            let measures = flags.chain([field.slot]).chain(text.counts.iter().map(|count| count.1));
             let characters = entry(Content::Strings(index), text.fingerprint.into_iter().collect());
             measures.map(numbers).chain([characters]).collect()
         }

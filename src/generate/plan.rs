@@ -5,7 +5,7 @@ use super::draw::MAX_BYTES;
 use super::order::{Content, Entry, entries};
 use super::sizes::{Scale, Sizes};
 use crate::grammar::{BlockId, Collection, FILE, Gathered, Grammar, Int, Interval, Rule};
-use crate::grammar::{Scope, Slot, Sum, Test, Text};
+use crate::grammar::{Expr, Lookup, Question, Scope, Slot, Sum, Test, Text};
 
 #[derive(Debug)]
 pub struct Plan<'a> {
@@ -22,6 +22,8 @@ pub struct Plan<'a> {
     pub most_bytes: u64,
     /// For each total over the cases, the sum's index and the rules on it.
     pub totals: Vec<(usize, Constraints<'a>)>,
+    /// The slot of each `min(a)` or `max(a)`, and the slot of its term.
+    pub extremes: Vec<(Slot, Slot)>,
     rules: Vec<&'a Rule>,
 }
 
@@ -38,6 +40,14 @@ pub struct Column<'a> {
     /// Which blocks must be entered to find the occurrences, and which slots are drawn by then.
     pub entered: Vec<bool>,
     pub is_drawn: Vec<bool>,
+    /// The stores that its values go into.
+    pub stores: Vec<usize>,
+    /// Each member whose value in the row before is asked for, and the slot for the answer.
+    pub previous: Vec<(usize, Slot)>,
+    /// The lookups for the least or the greatest of a term that it has a part in.
+    pub extremes: Vec<&'a Lookup>,
+    /// Whether these are strings whose lengths and counts are known for sure only once they are drawn.
+    pub is_measured_again: bool,
 }
 
 /// A block in which a column has values. Only the lines of a `one of` give it several.
@@ -50,6 +60,8 @@ pub struct Occurrence<'a> {
     pub known: Vec<Slot>,
     /// Whether all rows of one repeat have the same range.
     pub is_steady: bool,
+    /// The lookups here whose `count` is known, each with its step.
+    pub lookups: Vec<(usize, &'a Lookup)>,
 }
 
 /// A sum that a column's values take part in.
@@ -76,8 +88,21 @@ impl<'a> Plan<'a> {
         let (header, case, totals) = Default::default();
         let (reads, sizes) = (vec![Vec::new(); grammar.blocks.len()], Sizes::new(grammar));
         let most_bytes = MAX_BYTES;
-        let mut plan =
-            Self { grammar, header, case, start, reads, sizes, scale, most_bytes, totals, rules };
+        let extremes = grammar.lookups().filter(|it| it.is_extreme());
+        let extremes = extremes.map(|it| (it.slot, grammar.stores[it.store].slot)).collect();
+        let mut plan = Self {
+            grammar,
+            header,
+            case,
+            start,
+            reads,
+            sizes,
+            scale,
+            most_bytes,
+            totals,
+            extremes,
+            rules,
+        };
 
         for entry in entries(grammar, &plan.rules) {
             let column = plan.column(&entry);
@@ -111,9 +136,18 @@ impl<'a> Plan<'a> {
 
     fn constraints(&self, block: BlockId, targets: &[Slot]) -> Constraints<'a> {
         let grammar = self.grammar;
+        let is_counted = |lookup: &Lookup| {
+            let source = grammar.stores[lookup.store].slot;
+            grammar.slots[lookup.count].block == block
+                && (targets.contains(&source) || !self.blocks_of(source).is_empty())
+        };
         let is_known = |slot: Slot| match grammar.is_index(slot) {
             true => grammar.encloses(grammar.slots[slot].block, block),
-            false => grammar.outward(block).any(|it| self.reads[it].contains(&slot)),
+            false if targets.contains(&slot) => false,
+            false => {
+                grammar.outward(block).any(|it| self.reads[it].contains(&slot))
+                    || grammar.lookups().any(|it| it.count == slot && is_counted(it))
+            }
         };
         Constraints::new(grammar, &self.rules, block, targets, is_known)
     }
@@ -132,36 +166,61 @@ impl<'a> Plan<'a> {
             (collection.members.len() == 1 && *members == [field.slot])
                 .then_some((text, collection))
         };
+        let measures = self.measures_to_check(*content);
+        let targets = measures.as_deref().unwrap_or(members);
+        let occurrences: Vec<_> =
+            blocks.iter().map(|&block| self.occurrence(block, targets)).collect();
+        let member = |store: usize| members.iter().position(|&it| it == grammar.stores[store].slot);
+        let previous = grammar
+            .lookups()
+            .filter(|it| it.question == Question::Back(Expr::Constant(1)) && it.latest.is_some());
+        let has_term = |it: &&Lookup| {
+            grammar.stores[it.store].value.slots().iter().any(|it| members.contains(it))
+        };
         Column {
             content: *content,
             members: members.clone(),
-            occurrences: blocks.iter().map(|&block| self.occurrence(block, members)).collect(),
             collections: grammar.collections.iter().filter(ends_here).collect(),
             distinct_strings: grammar.collections.iter().find_map(with_these_lengths),
-            entered: self.blocks_to_enter(entry, &is_drawn),
+            entered: self.blocks_to_enter(entry, &occurrences),
+            occurrences,
             is_drawn,
+            stores: (0..grammar.stores.len())
+                .filter(|&it| grammar.stores[it].is_looked_into() && member(it).is_some())
+                .collect(),
+            previous: previous.filter_map(|it| Some((member(it.store)?, it.slot))).collect(),
+            extremes: grammar.lookups().filter(|it| it.is_extreme()).filter(has_term).collect(),
+            is_measured_again: measures.is_some(),
         }
+    }
+
+    /// All slots of a string that a pattern steers or that may be a copy of an earlier one.
+    fn measures_to_check(&self, content: Content) -> Option<Vec<Slot>> {
+        let Content::Strings(field) = content else { return None };
+        let (grammar, field) = (self.grammar, &self.grammar.fields[field]);
+        let text = field.kind.as_text()?;
+        let is_steered = !text.required.is_empty() || !text.patterns.is_empty();
+        let may_be_copy = text.fingerprint.is_some() && !grammar.stores.is_empty();
+        (is_steered || may_be_copy).then(|| field.slots())
     }
 
     fn blocks_to_enter(
         &self,
         Entry { content, blocks, .. }: &Entry,
-        is_drawn: &[bool],
+        occurrences: &[Occurrence<'a>],
     ) -> Vec<bool> {
         let (grammar, mut entered) = (self.grammar, vec![false; self.grammar.blocks.len()]);
-        let terms =
-            if let Content::Sum(sum) = *content { &grammar.sums[sum].terms[..] } else { &[] };
-        let targets = blocks.iter().copied().chain(terms.iter().map(|term| term.0));
-        targets.flat_map(|target| grammar.outward(target)).for_each(|block| entered[block] = true);
-
-        // The other lines of a `one of` take values of the names that they share.
-        let choice =
-            |block| grammar.line_around(block).map(|line| grammar.blocks[line].kind.slots());
-        let is_known = |slot: Slot| is_drawn[slot] || grammar.is_index(slot);
-        if let Some(own) = choice(blocks[0]) {
-            for (block, is_entered) in entered.iter_mut().enumerate() {
-                *is_entered |= choice(block).as_ref() == Some(&own)
-                    && grammar.blocks[block].kind.slots().into_iter().all(is_known);
+        let mut waiting = blocks.clone();
+        if let Content::Sum(sum) = *content {
+            waiting.extend(grammar.sums[sum].terms.iter().map(|term| term.0));
+        }
+        let lookups = occurrences.iter().flat_map(|it| &it.lookups);
+        waiting.extend(lookups.flat_map(|it| self.blocks_of(grammar.stores[it.1.store].slot)));
+        while let Some(block) = waiting.pop() {
+            if !std::mem::replace(&mut entered[block], true) {
+                waiting.push(grammar.blocks[block].parent);
+                // The other lines of a `one of` take values of the names that they share.
+                waiting.extend(self.reads[block].iter().flat_map(|&slot| self.blocks_of(slot)));
             }
         }
         entered
@@ -188,9 +247,17 @@ impl<'a> Plan<'a> {
         known.extend(sum_parts.iter().flat_map(|part| &part.constraints.known));
         let index = grammar.as_repeat(block).map(|repeat| repeat.index);
         let varies = |slot: &Slot| self.reads[block].contains(slot) || index == Some(*slot);
+        let lookups = self.rules.iter().filter_map(|rule| match &rule.test {
+            Test::LookUp(lookup) if own.known.contains(&lookup.count) => Some((rule.step, lookup)),
+            _ => None,
+        });
+        let lookups: Vec<_> = lookups.collect();
+        let grows =
+            |(_, lookup): &(usize, &Lookup)| grammar.stores[lookup.store].blocks.contains(&block);
         Occurrence {
             block,
-            is_steady: !known.iter().any(varies),
+            is_steady: !known.iter().any(varies) && !lookups.iter().any(grows),
+            lookups,
             constraints: own,
             sum_parts,
             known,

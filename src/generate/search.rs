@@ -278,5 +278,6 @@ impl Row<'_, '_> {
             .iter()
             .zip(tuple)
             .for_each(|(&slot, &value)| self.state.tape.columns[slot].push(value));
+        self.state.fill_stores(self.column);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::constraints::mentions_ends;
 use crate::grammar::{Comparison, Expr, Grammar, INFINITY, Int, Interval, Property, Relation};
-use crate::grammar::{Role, Rule, Scope, Slot, Test, ValueKind};
+use crate::grammar::{RepeatKind, Role, Rule, Scope, Slot, Test, ValueKind};
 
 /// What each slot has to do with a file's size.
 #[derive(Debug)]
@@ -59,7 +59,7 @@ impl Sizes {
 
     /// Whether a slot names a place within a length, as a query does, and is no array's value.
     pub fn is_position(&self, grammar: &Grammar, slot: Slot) -> bool {
-        let is_array = grammar.as_repeat(grammar.slots[slot].block).is_some_and(|it| it.is_array);
+        let is_array = grammar.as_repeat(grammar.slots[slot].block).is_some_and(|it| it.is_array());
         !(self.within[slot].is_empty() || is_array || self.is_permutation[slot])
     }
 
@@ -74,6 +74,7 @@ impl Sizes {
 
 fn lengths(grammar: &Grammar) -> impl Iterator<Item = Slot> {
     let repeats = (0..grammar.blocks.len()).filter_map(|block| grammar.as_repeat(block));
+    let repeats = repeats.filter(|it| it.kind != RepeatKind::Branch);
     let is_string =
         |kind: &ValueKind| matches!(kind, ValueKind::Text(text) if text.words.is_none());
     let strings = grammar.fields.iter().filter(move |it| is_string(&it.kind)).map(|it| it.slot);

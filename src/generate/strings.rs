@@ -1,11 +1,15 @@
 //! The characters of strings whose lengths and counts are drawn.
 
 use super::column_rows::{ColumnRows, Stretch};
+use super::constraints::Constraints;
 use super::draw::{DrawError, DrawState};
 use super::hard::Method;
+use super::matching;
 use super::plan::Column;
 use super::shapes::{self, Profile};
-use crate::grammar::{FieldId, Gathered, Int, Interval, Text, ValueKind, fingerprint};
+use crate::grammar::{
+    FieldId, Gathered, Int, Interval, Lookup, Question, Text, ValueKind, fingerprint,
+};
 
 impl<'a> DrawState<'a> {
     /// Whether a length is left for one more string, if the column is the lengths of distinct ones.
@@ -42,15 +46,27 @@ impl<'a> DrawState<'a> {
             {
                 self.recall(column, places, stretch);
                 let only = text.fingerprint.and_then(|_| places.ranges(stretch)[0].single());
-                let (start, copy) = (all.len(), only.and_then(|it| self.copies.get(&it)).cloned());
+                let (start, lookups) = (all.len(), &column.occurrences[stretch.occurrence].lookups);
                 for tries in 0.. {
-                    match &copy {
+                    let print = only.or_else(|| {
+                        lookups
+                            .iter()
+                            .find_map(|&(_, lookup)| self.string_to_copy(text, lookup, tries))
+                    });
+                    match print.and_then(|it| self.copies.get(&it).or(self.header_copies.get(&it)))
+                    {
                         Some(copy) => all.extend(copy),
                         None => {
                             self.draw_string(text, &letters, (field, row), tries == 0, &mut all)
                         }
                     }
-                    if self.keep_if_legal(column, stretch, row, &all[start..], &mut gathered) {
+                    if self.keep_if_legal(
+                        column,
+                        stretch,
+                        (field, row),
+                        &all[start..],
+                        &mut gathered,
+                    ) {
                         break;
                     }
                     self.work += 1 + (all.len() - start) as u64 / 16;
@@ -65,15 +81,56 @@ impl<'a> DrawState<'a> {
         Ok(())
     }
 
-    /// Records a string's fingerprint, if it has one, unless a limit on that is broken.
+    /// The fingerprint of a stored string that this one must equal, or may.
+    fn string_to_copy(&mut self, text: &Text, lookup: &Lookup, tries: usize) -> Option<Int> {
+        let is_wanted = match lookup.question {
+            Question::Has(slot) => Some(slot) == text.fingerprint && self.wants_stored(lookup),
+            _ => tries % 2 == 1,
+        };
+        is_wanted.then(|| self.any_stored(lookup)).flatten()
+    }
+
+    /// Whether a string that may differ from what was drawn of it is legal. If so, records that.
+    fn measure_again(
+        &mut self,
+        constraints: &Constraints<'_>,
+        (field, row): (FieldId, usize),
+        string: &[u8],
+    ) -> bool {
+        let field = &self.plan.grammar.fields[field];
+        let Some(text) = field.kind.as_text() else { return false };
+        let is_kept = string.trim_ascii() == string
+            && text.required.iter().all(|it| it.matches(string))
+            && text.words.as_ref().map_or_else(
+                || text.class.count_in(string) == string.len(),
+                |words| words.iter().any(|it| it.as_bytes() == string),
+            );
+        if !is_kept || field.read(string, &mut self.values).is_err() {
+            return false;
+        }
+        let bounds: Vec<_> =
+            field.slots().into_iter().map(|it| (it, Interval::only(self.values[it]))).collect();
+        let is_legal = self.narrow(constraints, &bounds).is_ok();
+        for (slot, _) in bounds.into_iter().filter(|it| is_legal && Some(it.0) != text.fingerprint)
+        {
+            self.tape.columns[slot][row] = self.values[slot];
+        }
+        is_legal
+    }
+
+    /// Records a string's fingerprint, if it has one, unless a limit on the string is broken.
     fn keep_if_legal(
         &mut self,
         column: &Column<'_>,
         stretch: &Stretch,
-        row: usize,
+        (field, row): (FieldId, usize),
         string: &[u8],
         gathered: &mut [Gathered],
     ) -> bool {
+        let constraints = &column.occurrences[stretch.occurrence].constraints;
+        if column.is_measured_again && !self.measure_again(constraints, (field, row), string) {
+            return false;
+        }
         let &[slot] = &column.members[..] else { return true };
         let print = fingerprint(string);
         let value =
@@ -88,8 +145,9 @@ impl<'a> DrawState<'a> {
                 return false;
             }
         }
-        let constraints = &column.occurrences[stretch.occurrence].constraints;
-        if self.narrow(constraints, &[(slot, Interval::only(print))]).is_err() {
+        if !column.is_measured_again
+            && self.narrow(constraints, &[(slot, Interval::only(print))]).is_err()
+        {
             return false;
         }
         for ((collection, tuple), gathered) in column.collections.iter().zip(&tuples).zip(gathered)
@@ -97,10 +155,11 @@ impl<'a> DrawState<'a> {
             gathered.insert(collection.property, tuple);
         }
         // Only a comparison with a later string leaves another slot free.
-        if constraints.free.len() > 1 {
+        if constraints.free.len() > 1 || !column.stores.is_empty() {
             self.copies.insert(print, string.to_vec());
         }
         self.tape.columns[slot].push(print);
+        self.fill_stores(column);
         true
     }
 
@@ -120,11 +179,20 @@ impl<'a> DrawState<'a> {
             let fitting: Vec<&String> = words.iter().filter(|word| word.len() == len).collect();
             let has_counts = |word: &&String| {
                 counts.clone().all(|(class, count)| class.count_in(word.as_bytes()) == count)
+                    && text
+                        .patterns
+                        .iter()
+                        .all(|(it, slot)| it.matches(word.as_bytes()) == (columns[*slot][row] == 1))
             };
             let exact: Vec<&String> = fitting.iter().copied().filter(has_counts).collect();
             return out.extend(
                 self.random.pick(if exact.is_empty() { &fitting } else { &exact }).bytes(),
             );
+        }
+        let chosen =
+            text.patterns.iter().filter(|(_, slot)| columns[*slot][row] == 1).map(|it| &it.0);
+        if let Some(pattern) = chosen.chain(&text.required).next() {
+            return matching::string(&mut self.random, profile, pattern, letters, len, out);
         }
         if profile == Profile::Against(Method::PolynomialHash)
             && self.colliding_string(field, row, out).is_some()

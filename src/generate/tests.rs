@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use super::*;
 use crate::pipeline::{self};
 use crate::source::Source;
+use crate::testing::plain::CHECKED;
 use crate::testing::{compact_task, example_tasks};
 use crate::validate::Validator;
 
@@ -46,6 +47,31 @@ fn what_is_generated_validates() {
             validate(&task, false, &text)
                 .unwrap_or_else(|error| panic!("{}: {error}\n{text}", task.name));
         }
+    }
+}
+
+/// The files come both from the limit, and from the same description without it.
+#[test]
+fn each_limit_agrees_with_its_plain_checker() {
+    for &(input, small, limit, holds) in CHECKED {
+        let (loose, task) =
+            (compact_task(input, small, ""), compact_task(input, &format!("{small}; {limit}"), ""));
+        let (validator, mut verdicts) = (Validator::new(&task.grammar, false), HashSet::new());
+        for (profile, seed) in
+            PROFILES.into_iter().flat_map(|it| (1..=40).map(move |seed| (it, seed)))
+        {
+            for (from, text) in
+                [&task, &loose].map(|from| legal(from, profile, seed)).iter().enumerate()
+            {
+                let lines: Vec<Vec<&str>> =
+                    text.lines().map(|it| it.split_whitespace().collect()).collect();
+                let is_legal = holds(&lines);
+                assert!(is_legal || from == 1, "{limit} gives\n{text}");
+                assert_eq!(validator.accepts(text.as_bytes()), is_legal, "{limit}\n{text}");
+                verdicts.insert(is_legal);
+            }
+        }
+        assert_eq!(verdicts.len(), 2, "{limit}");
     }
 }
 
@@ -92,6 +118,40 @@ fn tight_limits_are_met_by_construction_at_the_largest_size() {
         ("n; repeat n-1:; >u v", "tree(1..n, u, v); distinct(v)"),
         ("n; repeat n:; >k a[k]", "1 <= k; sum(k) == 2*n; permutation(a)"),
         ("n; repeat n:; >p[4]", "0 <= p; decimals(p) == 3; sum(p) == 1 per line"),
+        ("n; repeat n:; >x y", "1 <= x, y <= 10^9; x == 7 or y == 7"),
+        ("n; repeat n:; >t x y", "1 <= t <= 2; 1 <= x, y <= 10^9; if t == 2 then x == y"),
+        ("n; repeat n:; >x y", "1 <= x, y <= 10^18; gcd(x, y) == 1000"),
+        ("n; a[n]", "1 <= a <= 10^18; prime(a)"),
+        ("n; a[n]", "a <= 1987; prime(a); distinct(a)"),
+        ("n; a[n]", "1 <= a <= 10^9; abs(a - prev(a)) == 1"),
+        ("n; a[n]", "1 <= a <= 2*n; a >= prev(a) + 2"),
+        ("n; a[n]", "1 <= a <= n; a < prev(a)"),
+        ("n; repeat n:; >l r", "1 <= l < r <= 2*n; prev(r) < l"),
+        ("n; a[n]", "1 <= a <= 10^9; a[1] == 5; a[n] == a[2] + 1"),
+        ("n; a[n]", "1 <= a <= 10^9; min(a) == 17; max(a) == 10^8"),
+        ("n; a[n]", "1 <= a <= 10^9; max(a) - min(a) == n; increasing(a)"),
+        ("n; a[n]", "-10^9 <= a <= 10^9; max(abs(a)) == 12345"),
+        ("n; a[n]; b[n]", "1 <= a, b <= n; a < b"),
+        ("n; a[n]; b[n]", "1 <= a <= 10^9; distinct(a); b in a; distinct(b)"),
+        ("n; a[n]; b[n]", "1 <= a, b <= 2*n; distinct(a); distinct(b); disjoint(a, b)"),
+        ("n; a[n]; b[n]", "1 <= a, b <= 5; disjoint(a, b)"),
+        ("n; a[n]; repeat n:; >i x", "1 <= a <= 10^9; x == a[i]"),
+        ("n; repeat n:; >one of:; >>2 y; >>1 x", "1 <= x <= 10^9; y in x"),
+        (
+            "n; s[n]; repeat n:; >u v",
+            "s, u, v matches \"[A-Z][a-z]{0,9}\"; distinct(s); u, v in s; u != v",
+        ),
+        ("n; repeat n:; >s", "s matches \"(AB[0-9]{3}-)+X\"; len(s) <= n"),
+        (
+            "n; repeat n:; >t s",
+            "1 <= t <= 2; len(s) <= 9; if t == 1 then s in [0-9]; if t == 2 then s == \"no\"",
+        ),
+        ("n; s", "s in [()[\\]]; len(s) == 2*n; balanced(s)"),
+        ("n; repeat n:; >u v", "simple(1..25, u, v); acyclic(1..25, u, v)"),
+        ("n; repeat n:; >x y", "0 <= x, y <= 20; polygon(x, y)"),
+        ("n; repeat n:; >x y", "0 <= x, y <= 900; convex(x, y)"),
+        ("n; repeat n:; >x y", "abs(x), abs(y) <= 10^18; convex(x, y)"),
+        ("n; repeat n:; >w[]", "1 <= w <= 9; size(w) == 3"),
     ] {
         let task = compact_task(input, &format!("2 <= n <= 300; {limits}"), "");
         for seed in 1..=4 {
@@ -273,6 +333,14 @@ fn every_legal_input_has_a_chance() {
         (three, digits, "0 <= a <= 7; sorted(a); sum(a) >= 9"),
         (three, digits, "0 <= a <= 7; increasing(a)"),
         (three, digits, "permutation(a)"),
+        (three, digits, "0 <= a <= 4; abs(a - prev(a)) == 1"),
+        (three, digits, "0 <= a <= 3; min(a) < max(a)"),
+        (three, digits, "0 <= a <= 7; prime(a); a[1] != a[3]"),
+        (pairs, digits, "0 <= a, b <= 2; a == 0 or b == 0"),
+        (pairs, digits, "0 <= a, b <= 2; b in a"),
+        (edges, digits, "acyclic(1..3, u, v)"),
+        (edges, digits, "0 <= u, v <= 1; convex(u, v)"),
+        (edges, digits, "0 <= u, v <= 1; polygon(u, v)"),
         (pairs, digits, "0 <= a, b <= 3; sum(a*b) <= 7"),
         (pairs, digits, "1 <= a, b <= 4; sum(a*b) <= 13"),
         (pairs, digits, "0 <= a < b <= 4; distinct(a, b)"),
@@ -288,6 +356,8 @@ fn every_legal_input_has_a_chance() {
             "0 <= x, y <= 3; x < y; sum(x) <= 3",
         ),
         (word, "a,b,c", "s in [a-c]; len(s) == 4; count(s, [a]) <= 2"),
+        (word, "a,b,c", "s matches \"(ab|c)*\"; len(s) == 4"),
+        (word, "(,),x", "s in [()x]; len(s) == 4; balanced(s)"),
         (word, "a,b,c", "s in [a-c]; len(s) == 4; count(s, [ab]) == 2; count(s, [bc]) == 3"),
         (word, "a,b,c", "s in [a-c]; len(s) == 4; count(s, [ab]) <= 3; count(s, [bc]) <= 3"),
         (word, "a,b, ", "s in [ab ]; len(s) == 4"),

@@ -3,7 +3,7 @@
 use super::{
     Block, BlockId, BlockKind, Ending, Expr, FILE, Field, FieldId, Flat, Grammar, Interval,
 };
-use super::{Item, Literal, Op, Repeat, Slot, SlotInfo, Step, Stride, ValueKind};
+use super::{Item, Literal, Op, Repeat, RepeatKind, Slot, SlotInfo, Step, Stride, ValueKind};
 
 impl Grammar {
     pub fn add_slot(&mut self, name: String, block: BlockId, own: Interval) -> Slot {
@@ -35,6 +35,7 @@ impl Default for Builder {
             rules: Vec::new(),
             sums: Vec::new(),
             collections: Vec::new(),
+            stores: Vec::new(),
         };
         Self { grammar, block: FILE }
     }
@@ -90,7 +91,7 @@ impl Builder {
         (block.steps.end, self.block) = (end, block.parent);
     }
 
-    pub fn open_repeat(&mut self, count: Expr, text: &str, is_array: bool) -> BlockId {
+    pub fn open_repeat(&mut self, count: Expr, text: &str, kind: RepeatKind) -> BlockId {
         let block = self.grammar.blocks.len();
         self.push(Step::Repeat(block));
         self.push(Step::Row(block));
@@ -102,7 +103,7 @@ impl Builder {
             text,
             rows,
             index,
-            is_array,
+            kind,
             flat: None,
             may_be_empty: false,
         }))
@@ -162,7 +163,7 @@ impl Builder {
             // This is the repeat's own `rows`, the next slot to be made.
             _ => (Expr::Slot(self.grammar.slots.len()), "cases".to_owned()),
         };
-        self.grammar.cases = self.open_repeat(count, &text, false);
+        self.grammar.cases = self.open_repeat(count, &text, RepeatKind::Lines);
         self.grammar.ending = ending;
     }
 

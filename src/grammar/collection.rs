@@ -1,4 +1,4 @@
-//! Limits on all of a name's values together: distinct, ordered, a permutation or a graph.
+//! Limits on all of a name's values together: distinct, ordered, a permutation, a graph or a polygon.
 
 use foldhash::{HashMap, HashSet};
 
@@ -26,6 +26,8 @@ pub struct Gathered {
     pub greatest: Int,
     keys: HashSet<Int>,
     forest: Forest,
+    /// The pairs of a property that is judged only as a whole.
+    pub pairs: Vec<[Int; 2]>,
 }
 
 impl Gathered {
@@ -36,6 +38,8 @@ impl Gathered {
             Property::Increasing => self.count == 0 || tuple[0] > self.greatest,
             Property::Distinct | Property::Permutation => !self.keys.contains(&key(tuple)),
             Property::Simple => tuple[0] != tuple[1] && !self.keys.contains(&edge_key(tuple)),
+            Property::Polygon | Property::Convex => !self.keys.contains(&key(tuple)),
+            Property::Acyclic => tuple[0] != tuple[1],
             Property::Connected => true,
             Property::Tree => self.forest.root(tuple[0]) != self.forest.root(tuple[1]),
         }
@@ -50,12 +54,52 @@ impl Gathered {
             Property::Simple => tuple[0] != tuple[1] && self.keys.insert(edge_key(tuple)),
             Property::Connected => self.forest.join(tuple[0], tuple[1]) | true,
             Property::Tree => self.forest.join(tuple[0], tuple[1]),
+            Property::Acyclic | Property::Polygon | Property::Convex => self.keep(property, tuple),
         };
         if is_added {
             self.greatest = if self.count == 0 { tuple[0] } else { self.greatest.max(tuple[0]) };
             self.count += 1;
         }
         is_added
+    }
+
+    #[inline(never)]
+    fn keep(&mut self, property: Property, pair: &[Int]) -> bool {
+        let is_added =
+            if property.is_polygon() { self.keys.insert(key(pair)) } else { pair[0] != pair[1] };
+        self.pairs.extend(is_added.then_some([pair[0], pair[1]]));
+        is_added
+    }
+
+    /// A vertex that lies on a cycle of the pairs, as directed edges.
+    pub fn vertex_on_cycle(&self) -> Option<Int> {
+        let mut edges = self.pairs.clone();
+        edges.sort_unstable();
+        let first_from = |vertex: Int| edges.partition_point(|edge| edge[0] < vertex);
+        // For each vertex that was reached, whether it is still on the path.
+        let mut is_open = HashMap::default();
+        for &[root, _] in &edges {
+            let mut path = Vec::new();
+            let mut reached = Some(root);
+            loop {
+                match reached.map(|vertex| (vertex, is_open.get(&vertex))) {
+                    Some((vertex, Some(true))) => return Some(vertex),
+                    Some((vertex, None)) => {
+                        is_open.insert(vertex, true);
+                        path.push((vertex, first_from(vertex)));
+                    }
+                    _ => {}
+                }
+                let Some((vertex, next)) = path.last_mut() else { break };
+                reached = edges.get(*next).filter(|edge| edge[0] == *vertex).map(|edge| edge[1]);
+                *next += 1;
+                if reached.is_none() {
+                    is_open.insert(*vertex, false);
+                    path.pop();
+                }
+            }
+        }
+        None
     }
 
     /// How many of a graph's edges have joined two parts.
@@ -68,6 +112,7 @@ impl Gathered {
         self.keys.shrink_to(2 * self.keys.len());
         self.keys.clear();
         self.forest.clear();
+        self.pairs.clear();
         self.count = 0;
     }
 }

@@ -11,12 +11,14 @@ pub struct Cursor {
     pub slots: Vec<Int>,
     /// The line ends since the last token. The start of the file counts as one.
     pub line_ends: u64,
+    /// How many more of them the text had, when a chunk ended. Only arrays without a length need it.
+    pub spare_line_ends: i64,
 }
 
 impl Cursor {
     /// The start of a file.
     pub fn new(grammar: &Grammar) -> Self {
-        Self { step: 0, slots: vec![0; grammar.slots.len()], line_ends: 1 }
+        Self { step: 0, slots: vec![0; grammar.slots.len()], line_ends: 1, spare_line_ends: 0 }
     }
 
     /// Whether the current line has a token already.
@@ -86,10 +88,8 @@ impl Cursor {
 
     /// The row of each repeat around the step that is due, outermost first, without the case.
     pub fn indexes(&self, grammar: &Grammar) -> impl Iterator<Item = Int> {
-        let blocks = grammar.outward(grammar.block_at(self.step));
-        let repeats = blocks.filter(|&block| block != grammar.cases);
-        let slots: Vec<_> =
-            repeats.filter_map(|block| Some(grammar.as_repeat(block)?.index)).collect();
+        let repeats = grammar.repeats_around(grammar.block_at(self.step));
+        let slots: Vec<_> = repeats.map(|(_, repeat)| repeat.index).collect();
         slots.into_iter().rev().map(|slot| self.slots[slot])
     }
 }

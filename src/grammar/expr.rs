@@ -1,6 +1,6 @@
 //! Integer expressions over slots. Reals are scaled to integers before they get here.
 
-use super::{Int, Interval, Op, Relation};
+use super::{Condition, Int, Interval, Op, Relation};
 
 /// The index of a value that expressions can read: a field, a length, a row number or a sum.
 pub type Slot = usize;
@@ -19,9 +19,14 @@ impl Op {
             Self::Power => a.checked_pow(b.try_into().ok()?),
             Self::Min => Some(a.min(b)),
             Self::Max => Some(a.max(b)),
+            Self::Gcd => Some(gcd(a.checked_abs()?, b.checked_abs()?)),
         }
         .filter(|&result| result != Int::MIN)
     }
+}
+
+fn gcd(a: Int, b: Int) -> Int {
+    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +35,8 @@ pub enum Expr {
     Slot(Slot),
     Abs(Box<Expr>),
     Binary(Op, Box<[Expr; 2]>),
+    /// 1 if the condition holds, and otherwise 0.
+    Holds(Box<Condition>),
     /// The least value that a slot may still take. It has a range, but no value.
     Least(Slot),
     /// As `Least`, for the greatest.
@@ -75,18 +82,38 @@ impl Expr {
         match self {
             Self::Abs(inner) => inner.value(slots)?.checked_abs(),
             Self::Binary(op, sides) => op.apply(sides[0].value(slots)?, sides[1].value(slots)?),
+            Self::Holds(condition) => condition.holds(slots).map(Int::from),
             _ => None,
         }
     }
 
     /// Whether `test` holds for this or any expression within it.
-    pub fn any(&self, test: &mut impl FnMut(&Self) -> bool) -> bool {
+    pub fn any(&self, test: &mut dyn FnMut(&Self) -> bool) -> bool {
         test(self)
             || match self {
                 Self::Abs(inner) => inner.any(test),
                 Self::Binary(_, sides) => sides.iter().any(|side| side.any(test)),
+                Self::Holds(condition) => condition.any(test),
                 _ => false,
             }
+    }
+
+    /// Whether it reads the least or the greatest value that a slot may take.
+    pub fn has_ends(&self) -> bool {
+        self.any(&mut |part| matches!(part, Self::Least(_) | Self::Most(_)))
+    }
+
+    /// The same, with other slots in the place of some.
+    pub fn renamed(&self, rename: &dyn Fn(Slot) -> Slot) -> Self {
+        match self {
+            Self::Constant(value) => Self::Constant(*value),
+            Self::Slot(slot) => Self::Slot(rename(*slot)),
+            Self::Least(slot) => Self::Least(rename(*slot)),
+            Self::Most(slot) => Self::Most(rename(*slot)),
+            Self::Abs(inner) => inner.renamed(rename).abs(),
+            Self::Binary(op, sides) => sides[0].renamed(rename).with(*op, sides[1].renamed(rename)),
+            Self::Holds(it) => Self::Holds(Box::new(it.map(&|part| part.renamed(rename)))),
+        }
     }
 
     /// The slots that it reads, with repeats.
@@ -127,6 +154,18 @@ impl Relation {
             Self::AtLeast => Self::AtMost,
             Self::Above => Self::Below,
             Self::Equal | Self::Unequal => self,
+        }
+    }
+
+    /// The relation that holds just where this one does not.
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Below => Self::AtLeast,
+            Self::AtMost => Self::Above,
+            Self::Equal => Self::Unequal,
+            Self::Unequal => Self::Equal,
+            Self::AtLeast => Self::Below,
+            Self::Above => Self::AtMost,
         }
     }
 

@@ -30,7 +30,13 @@ impl Grammar {
         for collection in 0..self.collections.len() {
             self.tie_collection(collection, &own);
         }
-        self.narrow_ranges()
+        self.narrow_ranges()?;
+        let before = self.rules.len();
+        self.tie_to_ranges();
+        if self.rules.len() == before && self.stores.is_empty() {
+            return Ok(());
+        }
+        self.own_ranges().and_then(|_| self.narrow_ranges())
     }
 
     /// Adds a rule that is checked after `step`.
@@ -40,8 +46,16 @@ impl Grammar {
             slots.push(self.sums[sum].slot);
         }
         let sums = || self.sums.iter().filter(|sum| slots.contains(&sum.slot));
-        let is_ordered =
-            sums().count() > 0 || matches!(test, Test::Insert(_) | Test::CloseCollection(_));
+        let is_ordered = sums().count() > 0
+            || slots.iter().any(|&slot| self.is_looked_up(slot))
+            || matches!(
+                test,
+                Test::Insert(_)
+                    | Test::CloseCollection(_)
+                    | Test::Store(..)
+                    | Test::LookUp(_)
+                    | Test::CloseStore(_)
+            );
         let is_about_count = sums().any(|sum| sum.scope == Scope::File)
             || (!slots.is_empty() && slots.iter().all(|&slot| slot == self.case_count()));
         let role = if is_ordered { Role::Ordered } else { Role::Local };
@@ -132,7 +146,7 @@ impl Grammar {
         let (terms, name) = (self.sums[sum].terms.clone(), self.slots[slot].name.clone());
         for (first, term) in &terms {
             let is_home = |&block: &BlockId| match scope == Scope::Line {
-                true => self.as_repeat(block).is_none_or(|repeat| !repeat.is_array),
+                true => self.as_repeat(block).is_none_or(|repeat| !repeat.is_array()),
                 false => block == self.slots[slot].block,
             };
             let home = self.outward(*first).find(is_home).unwrap_or(FILE);
@@ -204,8 +218,15 @@ impl Grammar {
             return match property {
                 Property::Tree => self.imply(home, limit, count, Equal, spanning),
                 Property::Connected => self.imply(home, limit, count, AtLeast, spanning),
+                Property::Acyclic => {
+                    let has_two = spanning.with(Op::Min, number(1)).with(Op::Max, number(0));
+                    self.imply(home, limit, count.with(Op::Min, number(1)), AtMost, has_two)
+                }
                 _ => self.imply(home, limit, count, AtMost, pairs(spanning + number(1))),
             };
+        }
+        if property.is_polygon() {
+            self.imply(home, limit, count.clone(), AtLeast, number(3));
         }
         let all = members.iter().fold(number(1), |all, &member| all * self.choices(member));
         self.imply(home, limit, count.clone(), AtMost, all);

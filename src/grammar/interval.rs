@@ -52,6 +52,23 @@ impl Interval {
         self.min <= value && value <= self.max
     }
 
+    /// The least interval with all of these sorted values that it has.
+    pub fn ends_among(self, values: &[Int]) -> Self {
+        let from = values.partition_point(|&value| value < self.min);
+        let left = &values[from..values.partition_point(|&value| value <= self.max).max(from)];
+        left.first().zip(left.last()).map_or(Self::EMPTY, |(&min, &max)| Self::new(min, max))
+    }
+
+    /// The greatest common divisors of one of its values and one of `other`.
+    pub fn gcd(self, other: Self) -> Self {
+        let (a, b) = (self.abs(), other.abs());
+        match a.single().zip(b.single()).and_then(|(a, b)| super::Op::Gcd.apply(a, b)) {
+            Some(only) => Self::only(only),
+            None if a.min > 0 && b.min > 0 => Self::new(1, a.max.min(b.max)),
+            None => Self::new(0, a.max.max(b.max)),
+        }
+    }
+
     /// How far `max` is above `min`.
     pub fn span(self) -> Int {
         self.max.saturating_sub(self.min)

@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
-use super::{Comparison, Expr, INFINITY, Int, Relation, Slot, Test};
+use super::{Comparison, Condition, Expr, INFINITY, Int, Pattern, Relation, Slot, Test};
 use crate::text::lexer::{Flaw, MAX_STRING, MAX_TOKEN, parse_integer};
 
 /// An index into [`Grammar::fields`](super::Grammar::fields).
@@ -60,6 +60,10 @@ impl ValueKind {
     pub fn is_integer(&self) -> bool {
         matches!(self, Self::Integer)
     }
+
+    pub fn as_text(&self) -> Option<&Text> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
 }
 
 /// A string, and the slots for what limits ask about it.
@@ -70,9 +74,13 @@ pub struct Text {
     pub class: Class,
     /// The words that all its limits allow, if any lists words.
     pub words: Option<Vec<String>>,
+    /// What it must match in any case. Its regular expressions are joined into one.
+    pub required: Vec<Pattern>,
     pub fingerprint: Option<Slot>,
     /// Each holds how many of its characters are in a class.
     pub counts: Vec<(Class, Slot)>,
+    /// Each holds 1 if the string matches a pattern, and otherwise 0.
+    pub patterns: Vec<(Pattern, Slot)>,
 }
 
 impl Text {
@@ -88,6 +96,10 @@ impl Text {
             lengths.dedup();
             tests.push(Test::Among(length, lengths));
         }
+        tests.extend(
+            self.required.iter().flat_map(|it| it.lengths(&self.class, length).into_tests()),
+        );
+        tests.extend(self.implied_by_patterns(length).into_tests());
         // Classes that share no character share the length.
         let (mut taken, mut apart) = (Vec::new(), None::<Expr>);
         for (class, slot) in &self.counts {
@@ -119,6 +131,24 @@ impl Text {
         tests.extend(apart.map(|sum| compare(sum, relation, Expr::Slot(length))));
         tests
     }
+
+    fn implied_by_patterns(&self, length: Slot) -> Condition {
+        let is = |slot: Slot, value: Int| Condition::equals(Expr::Slot(slot), value);
+        let patterns = self.patterns.iter();
+        let Some(words) = self.words.as_ref().filter(|_| !self.patterns.is_empty()) else {
+            let lengths = |(pattern, flag): &(Pattern, Slot)| {
+                Condition::Any(vec![is(*flag, 0), pattern.lengths(&self.class, length)])
+            };
+            return Condition::All(patterns.map(lengths).collect());
+        };
+        let mut kinds = Vec::new();
+        for word in words {
+            let flags = patterns.clone().map(|it| is(it.1, it.0.matches(word.as_bytes()).into()));
+            let kind = Condition::All(flags.chain([is(length, word.len() as Int)]).collect());
+            kinds.extend((!kinds.contains(&kind)).then_some(kind));
+        }
+        Condition::Any(kinds)
+    }
 }
 
 impl Field {
@@ -129,7 +159,8 @@ impl Field {
             ValueKind::Integer | ValueKind::WideInteger => {}
             ValueKind::Real { decimals, .. } => slots.push(*decimals),
             ValueKind::Text(text) => {
-                slots.extend(text.counts.iter().map(|it| it.1).chain(text.fingerprint))
+                slots.extend(text.patterns.iter().map(|it| it.1));
+                slots.extend(text.counts.iter().map(|it| it.1).chain(text.fingerprint));
             }
         }
         slots
@@ -155,6 +186,9 @@ impl Field {
                 string.fingerprint.iter().for_each(|&slot| slots[slot] = fingerprint(text));
                 for (class, slot) in &string.counts {
                     slots[*slot] = class.count_in(text) as Int;
+                }
+                for (pattern, slot) in &string.patterns {
+                    slots[*slot] = pattern.matches(text).into();
                 }
                 text.len() as Int
             }
@@ -207,6 +241,11 @@ impl Default for Class {
 impl Class {
     pub fn of(test: impl Fn(u8) -> bool) -> Self {
         Self(Box::new(std::array::from_fn(|byte| byte < 128 && test(byte as u8))))
+    }
+
+    /// The characters that are in both.
+    pub fn and(&self, other: &Self) -> Self {
+        Self::of(|byte| self.contains(byte) && other.contains(byte))
     }
 
     #[inline(always)]

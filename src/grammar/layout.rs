@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Collection, Expr, Field, FieldId, Int, Interval, Item, Literal, Rule, ValueKind};
-use super::{Slot, Sum, Text};
+use super::{Lookup, Slot, Store, Sum, Test, Text};
 use crate::text::edge::Unit;
 
 /// An index into [`Grammar::blocks`].
@@ -33,6 +33,7 @@ pub struct Grammar {
     pub rules: Vec<Rule>,
     pub sums: Vec<Sum>,
     pub collections: Vec<Collection>,
+    pub stores: Vec<Store>,
 }
 
 /// One instruction for reading or writing a file. Each leads to the next unless it says otherwise.
@@ -47,6 +48,13 @@ pub enum Step {
     Item {
         item: Item,
         joint: Option<u8>,
+    },
+    /// Looks ahead for how many rows of `width` tokens the line has, up to its end or to `stop`.
+    /// The file does not write this field.
+    Size {
+        field: FieldId,
+        width: usize,
+        stop: Option<Literal>,
     },
     LineEnd,
     /// Works out how many rows this block has.
@@ -94,7 +102,16 @@ impl BlockKind {
     }
 }
 
-/// An array, a `repeat` or the cases.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RepeatKind {
+    /// A `repeat`, or the cases.
+    Lines,
+    Array,
+    /// The block of an `if` or an `else`, which has one row or none.
+    Branch,
+}
+
+/// A block that comes as often as its count says.
 #[derive(Clone, Debug)]
 pub struct Repeat {
     pub count: Expr,
@@ -104,10 +121,16 @@ pub struct Repeat {
     pub rows: Slot,
     /// Holds the number of the current row, from 1.
     pub index: Slot,
-    pub is_array: bool,
+    pub kind: RepeatKind,
     pub flat: Option<Flat>,
     /// Whether a row has only further repeats, and so may be nothing at all.
     pub may_be_empty: bool,
+}
+
+impl Repeat {
+    pub fn is_array(&self) -> bool {
+        self.kind == RepeatKind::Array
+    }
 }
 
 /// A row that is always the same number of tokens, so that many can be passed at once.
@@ -172,6 +195,37 @@ impl Grammar {
         if let BlockKind::Repeat(repeat) = &self.blocks[block].kind { Some(repeat) } else { None }
     }
 
+    /// The arrays and `repeat`s around `block` and itself, from the inside out to its case.
+    pub fn repeats_around(&self, block: BlockId) -> impl Iterator<Item = (BlockId, &Repeat)> {
+        let blocks = self.outward(block).filter(|&it| it != self.cases);
+        let repeats = blocks.filter_map(|it| Some((it, self.as_repeat(it)?)));
+        repeats.filter(|(_, repeat)| repeat.kind != RepeatKind::Branch)
+    }
+
+    pub fn lookups(&self) -> impl Iterator<Item = &Lookup> {
+        self.rules.iter().filter_map(|rule| match &rule.test {
+            Test::LookUp(lookup) => Some(lookup),
+            _ => None,
+        })
+    }
+
+    /// Whether a slot holds a store's answer.
+    pub fn is_looked_up(&self, slot: Slot) -> bool {
+        !self.stores.is_empty() && self.lookups().any(|lookup| lookup.slot == slot)
+    }
+
+    /// Whether the file has an array whose length only its line tells.
+    pub fn has_lists(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Size { .. }))
+    }
+
+    /// Whether the layout has an `if`.
+    pub fn has_branches(&self) -> bool {
+        (0..self.blocks.len())
+            .filter_map(|it| self.as_repeat(it))
+            .any(|it| it.kind == RepeatKind::Branch)
+    }
+
     pub fn block_at(&self, step: usize) -> BlockId {
         self.step_blocks[step]
     }
@@ -193,9 +247,9 @@ impl Grammar {
     /// The field that a step reads, if it reads one.
     pub fn field_at(&self, step: usize) -> Option<FieldId> {
         match self.steps[step] {
-            Step::Integer { field, .. } | Step::Item { item: Item::Field(field), .. } => {
-                Some(field)
-            }
+            Step::Integer { field, .. }
+            | Step::Size { field, .. }
+            | Step::Item { item: Item::Field(field), .. } => Some(field),
             _ => None,
         }
     }
@@ -260,15 +314,22 @@ impl Grammar {
             ValueKind::Text(_) => Unit::String,
             _ => Unit::Number,
         };
-        self.fields.iter().map(unit).max().unwrap_or(Unit::Number)
+        let least = if self.has_lists() { Unit::Line } else { Unit::Number };
+        self.fields.iter().map(unit).fold(least, Unit::max)
     }
 
     /// Whether a walk often needs the text of tokens, and not just their values.
     pub fn needs_text(&self) -> bool {
         let before_closing = &self.steps[..self.blocks[self.cases].steps.end];
-        before_closing.iter().any(|step| matches!(step, Step::Item { .. }))
+        before_closing.iter().any(|step| matches!(step, Step::Item { .. } | Step::Size { .. }))
             || matches!(&self.ending, Ending::Closing { words, needs_line }
                 if *needs_line || words.iter().any(|word| word.number.is_none()))
+    }
+
+    /// The string of which a slot holds something other than its length.
+    pub fn string_in(&self, slot: Slot) -> Option<&Field> {
+        let is_in = |it: &&Field| it.kind.as_text().is_some() && it.slots()[1..].contains(&slot);
+        self.fields.iter().find(is_in)
     }
 
     /// The string that a slot is the fingerprint of.

@@ -1,6 +1,6 @@
 //! Limits, as the rules that check them.
 
-use super::{BlockId, Class, Comparison, Expr, Int, Interval, Slot};
+use super::{BlockId, Class, Comparison, Expr, Int, Interval, Lookup, Pattern, Slot};
 
 /// An index into [`Grammar::limits`](super::Grammar::limits).
 pub type LimitId = usize;
@@ -35,6 +35,8 @@ pub enum Test {
     Characters(Class),
     /// The step's string is one of these.
     Words(Vec<String>),
+    /// The step's string matches this.
+    Matches(Pattern),
     /// Adds a term to the sum with this index.
     Add(usize, Expr),
     /// Puts that sum in its slot, and starts it afresh.
@@ -43,6 +45,11 @@ pub enum Test {
     Insert(usize),
     /// Checks that collection as a whole, and empties it.
     CloseCollection(usize),
+    /// Adds a value to the store with this index.
+    Store(usize, Expr),
+    LookUp(Lookup),
+    /// Empties that store.
+    CloseStore(usize),
 }
 
 impl Test {
@@ -58,6 +65,7 @@ impl Test {
         match self {
             Self::Compare(comparison) => comparison.slots(),
             Self::Among(slot, _) => vec![*slot],
+            Self::LookUp(lookup) => lookup.slots(),
             _ => Vec::new(),
         }
     }

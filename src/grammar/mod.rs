@@ -9,29 +9,38 @@ mod builder;
 mod collection;
 #[cfg(feature = "cli")]
 pub mod compile;
+mod condition;
 mod cursor;
 mod expr;
 mod implied;
+mod implied_by_stores;
 mod interval;
 mod item;
 mod layout;
 mod limits;
 mod narrow;
 pub mod output;
+mod pattern;
+pub mod polygon;
+mod store;
 mod walk;
 pub mod wording;
 
 pub use builder::Builder;
 pub use collection::{Collection, Gathered};
+pub use condition::{Condition, NumberSet};
 pub use cursor::Cursor;
 pub use expr::{Comparison, Expr, Slot};
 pub use interval::{INFINITY, Int, Interval};
 pub use item::{Class, Field, FieldId, Item, Literal, Text, ValueKind, fingerprint};
 pub use layout::{
-    Block, BlockId, BlockKind, Ending, FILE, Flat, Grammar, Repeat, SlotInfo, Step, Stride,
+    Block, BlockId, BlockKind, Ending, FILE, Flat, Grammar, Repeat, RepeatKind, SlotInfo, Step,
+    Stride,
 };
 pub use limits::{LimitId, Role, Rule, Scope, Sum, Test};
 pub use narrow::{Ranges, System};
+pub use pattern::{Automaton, BRACKETS, Pattern};
+pub use store::{Lookup, Question, Store, Stored};
 pub use walk::{Fault, Stop, Tokens, Visitor, Walk};
 
 pub use crate::operators::{Op, Property, Relation};

@@ -1,9 +1,13 @@
 //! The words for a place in a grammar, and for a token that does not belong there.
 
-use super::{Cursor, Ending, Grammar, Int, Interval, Item, Literal, Repeat, Step, ValueKind};
+use super::{
+    Cursor, Ending, Grammar, Int, Interval, Item, Literal, Repeat, RepeatKind, Step, ValueKind,
+};
 use crate::text::edge::END_MARK;
 use crate::text::lexer::{Flaw, MAX_NUMBER, MAX_TOKEN};
 use crate::text::quote::{brief, counted, visible};
+
+pub const LONG_LINE: &str = "this line is too long for an array without a length";
 
 /// The line that ends the file, or nothing.
 pub fn closing_line(grammar: &Grammar) -> String {
@@ -49,8 +53,12 @@ pub fn number(value: Int, scale: u32) -> String {
 }
 
 pub fn bad_count(repeat: &Repeat, count: Option<Int>) -> String {
-    let (what, text) =
-        (if repeat.is_array { "length" } else { "count" }, visible(repeat.text.as_bytes()));
+    let text = visible(repeat.text.as_bytes());
+    let what = match repeat.kind {
+        RepeatKind::Lines => "count",
+        RepeatKind::Array => "length",
+        RepeatKind::Branch => "condition",
+    };
     match count {
         Some(count) => format!("the {what} {text} = {count} is below 0"),
         None => format!("the {what} {text} cannot be computed: it overflows or divides by 0"),

@@ -1,7 +1,7 @@
 //! How a problem's input and output are written.
 
 use crate::grammar::output::{Answer, Argument, Arguments, Output};
-use crate::grammar::{Builder, Ending, Expr, Grammar, Literal, Step};
+use crate::grammar::{Builder, Ending, Expr, Grammar, Literal, RepeatKind, Step};
 
 /// The numbers that make up one case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,7 +89,7 @@ impl Format {
             Shape::List(item) => {
                 let name = format!("the {item} count");
                 let length = line(&mut builder, &name);
-                builder.open_repeat(Expr::Slot(length), &name, true);
+                builder.open_repeat(Expr::Slot(length), &name, RepeatKind::Array);
                 let items = builder.read_integer(item);
                 builder.close_repeat();
                 Arguments::List(items)

@@ -231,6 +231,7 @@ impl Replay<'_> {
                 let string = &self.old.strings[index][self.characters_taken[index]..][..old];
                 self.can_grow(old, new)?;
                 let out = &mut self.new.strings[index];
+                let start = out.len();
                 if self.resize.cycles {
                     out.extend(string.iter().cycle().take(new));
                 } else {
@@ -238,6 +239,14 @@ impl Replay<'_> {
                     out.extend(both.flat_map(|(&it, copies)| repeat_n(it, copies)));
                 }
                 self.characters_taken[index] += old;
+                // An `if` may depend on what it says.
+                if grammar.has_branches() {
+                    grammar.fields[index].read(string, &mut self.before).ok()?;
+                    is_kept
+                        .then(|| grammar.fields[index].read(&out[start..], &mut self.after))
+                        .transpose()
+                        .ok()?;
+                }
             }
         }
         Some(())

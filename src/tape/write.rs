@@ -50,6 +50,7 @@ impl Tape {
             grammar,
             columns,
             strings: self.strings.iter().map(Vec::as_slice).collect(),
+            has_branches: grammar.has_branches(),
             detail,
             out,
         };
@@ -76,6 +77,8 @@ struct Writer<'a> {
     grammar: &'a Grammar,
     columns: Vec<&'a [Int]>,
     strings: Vec<&'a [u8]>,
+    /// Whether the layout may depend on what a string says.
+    has_branches: bool,
     detail: Detail,
     out: &'a mut Buffer<u8>,
 }
@@ -98,6 +101,7 @@ impl Writer<'_> {
                 self.out.extend(&[joint.unwrap_or(b' ')]);
                 cursor.line_ends = 0;
             }
+            Step::Size { field, .. } => self.next(grammar.fields[field].slot, cursor).map(drop)?,
             Step::LineEnd => {
                 self.out.truncate(self.out.len() - usize::from(cursor.is_inside_line()));
                 self.out.extend(b"\n");
@@ -157,7 +161,13 @@ impl Writer<'_> {
                 (needed..wanted).for_each(|_| self.out.extend(b"0"));
                 cursor.slots[decimals] = needed.max(wanted) as Int;
             }
-            ValueKind::Text(_) => self.out.extend(self.strings[index].split_off(..value as usize)?),
+            ValueKind::Text(_) => {
+                let string = self.strings[index].split_off(..value as usize)?;
+                self.out.extend(string);
+                if self.has_branches {
+                    field.read(string, &mut cursor.slots).ok()?;
+                }
+            }
         }
         self.out.extend(&[joint.unwrap_or(b' ')]);
         cursor.line_ends = 0;

@@ -84,6 +84,8 @@ pub use {described::*, function::Function};
 
 #[cfg(feature = "cli")]
 mod function;
+#[cfg(feature = "cli")]
+pub mod plain;
 
 #[cfg(feature = "cli")]
 mod described {
@@ -132,6 +134,9 @@ mod described {
         texts.extend(
             ODD.iter().map(|(input, limits)| (input.to_string(), compact(input, limits, ""))),
         );
+        texts.extend(super::plain::CHECKED.iter().map(|(input, small, limit, _)| {
+            (format!("{input}: {limit}"), compact(input, &format!("{small}; {limit}"), ""))
+        }));
         texts
     }
 

@@ -2,8 +2,8 @@
 
 use super::Validator;
 use crate::grammar::{
-    Comparison, Expr, Fault, LimitId, Property, Relation, Rule, Slot, Test, ValueKind, Walk,
-    wording,
+    Comparison, Expr, Fault, LimitId, Pattern, Property, Question, Relation, Rule, Slot, Stored,
+    Test, ValueKind, Walk, wording,
 };
 use crate::text::quote::{brief, visible};
 
@@ -14,10 +14,16 @@ fn show(walk: &Walk<'_>, slot: Slot) -> String {
     let (name, value) =
         (&grammar.slots[slot].name, wording::number(cursor.slots[slot], grammar.slots[slot].scale));
     let Some(field) = field.filter(|field| field.slots().contains(&slot)) else {
-        return if grammar.fingerprinted(slot).is_some() {
-            format!("the earlier {name}")
-        } else {
-            format!("{name} = {value}")
+        let lookup = grammar.lookups().find(|it| it.slot == slot);
+        let source = lookup.map_or(slot, |it| grammar.stores[it.store].slot);
+        return match lookup.map(|it| &it.question) {
+            Some(Question::Least | Question::Greatest)
+                if cursor.slots[slot].abs() == Stored::NO_LEAST =>
+            {
+                format!("{name} of no values")
+            }
+            _ if grammar.string_in(source).is_some() => format!("the earlier {name}"),
+            _ => format!("{name} = {value}"),
         };
     };
     let subject = wording::subject(grammar, cursor);
@@ -29,6 +35,35 @@ fn show(walk: &Walk<'_>, slot: Slot) -> String {
         }
         _ => format!("{subject} = {value}"),
     }
+}
+
+/// The words for a rule that only asks whether a value has come before. For any other rule,
+/// replaces the `slots` that would mean nothing to a reader.
+fn describe_lookup(
+    walk: &Walk<'_>,
+    comparison: &Comparison,
+    slots: &mut Vec<Slot>,
+) -> Option<String> {
+    let (grammar, values) = (walk.grammar, &walk.cursor.slots);
+    for lookup in grammar.lookups() {
+        slots.retain(|&slot| slot != lookup.count);
+        let (Question::Has(asked), Some(at)) =
+            (&lookup.question, slots.iter().position(|&it| it == lookup.slot))
+        else {
+            continue;
+        };
+        if comparison.left == Expr::Slot(lookup.slot) {
+            let name = &grammar.slots[grammar.stores[lookup.store].slot].name;
+            let verb = if values[lookup.slot] == 1 { "is also" } else { "is not" };
+            return Some(format!("{} {verb} among the values of {name}", show(walk, *asked)));
+        }
+        slots[at] = *asked;
+    }
+    let is_alone = slots.iter().all(|&slot| grammar.is_index(slot));
+    slots.retain(|&slot| {
+        is_alone || !matches!(comparison.left, Expr::Holds(_)) || !grammar.is_index(slot)
+    });
+    None
 }
 
 impl Validator<'_> {
@@ -78,7 +113,7 @@ impl Validator<'_> {
                 let flaw = match collection.property {
                     Property::Sorted => "is below the value before it",
                     Property::Increasing => "is not above the value before it",
-                    Property::Tree | Property::Simple
+                    Property::Tree | Property::Simple | Property::Acyclic
                         if slots[collection.members[0]] == slots[collection.members[1]] =>
                     {
                         "is a loop"
@@ -86,8 +121,23 @@ impl Validator<'_> {
                     Property::Tree => "closes a cycle",
                     _ => "is there twice",
                 };
-                let edge = if collection.property.is_graph() { "the edge " } else { "" };
+                let edge = match collection.property {
+                    property if property.is_graph() => "the edge ",
+                    property if property.is_polygon() => "the point ",
+                    _ => "",
+                };
                 format!("{edge}{} {flaw}", values.join(", "))
+            }
+            Test::Matches(pattern) => {
+                let flaw = if *pattern == Pattern::Balanced {
+                    "is not balanced"
+                } else {
+                    "does not match"
+                };
+                format!("{} = {} {flaw}", subject(), brief(walk.value_text()))
+            }
+            Test::Store(..) => {
+                "a value cannot be computed: it overflows or divides by 0".to_owned()
             }
             Test::Add(..) => {
                 "a term of the sum cannot be computed: it overflows or divides by 0".to_owned()
@@ -113,10 +163,13 @@ impl Validator<'_> {
             .map_or(Vec::new(), |field| grammar.fields[field].slots());
         let is_sum = |slot: &Slot| grammar.sums.iter().any(|sum| sum.slot == *slot);
         let mut slots = comparison.slots();
+        if let Some(what) = describe_lookup(walk, comparison, &mut slots) {
+            return what;
+        }
         slots.sort_by_key(|slot| (!own.contains(slot), !is_sum(slot), *slot));
         slots.dedup();
         let slot = slots[0];
-        let bound = comparison.bound_on(slot).filter(|_| grammar.fingerprinted(slot).is_none());
+        let bound = comparison.bound_on(slot).filter(|_| grammar.string_in(slot).is_none());
         if let Some((relation, bound)) = bound
             && let Some(value) = bound.value(values)
         {
@@ -134,7 +187,8 @@ impl Validator<'_> {
             };
             return format!("{} {verb} {bound}", show(walk, slot));
         }
-        let shown: Vec<String> = slots.iter().map(|&slot| show(walk, slot)).collect();
+        let mut shown: Vec<String> = slots.iter().map(|&slot| show(walk, slot)).collect();
+        shown.dedup();
         let others = if shown.len() > 1 {
             format!(" with {}", shown[1..].join(", "))
         } else {

@@ -12,12 +12,13 @@ mod spacing;
 mod tests;
 
 use std::ops::ControlFlow::Continue;
+use std::sync::Arc;
 
 use crate::cpu::Cpu;
 use crate::grammar::{
     Comparison, Cursor, Expr, Fault, Grammar, Int, Interval, Relation, Role, Rule,
 };
-use crate::grammar::{Gathered, Slot, Stop, Test, Tokens, Walk};
+use crate::grammar::{Gathered, Slot, Stop, Stored, Test, Tokens, Walk};
 use crate::pipeline::{Batch, Error, Options, Skim, Trailing, stream};
 use crate::source::Source;
 use crate::text::{TokenColumn, scan};
@@ -41,9 +42,15 @@ impl CheckState {
         &self.history.sums
     }
 
-    /// Goes back to the start of a case, at which the sums were these.
-    pub fn rewind(&mut self, sums: &[Int]) {
+    /// What each store holds. Between cases, that is the header's values.
+    pub fn stores(&self) -> &[Arc<Stored>] {
+        &self.history.stores
+    }
+
+    /// Goes back to the start of a case, at which the sums and the stores were these.
+    pub fn rewind(&mut self, sums: &[Int], stores: &[Arc<Stored>]) {
         self.history.sums.copy_from_slice(sums);
+        self.history.stores.clone_from_slice(stores);
         self.history.seen.iter_mut().for_each(Gathered::clear);
     }
 }
@@ -146,6 +153,7 @@ impl<'a> Validator<'a> {
                 let text = walk.value_text();
                 words.iter().any(|word| word.as_bytes() == text)
             }
+            Test::Matches(pattern) => pattern.matches(walk.value_text()),
             test => holds(test, &walk.cursor.slots),
         };
         let broken = self.local[walk.cursor.step].iter().find(|rule| !is_kept(rule));

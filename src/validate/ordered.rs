@@ -1,20 +1,24 @@
-//! The limits that need earlier values: sums and collections.
+//! The limits that need earlier values: sums, collections and stores.
+
+use std::sync::Arc;
 
 use super::complaint::ANY_COUNT;
 use super::{Validator, holds};
 use crate::grammar::{
     BlockId, Collection, Expr, Fault, Flat, Gathered, Int, Interval, Property, Rule, Scope,
 };
-use crate::grammar::{Grammar, Slot, Stop, Test, Visitor, Walk, wording};
+use crate::grammar::{Grammar, Slot, Stop, Stored, Test, Visitor, Walk, polygon, wording};
 use crate::pipeline::Skim;
 use crate::text::NO_NUMBER;
 use crate::text::quote::counted;
 
-/// The open sums and collections.
+/// The open sums, collections and stores.
 #[derive(Debug)]
 pub struct History {
     pub sums: Vec<Int>,
     pub seen: Vec<Gathered>,
+    /// Those of the header are shared by the threads that draw cases.
+    pub stores: Vec<Arc<Stored>>,
 }
 
 impl History {
@@ -22,6 +26,7 @@ impl History {
         Self {
             sums: vec![0; grammar.sums.len()],
             seen: vec![Gathered::default(); grammar.collections.len()],
+            stores: vec![Arc::default(); grammar.stores.len()],
         }
     }
 }
@@ -56,7 +61,7 @@ impl<'a> Ordered<'a> {
 
     #[inline(never)]
     fn apply(&mut self, rule: &Rule, walk: &mut Walk<'_>) -> Result<(), Box<Fault>> {
-        let (validator, History { sums, seen }) = (self.validator, &mut *self.history);
+        let (validator, History { sums, seen, stores }) = (self.validator, &mut *self.history);
         let (grammar, slots) = (validator.grammar, &mut walk.cursor.slots);
         let is_kept = match rule.test {
             Test::Add(index, ref term) => {
@@ -96,6 +101,20 @@ impl<'a> Ordered<'a> {
                 seen[index].clear();
                 return flaw.map_or(Ok(()), |flaw| Err(validator.fault(walk, rule.limit, flaw)));
             }
+            Test::Store(index, ref value) => {
+                let (store, stored) = (&grammar.stores[index], Arc::make_mut(&mut stores[index]));
+                value.value(slots).map(|value| stored.push(store, store.depth, value)).is_some()
+            }
+            Test::LookUp(ref lookup) => {
+                let stored = &stores[lookup.store];
+                slots[lookup.count] = stored.count() as Int;
+                slots[lookup.slot] = stored.answer(&lookup.question, slots);
+                true
+            }
+            Test::CloseStore(index) => {
+                Arc::make_mut(&mut stores[index]).clear();
+                true
+            }
             ref test => holds(test, slots),
         };
         if is_kept { Ok(()) } else { Err(validator.complain(walk, rule)) }
@@ -121,6 +140,12 @@ impl<'a> Ordered<'a> {
                 };
                 rows.map_while(|row| add(value(row, at)?)).count()
             }
+            Test::Store(index, Expr::Slot(slot)) => {
+                let (store, stored) =
+                    (&grammar.stores[index], Arc::make_mut(&mut self.history.stores[index]));
+                let values = rows.map_while(|row| value(row, place(slot)?));
+                values.map(|value| stored.push(store, store.depth, value)).count()
+            }
             Test::Insert(index) => {
                 let (Collection { property, members, .. }, seen) =
                     (&grammar.collections[index], &mut self.history.seen[index]);
@@ -143,6 +168,9 @@ impl<'a> Ordered<'a> {
 
 fn flaw_in_whole(collection: &Collection, seen: &Gathered, slots: &[Int]) -> Option<String> {
     let (count, joins) = (seen.count, seen.joins() as Int);
+    if collection.property.is_polygon() {
+        return flaw_in_polygon(collection.property, &seen.pairs);
+    }
     let Some([first, last]) = &collection.vertices else {
         let is_flawed = collection.property == Property::Permutation
             && count > 0
@@ -158,6 +186,9 @@ fn flaw_in_whole(collection: &Collection, seen: &Gathered, slots: &[Int]) -> Opt
         );
     };
     match collection.property {
+        Property::Acyclic => {
+            seen.vertex_on_cycle().map(|it| format!("the edges lead from {it} back to {it}"))
+        }
         Property::Tree if spanning < 0 => Some("a tree needs a vertex".to_owned()),
         Property::Tree | Property::Connected if joins < spanning => Some(format!(
             "the graph of {} falls into {} parts",
@@ -165,6 +196,15 @@ fn flaw_in_whole(collection: &Collection, seen: &Gathered, slots: &[Int]) -> Opt
             (spanning - joins).saturating_add(1)
         )),
         _ => None,
+    }
+}
+
+fn flaw_in_polygon(property: Property, pairs: &[[Int; 2]]) -> Option<String> {
+    let points = pairs.iter().map(|&[x, y]| Some([x.try_into().ok()?, y.try_into().ok()?]));
+    match points.collect::<Option<Vec<_>>>() {
+        Some(points) if property == Property::Convex => polygon::flaw_in_convex(&points),
+        Some(points) => polygon::flaw_in_simple(&points),
+        None => Some("the polygon cannot be checked: a coordinate has over 64 bits".to_owned()),
     }
 }
 

@@ -5,7 +5,9 @@ use super::layout::{BlockId, Field, LayoutEntry, LayoutItem, Length, Looping};
 use super::names::Names;
 use super::words::{WordKind, integer};
 use crate::description::Op::{Add, Multiply, Power, Subtract};
-use crate::description::{Atom, CasesEnd, Form, Formula, InputBlock, InputEntry, InputItem};
+use crate::description::{
+    Alternative, Atom, CasesEnd, Form, Formula, InputBlock, InputEntry, InputItem,
+};
 use crate::description::{SourcePlace, TokenPart, WrittenWord};
 
 pub struct Draft<'a> {
@@ -39,7 +41,7 @@ impl<'a> Draft<'a> {
                 let lines = lines.into_iter().map(|(key, fields)| {
                     let key = InputItem::Token(vec![part(Atom::Word(literal(&key)), None)]);
                     let values = fields.map(|field| self.token(field));
-                    [key].into_iter().chain(values).collect::<Vec<_>>().into()
+                    Alternative::from([key].into_iter().chain(values).collect::<Vec<_>>()).into()
                 });
                 InputEntry::OneOf(lines.collect())
             }

@@ -2,7 +2,7 @@
 
 use super::outline::MAX_DEPTH;
 use super::scanner::{Scanner, is_name_part};
-use crate::description::{Form, Formula, Measure, Op, Property, Result, SourcePlace, suggest};
+use crate::description::{Form, Formula, Measure, Op, Property, Result, SourcePlace, nearest};
 
 /// The most numbers and names in one expression.
 const MAX_TERMS: usize = 256;
@@ -10,8 +10,13 @@ const MAX_TERMS: usize = 256;
 /// The remedy for a bound that no number can hold.
 pub const AS_DIGITS: &str = "read a longer number as digits, with x in [0-9] and len(x) <= 100";
 
-const FUNCTIONS: [&str; 9] =
-    ["min", "max", "abs", "len", "decimals", "index", "sum", "total", "count"];
+const FUNCTIONS: [&str; 12] = [
+    "min", "max", "abs", "gcd", "len", "size", "decimals", "index", "prev", "sum", "total", "count",
+];
+/// With the properties, the functions that are limits by themselves.
+const PREDICATES: [&str; 3] = ["prime", "balanced", "disjoint"];
+const THIN_SPACE: &str = "\\,";
+const RAISED_DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
 
 pub fn parse<'a>(scanner: &mut Scanner<'a>) -> Result<Formula<'a>> {
     Parser { scanner, depth: 0, terms: 0 }.sum()
@@ -47,10 +52,13 @@ impl<'a> Parser<'_, 'a> {
     fn chain(
         &mut self,
         ops: &[(&str, Op)],
+        commands: &[(&str, Op)],
         operand: fn(&mut Self) -> Result<Formula<'a>>,
     ) -> Result<Formula<'a>> {
         let mut left = operand(self)?;
-        while let Some(op) = self.scanner.eat_any(ops) {
+        while let Some(op) =
+            self.scanner.eat_any(ops).or_else(|| self.scanner.eat_command(commands))
+        {
             let right = operand(self)?;
             left = self.binary(left, op, right);
         }
@@ -58,7 +66,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn sum(&mut self) -> Result<Formula<'a>> {
-        self.chain(&[("+", Op::Add), ("-", Op::Subtract), ("−", Op::Subtract)], Self::product)
+        self.chain(&[("+", Op::Add), ("-", Op::Subtract), ("−", Op::Subtract)], &[], Self::product)
     }
 
     fn product(&mut self) -> Result<Formula<'a>> {
@@ -71,11 +79,12 @@ impl<'a> Parser<'_, 'a> {
             ("/", Divide),
             ("%", Remainder),
         ];
-        self.chain(&ops, Self::signed)
+        self.chain(&ops, &[("times", Multiply), ("cdot", Multiply)], Self::signed)
     }
 
     /// Every way into a deeper formula passes here.
     fn signed(&mut self) -> Result<Formula<'a>> {
+        while self.scanner.eat(THIN_SPACE) {}
         let place = self.scanner.place();
         (self.depth, self.terms) = (self.depth + 1, self.terms + 1);
         if self.depth > MAX_DEPTH {
@@ -93,25 +102,40 @@ impl<'a> Parser<'_, 'a> {
             None => self.power(),
         };
         self.depth -= 1;
+        while self.scanner.eat(THIN_SPACE) {}
         formula
     }
 
     fn power(&mut self) -> Result<Formula<'a>> {
         let base = self.atom()?;
-        let (place, text) = (self.scanner.place(), base.text);
-        if self.scanner.eat("**") || self.scanner.rest().starts_with(|c| "⁰¹²³⁴⁵⁶⁷⁸⁹⁻".contains(c))
-        {
-            return Err(place.mistake(format!("write a power with ^, as in {text}^9")));
-        } else if self.scanner.eat("^{") {
-            let exponent = self.scanner.run(|c| c != '}');
-            return Err(base
-                .place
-                .mistake(format!("no braces in a power; write {text}^{exponent}")));
+        let place = self.scanner.place();
+        let exponent = if self.scanner.eat("**") {
+            return Err(place.mistake(format!("write a power with ^, as in {}^9", base.text)));
+        } else if self.scanner.rest().starts_with(|c| c == '⁻' || RAISED_DIGITS.contains(&c)) {
+            self.raised_number()?
         } else if !self.scanner.eat("^") {
             return Ok(base);
-        }
-        let exponent = self.signed()?;
+        } else if self.scanner.eat("{") {
+            let exponent = self.sum()?;
+            self.scanner.expect("}").map(|()| exponent)?
+        } else {
+            self.signed()?
+        };
         Ok(self.binary(base, Op::Power, exponent))
+    }
+
+    /// The exponent of `10⁵` or `10⁻⁶`. It has no text, since it would not parse without its base.
+    fn raised_number(&mut self) -> Result<Formula<'a>> {
+        let (place, is_negative) = (self.scanner.place(), self.scanner.eat("⁻"));
+        let digits = self.scanner.run(|c| RAISED_DIGITS.contains(&c)).chars();
+        let digits: Vec<_> =
+            digits.filter_map(|c| RAISED_DIGITS.iter().position(|&it| it == c)).collect();
+        if !(1..=3).contains(&digits.len()) {
+            return Err(place.mistake("expected an exponent of up to three digits, as in 10^9"));
+        }
+        let made = |form| Formula { place, text: "", form };
+        let value = made(Form::Integer(digits.iter().fold(0, |all, &it| all * 10 + it as i128)));
+        Ok(if is_negative { made(Form::Negate(Box::new(value))) } else { value })
     }
 
     fn atom(&mut self) -> Result<Formula<'a>> {
@@ -119,7 +143,9 @@ impl<'a> Parser<'_, 'a> {
         let form = if self.scanner.eat("(") {
             let inner = self.sum()?;
             if self.scanner.rest().starts_with(',') {
-                return Err(place.mistake("pairs cannot be compared; for two different points write abs(x-a) + abs(y-b) > 0"));
+                return Err(place.mistake(
+                    "pairs cannot be compared; for two different points write x != a or y != b",
+                ));
             }
             self.scanner.expect(")")?;
             match inner.form {
@@ -128,10 +154,9 @@ impl<'a> Parser<'_, 'a> {
                 form => form,
             }
         } else if self.scanner.eat("|") {
-            let inner = self.scanner.run(|c| c != '|');
-            return Err(place.mistake(format!(
-                "write len({inner}) for a length, or abs({inner}) for a number"
-            )));
+            let inner = self.sum()?;
+            self.scanner.expect("|")?;
+            Form::Bars(Box::new(inner))
         } else if let Some(word) = self.scanner.quoted()? {
             Form::Word(word)
         } else if self.scanner.rest().starts_with(|c: char| c.is_ascii_digit()) {
@@ -145,53 +170,57 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn after_name(&mut self, place: SourcePlace<'a>, name: &'a str) -> Result<Form<'a>> {
-        if self.scanner.raw().starts_with(['[', '{']) {
-            let name = name.trim_end_matches('_');
-            return Err(place.mistake(format!(
-                "write {name} alone: the name of an array means each of its values"
-            )));
+        if name.ends_with('_') && self.scanner.raw().starts_with('{') {
+            let subscript = self.scanner.raw().find('}');
+            self.scanner
+                .take(subscript.ok_or_else(|| place.mistake("this is never closed; add }"))? + 1);
+            return Ok(Form::Name(self.scanner.since(place)));
+        } else if self.scanner.raw().starts_with('[') {
+            let array = self.made(place, Form::Name(name));
+            self.scanner.take(1);
+            let position = self.sum()?;
+            if !self.scanner.eat("]") || self.scanner.raw().starts_with('[') {
+                return Err(place.mistake(format!(
+                    "write {name} alone for each of its values, or {name}[i] for the one at i"
+                )));
+            }
+            return Ok(Form::Element(Box::new([array, position])));
         } else if !self.scanner.eat("(") {
             return Ok(Form::Name(name));
         }
         let measure = |parser: &mut Self, measure| {
             Ok(Form::Measure(measure, Box::new(only_name(parser.sum()?)?)))
         };
-        let predicates = Property::SPELLINGS.map(|it| it.0);
+        let predicates = Property::SPELLINGS.iter().map(|it| it.0).chain(PREDICATES);
         let form = match name {
             "abs" => Form::Abs(Box::new(self.sum()?)),
             "sum" | "total" => Form::Sum(Box::new(self.sum()?), name == "total"),
             "len" => measure(self, Measure::Length)?,
             "decimals" => measure(self, Measure::Decimals)?,
             "index" => measure(self, Measure::Index)?,
+            "size" => measure(self, Measure::Size)?,
+            "prev" => Form::Previous(Box::new(only_name(self.sum()?)?)),
             "count" => {
                 let string = Box::new(only_name(self.sum()?)?);
                 self.scanner.expect(",")?;
                 let each = Form::Measure(Measure::Count(self.scanner.class()?), string);
                 Form::Sum(Box::new(self.made(place, each)), false)
             }
-            "min" | "max" => {
-                let mut all = self.sum()?;
-                if !self.scanner.rest().starts_with(',') {
-                    return Err(place.mistake(format!(
-                        "{name} takes two values or more; to limit each of {0}, write {0} alone",
-                        all.text
-                    )));
-                }
-                while self.scanner.eat(",") {
-                    let next = self.sum()?;
-                    all = self.binary(all, if name == "min" { Op::Min } else { Op::Max }, next);
-                }
-                all.form
-            }
-            _ if predicates.contains(&name) => {
+            "min" => self.fold(place, Op::Min)?,
+            "max" => self.fold(place, Op::Max)?,
+            "gcd" => self.fold(place, Op::Gcd)?,
+            _ if predicates.clone().any(|it| it == name) => {
                 return Err(place.mistake(format!(
                     "{name}(...) is a limit by itself; give it a line of its own"
                 )));
             }
             _ => {
-                let advice = suggest(name, FUNCTIONS.into_iter().chain(predicates));
+                let known: Vec<_> = FUNCTIONS.into_iter().chain(predicates).collect();
+                let guess = nearest(name, &known).map(|it| format!("did you mean {it}? "));
                 return Err(place.mistake(format!(
-                    "unknown function {name}; {advice} (to multiply, write {name}*(...))"
+                    "unknown function {name}; {}(to multiply, write {name}*(...)); the functions are {}",
+                    guess.unwrap_or_default(),
+                    known.join(", ")
                 )));
             }
         };
@@ -204,10 +233,33 @@ impl<'a> Parser<'_, 'a> {
         Ok(form)
     }
 
+    /// The arguments of `min`, `max` or `gcd`.
+    fn fold(&mut self, place: SourcePlace<'a>, op: Op) -> Result<Form<'a>> {
+        let mut all = self.sum()?;
+        match (self.scanner.rest().starts_with(','), op) {
+            (true, _) => {}
+            (false, Op::Gcd) => return Err(place.mistake("gcd takes two values or more")),
+            (false, _) => return Ok(Form::Extreme(op, Box::new(all))),
+        }
+        while self.scanner.eat(",") {
+            let next = self.sum()?;
+            all = self.binary(all, op, next);
+        }
+        Ok(all.form)
+    }
+
     fn number(&mut self) -> Result<Form<'a>> {
         let (place, rest) = (self.scanner.place(), self.scanner.rest());
         let digits_from = |at: usize| rest[at..].bytes().take_while(u8::is_ascii_digit).count();
-        let whole = digits_from(0);
+        let mut whole = digits_from(0);
+        // LaTeX parts thousands by a thin space: `50\,000`.
+        let may_be_grouped = whole <= 3;
+        while may_be_grouped
+            && rest[whole..].starts_with(THIN_SPACE)
+            && digits_from(whole + THIN_SPACE.len()) == 3
+        {
+            whole += THIN_SPACE.len() + 3;
+        }
         let decimals = if rest[whole..].starts_with('.') { digits_from(whole + 1) } else { 0 };
         let plain = whole + decimals + usize::from(decimals > 0);
         let mark = match rest.as_bytes()[plain..] {
@@ -230,7 +282,7 @@ impl<'a> Parser<'_, 'a> {
             );
         }
         let exact = || {
-            let digits: i128 = text[..plain].replace('.', "").parse().ok()?;
+            let digits: i128 = text[..plain].replace(['.', '\\', ','], "").parse().ok()?;
             let written: i32 = if mark > 0 { text[plain + 1..].parse().ok()? } else { 0 };
             let shift = written.checked_sub(decimals as i32)?;
             let power = i128::checked_pow(10, shift.unsigned_abs())?;

@@ -1,11 +1,11 @@
 //! The `input` section.
 
-use super::formula;
 use super::outline::{MAX_DEPTH, Node};
 use super::scanner::Scanner;
+use super::{claim, formula};
 use crate::description::{
-    Atom, CasesEnd, InputBlock, InputEntry, InputItem, JOINTS, Result, SourceLine, TokenPart,
-    WrittenWord,
+    Alternative, Atom, CasesEnd, Constraint, InputBlock, InputEntry, InputItem, JOINTS, Result,
+    SourceLine, TokenPart, WrittenWord,
 };
 use crate::text::lexer::MAX_TOKEN;
 
@@ -21,7 +21,7 @@ pub fn parse<'a>(section: &Node<'a>) -> Result<InputBlock<'a>> {
         let advice = "the cases come last; indent this line if it is part of a case";
         return Err(late.place.mistake(advice));
     }
-    header.iter().map(entry).chain(rest.iter().map(cases)).collect()
+    entries(header)?.into_iter().map(Ok).chain(rest.iter().map(cases)).collect()
 }
 
 fn block_under<'n, 'a>(node: &'n Node<'a>) -> Result<&'n [Node<'a>]> {
@@ -65,11 +65,28 @@ fn literal(scanner: &mut Scanner<'_>) -> Result<Option<WrittenWord>> {
 }
 
 fn body<'a>(node: &Node<'a>) -> Result<InputBlock<'a>> {
-    block_under(node)?.iter().map(entry).collect()
+    entries(block_under(node)?)
+}
+
+fn entries<'a>(nodes: &[Node<'a>]) -> Result<InputBlock<'a>> {
+    let mut block: InputBlock<'a> = Vec::new();
+    for node in nodes {
+        let line = entry(node)?;
+        let follows_if = block.last().is_some_and(|it| matches!(it.content, InputEntry::If { .. }));
+        if matches!(line.content, InputEntry::Else(_)) && !follows_if {
+            return Err(node
+                .place
+                .mistake("\"else\" goes after the block of an \"if\", as far indented"));
+        }
+        block.push(line);
+    }
+    Ok(block)
 }
 
 fn entry<'a>(node: &Node<'a>) -> Result<SourceLine<'a, InputEntry<'a>>> {
     let (mut scanner, mut ahead) = (Scanner::new(node.place), Scanner::new(node.place));
+    // On any other line, `if` and `else` are names.
+    let is_heading = !node.children.is_empty();
     let entry = if scanner.eat_word("cases") {
         return Err(node
             .place
@@ -79,6 +96,17 @@ fn entry<'a>(node: &Node<'a>) -> Result<SourceLine<'a, InputEntry<'a>>> {
     } else if scanner.eat_word("blank") {
         scanner.finish("\"blank\" is a line by itself, and cannot be a name")?;
         node.leaf().map(|_| InputEntry::Blank)?
+    } else if is_heading && scanner.eat_word("if") {
+        let (place, claim) = (scanner.place(), claim::condition(&mut scanner)?);
+        let condition = Constraint { place, text: scanner.since(place), claim, is_per_line: false };
+        end_of_heading(&mut scanner)?;
+        InputEntry::If { condition, body: body(node)? }
+    } else if is_heading && scanner.eat_word("else") {
+        if !scanner.rest().starts_with(':') {
+            return Err(scanner.unexpected("write \"else:\", with any further \"if\" under it"));
+        }
+        end_of_heading(&mut scanner)?;
+        InputEntry::Else(body(node)?)
     } else if ahead.eat_word("one")
         && ahead.eat_word("of")
         && (!node.children.is_empty() || ahead.rest().starts_with(':'))
@@ -124,27 +152,41 @@ fn repeat<'a>(scanner: &mut Scanner<'a>, node: &Node<'a>) -> Result<InputEntry<'
 }
 
 /// A line of a `one of`.
-fn alternative<'a>(node: &Node<'a>) -> Result<SourceLine<'a, Vec<InputItem<'a>>>> {
+fn alternative<'a>(node: &Node<'a>) -> Result<SourceLine<'a, Alternative<'a>>> {
     let (mut scanner, mut ahead) = (Scanner::new(node.place), Scanner::new(node.place));
     if literal(&mut ahead)?.is_none() || ahead.raw().starts_with(JOINTS) {
         return Err(node.place.mistake(FIRST_WORDS));
     }
-    Ok(node.line(line(&mut scanner, node)?, scanner))
+    let items = items(&mut scanner, 0)?;
+    let body = match scanner.is_at_last_colon() && scanner.eat(":") {
+        true => body(node)?,
+        false => end_of_line(&scanner, node).map(|()| Vec::new())?,
+    };
+    Ok(node.line(Alternative { items, body }, scanner))
 }
 
 fn line<'a>(scanner: &mut Scanner<'a>, node: &Node<'a>) -> Result<Vec<InputItem<'a>>> {
     let items = items(scanner, 0)?;
-    scanner.finish("expected a name, a number or a quoted word")?;
-    node.leaf().map(|_| items)
+    end_of_line(scanner, node).map(|()| items)
 }
 
-/// Reads items up to the end of the line or a closing bracket.
+fn end_of_line(scanner: &Scanner<'_>, node: &Node<'_>) -> Result<()> {
+    if scanner.is_at_last_colon() {
+        return Err(node.place.mistake(
+            "a block starts with \"repeat n:\", \"one of:\", \"if n > 0:\" or \"cases t:\"",
+        ));
+    }
+    scanner.finish("expected a name, a number or a quoted word")?;
+    node.leaf().map(drop)
+}
+
+/// Reads items up to the end of the line, a colon that ends it, or a closing bracket.
 fn items<'a>(scanner: &mut Scanner<'a>, depth: usize) -> Result<Vec<InputItem<'a>>> {
     if depth > MAX_DEPTH {
         return Err(scanner.place().mistake("over 32 levels of brackets, the most for a line"));
     }
     let mut items = vec![item(scanner, depth)?];
-    while !scanner.is_done() && !scanner.rest().starts_with(')') {
+    while !scanner.is_done() && !scanner.rest().starts_with(')') && !scanner.is_at_last_colon() {
         if !scanner.raw().starts_with(char::is_whitespace) {
             return Err(scanner.unexpected(
                 "items are separated by a space, and single values joined by one of - / : , ;",
@@ -172,6 +214,9 @@ fn item<'a>(scanner: &mut Scanner<'a>, depth: usize) -> Result<InputItem<'a>> {
     if !scanner.eat("[") {
         return Err(scanner.unexpected("expected a length, as in (x y)[n]"));
     }
+    if scanner.eat("]") {
+        return Ok(InputItem::List(place, repeated));
+    }
     let length = formula::parse(scanner)?;
     scanner.expect("]")?;
     if scanner.rest().starts_with('[') {
@@ -184,7 +229,7 @@ fn item<'a>(scanner: &mut Scanner<'a>, depth: usize) -> Result<InputItem<'a>> {
 
 /// Reads a name or a literal, or several that are joined.
 fn token<'a>(scanner: &mut Scanner<'a>) -> Result<Vec<TokenPart<'a>>> {
-    let (start, mut parts) = (scanner.place(), Vec::new());
+    let mut parts = Vec::new();
     loop {
         let place = scanner.place();
         let advice = "expected a name, a number or a quoted word; write a[n] for n values";
@@ -193,15 +238,12 @@ fn token<'a>(scanner: &mut Scanner<'a>) -> Result<Vec<TokenPart<'a>>> {
             None => Atom::Word(literal(scanner)?.ok_or_else(|| scanner.unexpected(advice))?),
         };
         let joint = scanner.raw().chars().next().filter(|next| JOINTS.contains(next));
+        let joint = joint.filter(|_| !scanner.is_at_last_colon());
         parts.push(TokenPart { place, atom, joint });
         let Some(mark) = joint else { return Ok(parts) };
         let place = scanner.place();
         scanner.take(1);
-        if scanner.is_done() && mark == ':' {
-            return Err(
-                start.mistake("a block starts with \"repeat n:\", \"one of:\" or \"cases t:\"")
-            );
-        } else if scanner.is_done() || scanner.raw().starts_with(char::is_whitespace) {
+        if scanner.is_done() || scanner.raw().starts_with(char::is_whitespace) {
             return Err(place.mistake(format!(
                 "write a b for values with a space between, or a{mark}b for joined ones"
             )));

@@ -1,5 +1,6 @@
 //! Text to a syntax tree.
 
+mod claim;
 mod formula;
 mod input;
 mod limit;

@@ -73,6 +73,21 @@ impl<'a> Scanner<'a> {
         ahead.name() == Some(word) && self.eat(word)
     }
 
+    /// The value of the LaTeX command that comes next, if it is one of `choices`.
+    pub fn eat_command<T: Copy>(&mut self, choices: &[(&str, T)]) -> Option<T> {
+        let letters = self.rest().strip_prefix('\\')?;
+        let name = letters.split(|c: char| !c.is_ascii_alphabetic()).next()?;
+        let &(_, value) = choices.iter().find(|choice| choice.0 == name)?;
+        self.take(1 + name.len());
+        Some(value)
+    }
+
+    /// Whether a colon comes next and ends the line.
+    pub fn is_at_last_colon(&self) -> bool {
+        let mut ahead = *self;
+        ahead.eat(":") && ahead.is_done()
+    }
+
     pub fn name(&mut self) -> Option<&'a str> {
         self.rest().starts_with(|c: char| c.is_ascii_alphabetic()).then(|| self.run(is_name_part))
     }
@@ -110,7 +125,8 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes the characters up to `close`, each with whether a backslash came before it.
-    fn delimited(&mut self, close: char, escapes: &str) -> Result<Vec<(char, bool)>> {
+    /// With no `escapes`, one may come before any.
+    fn delimited(&mut self, close: char, escapes: Option<&str>) -> Result<Vec<(char, bool)>> {
         let (start, mut found) = (self.place(), Vec::new());
         let mut characters = self.rest().char_indices().skip(1);
         while let Some((at, character)) = characters.next() {
@@ -121,8 +137,13 @@ impl<'a> Scanner<'a> {
                     return Ok(found);
                 }
                 '\\' => match characters.next() {
-                    Some((_, escaped)) if escapes.contains(escaped) => found.push((escaped, true)),
+                    Some((_, next))
+                        if escapes.map_or(!next.is_control(), |it| it.contains(next)) =>
+                    {
+                        found.push((next, true))
+                    }
                     _ => {
+                        let escapes = escapes.unwrap_or("a visible character");
                         return Err(here.mistake(format!(
                             "a backslash escapes only {escapes}; write \\\\ for one"
                         )));
@@ -142,7 +163,23 @@ impl<'a> Scanner<'a> {
         if !self.rest().starts_with('"') {
             return Ok(None);
         }
-        Ok(Some(self.delimited('"', "\"\\")?.into_iter().map(|(character, _)| character).collect()))
+        Ok(Some(
+            self.delimited('"', Some("\"\\"))?
+                .into_iter()
+                .map(|(character, _)| character)
+                .collect(),
+        ))
+    }
+
+    /// A regular expression in quotes, as it is written there.
+    pub fn pattern(&mut self) -> Result<&'a str> {
+        let start = self.place();
+        if !self.rest().starts_with('"') {
+            return Err(self.unexpected("expected a pattern in quotes, as in \"[A-Z][0-9]{3}\""));
+        }
+        self.delimited('"', None)?;
+        let quoted = self.since(start);
+        Ok(&quoted[1..quoted.len() - 1])
     }
 
     /// A class of characters, such as `[a-z.]`.
@@ -151,11 +188,12 @@ impl<'a> Scanner<'a> {
         if !self.rest().starts_with('[') {
             return Err(self.unexpected("expected characters, as in [a-z]"));
         }
-        let found = self.delimited(']', "]-\\[")?;
+        let found = self.delimited(']', Some("]-\\["))?;
         let text = self.since(start);
         if self.raw().starts_with(['[', '+', '*', '{']) {
             return Err(self.unexpected(
-                "a class stands for the whole string; limit its length with len(...)",
+                "a class stands for the whole string; limit its length with len(...), \
+                or write a pattern, as in s matches \"[A-Z][a-z]+\"",
             ));
         }
         let (mut rest, mut ranges) = (&found[..], Vec::new());

@@ -26,13 +26,16 @@ impl<'a> Compiler<'a> {
         }
         if !property.is_graph() && !sites.iter().any(|site| self.is_repeated(site.1, scope)) {
             let advice = match names {
-                [a, b, ..] => format!("to compare single values write {} != {}", a.text, b.text),
+                [a, b, ..] if !property.is_polygon() => {
+                    format!("to compare single values write {} != {}", a.text, b.text)
+                }
                 _ => "name an array or a repeated value".to_owned(),
             };
+            let outcome = if property.is_polygon() { "hold" } else { "fail" };
             let cause = format!("there is just one {}", names[0].text);
             return Err(written
                 .place
-                .mistake(format!("this could never fail, as {cause}; {advice}")));
+                .mistake(format!("this could never {outcome}, as {cause}; {advice}")));
         } else if (1..members.len()).any(|at| members[..at].contains(&members[at])) {
             return Err(written.place.mistake("a name comes twice; write each once"));
         }
@@ -71,9 +74,14 @@ impl<'a> Compiler<'a> {
         }
         let value = match (here.string(name)?, property) {
             (Some(fingerprint), Property::Distinct) => fingerprint,
-            (_, Property::Distinct | Property::Sorted | Property::Increasing) => {
-                here.number(name)?.top
-            }
+            (
+                _,
+                Property::Distinct
+                | Property::Sorted
+                | Property::Increasing
+                | Property::Polygon
+                | Property::Convex,
+            ) => here.number(name)?.top,
             _ => here.whole(name)?,
         };
         Ok(value.slots()[0])
@@ -81,10 +89,7 @@ impl<'a> Compiler<'a> {
 
     /// Whether one case or line may have several rows of `block`.
     pub fn is_repeated(&self, block: BlockId, scope: Scope) -> bool {
-        let around = self.grammar.outward(block).filter(|&it| it != self.grammar.cases);
-        around
-            .filter_map(|it| self.grammar.as_repeat(it))
-            .any(|it| it.is_array || scope != Scope::Line)
+        self.grammar.repeats_around(block).any(|(_, it)| it.is_array() || scope != Scope::Line)
     }
 
     /// Keeps an edge's ends among the vertices, and a permutation's values from 1 to their number.

@@ -1,5 +1,6 @@
 //! A grammar while its limits are added, and the limits that go without saying.
 
+use super::kinds;
 use super::lower::Lowering;
 use super::names::{Meaning, Names};
 use crate::description::{Result, SourcePlace};
@@ -62,8 +63,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn at(&mut self, here: Site, is_per_line: bool) -> Lowering<'_> {
-        let (grammar, names) = (&mut self.grammar, &self.names);
-        Lowering { grammar, names, here, is_per_line, divides_exactly: false }
+        Lowering::new(&mut self.grammar, &self.names, here, is_per_line)
     }
 
     pub fn check_size(&self, place: SourcePlace<'a>) -> Result<()> {
@@ -118,7 +118,18 @@ impl<'a> Compiler<'a> {
                 self.add_real_rules(slot, decimals, reads);
             }
             ValueKind::Text(text) => {
-                let tests = text.implied(slot);
+                let (tests, class) = (text.implied(slot), text.class.clone());
+                let is_limited =
+                    |rule: &Rule| matches!(rule.test, Test::Characters(_) | Test::Words(_));
+                if class == kinds::visible()
+                    && !self.grammar.rules.iter().filter(is_about).any(is_limited)
+                {
+                    let text = format!("{} in [!-~]", self.grammar.fields[field].name);
+                    self.start_limit(self.places[limit], text);
+                    reads
+                        .iter()
+                        .for_each(|read| self.push(read.0, Test::Characters(class.clone())));
+                }
                 for &(step, _) in reads {
                     let rule = |test| Rule {
                         step,

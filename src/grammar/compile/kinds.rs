@@ -1,9 +1,14 @@
 //! Whether a name is an integer, a real or a string, as its limits say.
 
+use std::sync::Arc;
+
+use super::patterns;
 use crate::description::{
     CharacterSet, Claim, Constraint, Form, Formula, Measure, Result, WrittenWord,
 };
-use crate::grammar::{Class, Field, FieldId, Grammar, INFINITY, Int, Interval, Text, ValueKind};
+use crate::grammar::{
+    Automaton, Class, Field, FieldId, Grammar, INFINITY, Int, Interval, Pattern, Text, ValueKind,
+};
 
 /// The most decimals of a real whose limits give no number for them.
 const USUAL_DECIMALS: u32 = 18;
@@ -19,14 +24,50 @@ pub fn texts(words: &[WrittenWord]) -> Vec<String> {
     words.iter().map(|word| word.text.clone()).collect()
 }
 
-/// Gives a new field its kind.
-pub fn decide(grammar: &mut Grammar, field: FieldId, limits: &[&Constraint<'_>]) -> Result<()> {
+/// The characters that a pattern can match.
+pub fn printable() -> Class {
+    Class::of(|byte| byte == b' ' || byte.is_ascii_graphic())
+}
+
+/// The characters of a string whose limits name none.
+pub fn visible() -> Class {
+    Class::of(|byte| byte.is_ascii_graphic())
+}
+
+/// All that a description says of its values.
+#[derive(Clone, Copy)]
+pub struct Claims<'l, 'a> {
+    pub limits: &'l [&'l Constraint<'a>],
+    /// Those of the input's `if` lines.
+    pub conditions: &'l [&'l Constraint<'a>],
+}
+
+impl<'l, 'a> Claims<'l, 'a> {
+    /// Each claim that must hold, with its limit.
+    fn required(self) -> impl Iterator<Item = (&'l Constraint<'a>, &'l Claim<'a>)> {
+        self.limits
+            .iter()
+            .flat_map(|&limit| limit.claim.conjuncts().into_iter().map(move |it| (limit, it)))
+    }
+
+    pub fn leaves(self) -> impl Iterator<Item = &'l Claim<'a>> {
+        self.limits.iter().chain(self.conditions).flat_map(|it| it.claim.leaves())
+    }
+}
+
+/// Gives a new field its kind. `ends_line` is whether it could take the rest of its line.
+pub fn decide(
+    grammar: &mut Grammar,
+    field: FieldId,
+    claims: Claims<'_, '_>,
+    ends_line: bool,
+) -> Result<()> {
     let (name, slot) = (grammar.fields[field].name.clone(), grammar.fields[field].slot);
-    if let Some(text) = text(&name, limits)? {
+    if let Some(text) = text(grammar, &name, claims, ends_line)? {
         (grammar.slots[slot].name, grammar.slots[slot].own) =
             (format!("len({name})"), Interval::from(1));
         grammar.fields[field].kind = ValueKind::Text(text);
-    } else if let Some(scale) = scale(&name, limits)? {
+    } else if let Some(scale) = scale(&name, claims)? {
         let decimals = grammar.add_slot(
             format!("decimals({name})"),
             grammar.slots[slot].block,
@@ -49,32 +90,71 @@ pub fn past_64_bits(grammar: &Grammar) -> Vec<String> {
     grammar.fields.iter().filter(is_wide).map(|field| field.name.clone()).collect()
 }
 
-fn text(name: &str, limits: &[&Constraint<'_>]) -> Result<Option<Text>> {
+fn text(
+    grammar: &Grammar,
+    name: &str,
+    claims: Claims<'_, '_>,
+    ends_line: bool,
+) -> Result<Option<Text>> {
     let is_about = |names: &[Formula<'_>]| names.iter().any(|it| it.text == name);
-    let (mut text, mut last, mut is_text) = (Text::default(), None, false);
-    for limit in limits {
-        match &limit.claim {
+    let text_of = |other: &Formula<'_>| {
+        grammar.fields.iter().find(|it| it.name == other.text)?.kind.as_text()
+    };
+    let says_text = |claim: &Claim<'_>| match claim {
+        Claim::Characters(names, _) | Claim::Matches(names, _) | Claim::Balanced(names) => {
+            is_about(names)
+        }
+        Claim::Words(names, words) => is_about(names) && integers(words).is_none(),
+        Claim::Member(names, other) => is_about(names) && text_of(other).is_some(),
+        _ => false,
+    };
+    if !claims.leaves().any(says_text) {
+        return Ok(None);
+    }
+    let (mut text, mut last, mut regular) = (Text::default(), None, None::<Automaton>);
+    for (limit, claim) in claims.required() {
+        match claim {
             Claim::Characters(names, set) if is_about(names) => {
                 let class = Class::from(set);
-                text.class = Class::of(|byte| text.class.contains(byte) && class.contains(byte));
+                text.class = text.class.and(&class);
                 text.runs_to_line_end |= class.contains(b' ');
-                is_text = true;
             }
             Claim::Words(names, words) if is_about(names) => {
-                is_text |= integers(words).is_none();
                 let words = texts(words);
                 text.words.get_or_insert_with(|| words.clone()).retain(|word| words.contains(word));
                 text.runs_to_line_end |=
                     words.iter().any(|word| word.contains(char::is_whitespace));
             }
+            Claim::Matches(names, pattern) if is_about(names) => {
+                let class = if ends_line { printable() } else { visible() };
+                regular =
+                    Some(patterns::automaton(limit.place, pattern, &class, regular.as_ref())?);
+            }
+            Claim::Balanced(names) if is_about(names) => text.required = vec![Pattern::Balanced],
+            Claim::Member(names, other) if is_about(names) => {
+                let Some(other) = text_of(other) else { continue };
+                text.class = text.class.and(&other.class);
+                text.words = text.words.take().or_else(|| other.words.clone());
+                text.runs_to_line_end |= other.runs_to_line_end;
+            }
             _ => continue,
         }
         last = Some(limit);
     }
-    let Some(last) = last.filter(|_| is_text) else { return Ok(None) };
+    if let Some((regular, last)) = regular.zip(last) {
+        // Only the strings of its class count toward its lengths.
+        let regular = patterns::automaton(last.place, ".+", &text.class, Some(&regular))?;
+        text.class = regular.characters();
+        text.runs_to_line_end |= text.class.contains(b' ');
+        text.required.push(Pattern::Regular(Arc::new(regular)));
+    } else if text.class == Class::default() && text.words.is_none() {
+        text.class = visible();
+    }
+    let Some(last) = last else { return Ok(Some(text)) };
     if let Some(words) = &mut text.words {
         let is_limited = text.class != Class::default();
         words.retain(|word| !is_limited || word.bytes().all(|byte| text.class.contains(byte)));
+        words.retain(|word| text.required.iter().all(|it| it.matches(word.as_bytes())));
         words.sort();
         words.dedup();
     }
@@ -89,14 +169,14 @@ fn text(name: &str, limits: &[&Constraint<'_>]) -> Result<Option<Text>> {
 }
 
 /// The most decimals that `name` may have, if it is a real.
-fn scale(name: &str, limits: &[&Constraint<'_>]) -> Result<Option<u32>> {
+fn scale(name: &str, claims: Claims<'_, '_>) -> Result<Option<u32>> {
     let is_decimals = |it: &Formula<'_>| matches!(&it.form, Form::Measure(Measure::Decimals, of) if of.text == name);
-    let (mut is_real, mut most) = (false, None);
-    let comparisons = limits.iter().flat_map(|limit| limit.claim.comparisons());
+    let is_real = claims.leaves().flat_map(Claim::formulas).any(|it| it.any(&mut &is_decimals));
+    let (comparisons, mut most) =
+        (claims.required().flat_map(|(_, claim)| claim.comparisons()), None);
     for (side, relation, other) in
         comparisons.flat_map(|(a, it, b)| [(a, it, b), (b, it.flipped(), a)])
     {
-        is_real |= side.any(&mut &is_decimals);
         if let (true, Form::Integer(bound)) = (is_decimals(side), &other.form) {
             let allowed = relation.allows(Interval::only(*bound));
             if allowed.max < most.map_or(Int::MAX, |(most, _)| most) {

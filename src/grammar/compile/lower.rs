@@ -1,9 +1,10 @@
 //! Formulas to integer expressions. A real becomes a fraction, so that every comparison is exact.
 
+use super::lookups::Which;
 use super::names::{Meaning, Named, Names};
 use crate::description::{AS_DIGITS, Form, Formula, Measure, Result};
 use crate::grammar::{
-    BlockId, Class, Expr, Grammar, Int, Interval, Op, Slot, ValueKind, fingerprint,
+    BlockId, Class, Condition, Expr, Grammar, Int, Interval, Op, Slot, ValueKind, fingerprint,
 };
 
 /// The most parts in an expression once its reals are multiplied out.
@@ -33,7 +34,10 @@ impl Fraction {
     /// Both tops over one bottom, and that bottom.
     pub fn align(self, other: Self) -> (Expr, Expr, Expr) {
         let (for_self, for_other) = match (self.bottom.constant(), other.bottom.constant()) {
-            (Some(a), Some(b)) => (Expr::Constant(b / gcd(a, b)), Expr::Constant(a / gcd(a, b))),
+            (Some(a), Some(b)) => {
+                let common = Op::Gcd.apply(a, b).unwrap_or(1);
+                (Expr::Constant(b / common), Expr::Constant(a / common))
+            }
             _ => (other.bottom, self.bottom.clone()),
         };
         let top = self.top * for_self.clone();
@@ -41,13 +45,10 @@ impl Fraction {
     }
 }
 
-fn gcd(a: Int, b: Int) -> Int {
-    if b == 0 { a } else { gcd(b, a % b) }
-}
-
 /// What a sum is called among the names.
 pub fn sum_name(sum: &Formula<'_>, is_per_line: bool) -> String {
-    let is_per_line = is_per_line && sum.any(&mut |part| matches!(part.form, Form::Sum(_, false)));
+    let is_per_line = is_per_line
+        && sum.any(&mut |part| matches!(part.form, Form::Sum(_, false) | Form::Extreme(..)));
     sum.text.to_owned() + if is_per_line { " per line" } else { "" }
 }
 
@@ -58,18 +59,29 @@ pub fn count(
     count: &Formula<'_>,
     here: (usize, BlockId),
 ) -> Result<Expr> {
-    if count.any(&mut |part| matches!(part.form, Form::Sum(..))) {
-        return Err(count
-            .place
-            .mistake("a length or a count takes single values, not a sum or a count of them"));
-    }
-    let mut lowering =
-        Lowering { grammar, names, here, is_per_line: false, divides_exactly: false };
-    match lowering.whole(count)? {
+    require_single(grammar, names, count, here)?;
+    match Lowering::new(grammar, names, here, false).whole(count)? {
         Expr::Constant(..0) => {
             Err(count.place.mistake("this is below 0; a length or a count is 0 or more"))
         }
         expr => Ok(expr),
+    }
+}
+
+/// The layout is read from the values in reach alone, so that chunks can be read in parallel.
+pub fn require_single(
+    grammar: &Grammar,
+    names: &Names,
+    formula: &Formula<'_>,
+    here: (usize, BlockId),
+) -> Result<()> {
+    match &formula.form {
+        Form::Sum(..) | Form::Extreme(..) | Form::Element(_) | Form::Previous(_) => Err(formula.place.mistake(
+            "a length, a count or an \"if\" takes single values, not a sum, a count or one of several",
+        )),
+        Form::Measure(Measure::Size, _) => Ok(()),
+        Form::Name(_) => names.in_reach(grammar, formula, here).map(drop),
+        _ => formula.parts().iter().try_for_each(|part| require_single(grammar, names, part, here)),
     }
 }
 
@@ -81,17 +93,37 @@ pub struct Lowering<'c> {
     pub is_per_line: bool,
     /// Whether `1/2` is a half, as it is beside a real, and not 0.
     pub divides_exactly: bool,
+    /// Whether the result serves only to narrow ranges.
+    pub is_implied: bool,
+    /// What it takes for the positions asked for so far to exist.
+    pub guards: Vec<Condition>,
+    /// Each holds where a `prev` so far has no value.
+    pub firsts: Vec<Condition>,
 }
 
 impl<'c> Lowering<'c> {
+    pub fn new(
+        grammar: &'c mut Grammar,
+        names: &'c Names,
+        here: (usize, BlockId),
+        is_per_line: bool,
+    ) -> Self {
+        let (guards, firsts) = Default::default();
+        Self {
+            grammar,
+            names,
+            here,
+            is_per_line,
+            divides_exactly: false,
+            is_implied: false,
+            guards,
+            firsts,
+        }
+    }
+
     /// A name that is in reach, and the block that it is read in.
     pub fn reach(&self, name: &Formula<'_>) -> Result<(&'c Named, BlockId)> {
-        let named = &self.names.0[self.names.find(name)?];
-        let (_, block) = named.read_for(self.grammar, self.here).ok_or_else(|| {
-            let rule = "name a single value, read earlier in the same block or an enclosing one";
-            name.place.mistake(format!("{} is not in reach here; {rule}", name.text))
-        })?;
-        Ok((named, block))
+        self.names.in_reach(self.grammar, name, self.here)
     }
 
     /// As [`number`](Self::number), where only an integer makes sense.
@@ -139,13 +171,16 @@ impl<'c> Lowering<'c> {
     pub fn string(&mut self, formula: &Formula<'_>) -> Result<Option<Expr>> {
         Ok(match &formula.form {
             Form::Word(word) => Some(Expr::Constant(fingerprint(word.as_bytes()))),
-            Form::Name(_) => self.text_slot(self.reach(formula)?.0, None).map(Expr::Slot),
+            Form::Name(_) | Form::Element(_) | Form::Previous(_) => {
+                let (named, which) = self.locate(formula)?;
+                self.text_slot(named, None).map(|slot| Expr::Slot(self.value(named, slot, which)))
+            }
             _ => None,
         })
     }
 
     /// For a string, the slot that counts a class in it or, with none, holds its fingerprint.
-    fn text_slot(&mut self, named: &Named, class: Option<&Class>) -> Option<Slot> {
+    pub fn text_slot(&mut self, named: &Named, class: Option<&Class>) -> Option<Slot> {
         let Meaning::Field(field) = named.meaning else { return None };
         let new = self.grammar.slots.len();
         let ValueKind::Text(text) = &mut self.grammar.fields[field].kind else { return None };
@@ -174,13 +209,21 @@ impl<'c> Lowering<'c> {
             Form::Real(top, bottom) => {
                 Fraction::real(Expr::Constant(*top), Expr::Constant(*bottom))
             }
-            Form::Word(_) | Form::Name(_) if self.string(formula)?.is_some() => {
+            Form::Word(_) | Form::Name(_) | Form::Element(_) | Form::Previous(_)
+                if self.string(formula)?.is_some() =>
+            {
                 let advice =
                     format!("compare it by == or != with another string, or write len({text})");
                 return Err(place.mistake(format!("{text} is a string; {advice}")));
             }
-            Form::Word(_) | Form::Name(_) => self.slot(self.reach(formula)?.0.slot),
-            Form::Sum(..) => {
+            Form::Word(_) | Form::Name(_) | Form::Element(_) | Form::Previous(_) => {
+                let (named, which) = self.locate(formula)?;
+                Fraction {
+                    top: Expr::Slot(self.value(named, named.slot, which)),
+                    ..self.slot(named.slot)
+                }
+            }
+            Form::Sum(..) | Form::Extreme(..) => {
                 let sum = self.names.position(&sum_name(formula, self.is_per_line));
                 let sum =
                     sum.filter(|&it| self.names.0[it].read_for(self.grammar, self.here).is_some());
@@ -188,10 +231,14 @@ impl<'c> Lowering<'c> {
                     self.names.0[sum.ok_or_else(|| place.mistake("a sum cannot stand here"))?].slot,
                 )
             }
+            Form::Measure(Measure::Size, name) => Fraction::integer(self.size(name)?),
             Form::Measure(measure, name) => {
                 Fraction::integer(Expr::Slot(self.measure(measure, name)?))
             }
-            Form::Abs(inner) => {
+            Form::Bars(inner) if self.names_string(inner) => {
+                Fraction::integer(Expr::Slot(self.measure(&Measure::Length, inner)?))
+            }
+            Form::Abs(inner) | Form::Bars(inner) => {
                 self.number(inner).map(|it| Fraction { top: it.top.abs(), ..it })?
             }
             Form::Negate(inner) => {
@@ -224,8 +271,33 @@ impl<'c> Lowering<'c> {
         Ok(fraction)
     }
 
+    /// Whether a formula is a string's name, or one of its values.
+    fn names_string(&self, formula: &Formula<'_>) -> bool {
+        let name = match formula.form {
+            Form::Element(_) | Form::Previous(_) => &formula.parts()[0],
+            _ => formula,
+        };
+        let meaning = self.names.position(name.text).map(|it| self.names.0[it].meaning);
+        matches!(meaning, Some(Meaning::Field(it)) if self.grammar.fields[it].kind.as_text().is_some())
+    }
+
+    /// How many values the array of a name has on the line that is being read.
+    fn size(&self, name: &Formula<'_>) -> Result<Expr> {
+        let named = &self.names.0[self.names.find(name)?];
+        let array = named.arrays(self.grammar).find(|&(block, _)| {
+            let within = &self.grammar.blocks[block];
+            self.grammar.encloses(within.parent, self.here.1)
+                && within.steps.start - 3 <= self.here.0
+        });
+        let mistake = || {
+            name.place.mistake(format!("no array of {name} is in reach here, so it has no size"))
+        };
+        Ok(array.ok_or_else(mistake)?.1.count.clone())
+    }
+
     fn measure(&mut self, measure: &Measure, name: &Formula<'_>) -> Result<Slot> {
-        let (named, block) = self.reach(name)?;
+        let (named, which) = self.locate(name)?;
+        let block = named.read_for(self.grammar, self.here).map_or(self.here.1, |read| read.1);
         let kind = match named.meaning {
             Meaning::Field(field) => &self.grammar.fields[field].kind,
             _ => &ValueKind::Integer,
@@ -235,13 +307,17 @@ impl<'c> Lowering<'c> {
             (Measure::Length, ValueKind::Text(_)) => Some(named.slot),
             (Measure::Decimals, ValueKind::Real { decimals, .. }) => Some(*decimals),
             (Measure::Count(set), _) => self.text_slot(named, Some(&set.into())),
-            (Measure::Index, _) => {
-                let mut repeats = grammar.outward(block).filter(|&it| it != grammar.cases);
-                repeats.find_map(|it| grammar.as_repeat(it)).map(|repeat| repeat.index)
-            }
+            (Measure::Index, _) => grammar.repeats_around(block).next().map(|it| it.1.index),
             _ => None,
         };
-        slot.ok_or_else(|| {
+        let which = match which {
+            Which::Back(places, name) if *measure == Measure::Length => {
+                Which::Back(places, format!("len({name})"))
+            }
+            _ if *measure == Measure::Index => Which::Latest,
+            which => which,
+        };
+        slot.map(|slot| self.value(named, slot, which)).ok_or_else(|| {
             name.place.mistake(match measure {
                 Measure::Index => format!("{text} is in no array or repeat, so it has no index"),
                 Measure::Decimals => format!("{text} is no real; a name has one kind"),
@@ -251,7 +327,8 @@ impl<'c> Lowering<'c> {
     }
 
     fn binary(&mut self, op: Op, [left, right]: &[Formula<'_>; 2]) -> Result<Fraction> {
-        let operand = if op == Op::Remainder { Self::in_integers } else { Self::number };
+        let operand =
+            if matches!(op, Op::Remainder | Op::Gcd) { Self::in_integers } else { Self::number };
         let a = operand(self, left)?;
         if op == Op::Power {
             if self.divides_exactly
@@ -282,6 +359,7 @@ impl<'c> Lowering<'c> {
                     .place
                     .mistake("% takes integers; limit a real's digits with decimals(...)"));
             }
+            Op::Gcd => return Err(left.place.mistake("gcd takes integers")),
             Op::Multiply | Op::Divide => {
                 let b = if op == Op::Divide { inverse(b) } else { b };
                 Fraction::real(a.top * b.top, a.bottom * b.bottom)

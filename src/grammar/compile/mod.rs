@@ -3,16 +3,21 @@
 //! The limits decide whether a name is an integer, a real or a string. With that known, the `input`
 //! section becomes steps, and each limit becomes rules on those steps.
 
+mod aggregates;
 mod collections;
 mod compiler;
+mod conditions;
 mod input;
 mod kinds;
+mod lookups;
 mod lower;
 mod names;
 mod output;
+mod patterns;
 mod powers;
 mod rules;
 mod sites;
+mod subscripts;
 #[cfg(test)]
 mod tests;
 
@@ -90,7 +95,10 @@ fn compile_group<'a>(
     let doubts = lines.iter().filter_map(|line| powers::check_powers(line).transpose());
     let doubts = doubts.collect::<Result<_>>()?;
     let guesses = lines.iter().filter(|line| line.is_guess()).count() as u64;
-    let limits: Vec<_> = lines.iter().map(|line| &line.content).collect();
+    let names = input::value_names(&tree.input.lines);
+    let limits = lines.iter().map(|line| subscripts::dropped(&line.content, &names));
+    let limits = limits.collect::<Result<Vec<_>>>()?;
+    let limits: Vec<_> = limits.iter().collect();
     let with_wide = |wide: &[String]| {
         let mut compiler = input::compile(&tree.input.lines, &limits, wide)?;
         limits.iter().try_for_each(|limit| compiler.add_limit(limit))?;

@@ -1,7 +1,7 @@
 //! Where each name is read, and from where it is in reach.
 
 use crate::description::{Formula, Result, suggest};
-use crate::grammar::{BlockId, FieldId, Grammar, Slot};
+use crate::grammar::{BlockId, Expr, FieldId, Grammar, Repeat, RepeatKind, Slot};
 
 #[derive(Debug)]
 pub struct Named {
@@ -19,7 +19,7 @@ pub enum Meaning {
     Row,
     /// `cases`, the number of cases, whether or not the file states it.
     Cases,
-    /// A sum. Its name is its text.
+    /// A sum, or the least or greatest of some values. Its name is its text.
     Sum,
 }
 
@@ -34,6 +34,51 @@ impl Named {
             .iter()
             .copied()
             .find(|&(at, within)| at <= step && grammar.encloses(within, block))
+    }
+
+    /// The array or `repeat` in each of whose rows it is read, if it is read nowhere else.
+    pub fn only_repeat<'g>(&self, grammar: &'g Grammar) -> Option<(BlockId, &'g Repeat)> {
+        let (&[(_, block)], Meaning::Field(_)) = (&self.reads[..], self.meaning) else {
+            return None;
+        };
+        grammar.repeats_around(block).next().filter(|&(own, _)| own == block)
+    }
+
+    /// The arrays that it is read in.
+    pub fn arrays<'g>(&self, grammar: &'g Grammar) -> impl Iterator<Item = (BlockId, &'g Repeat)> {
+        let repeats =
+            self.reads.iter().filter_map(|&(_, block)| Some((block, grammar.as_repeat(block)?)));
+        repeats.filter(|(_, repeat)| repeat.kind == RepeatKind::Array)
+    }
+
+    /// Whether its only array or `repeat` has ended before a step, in a block around that step.
+    pub fn is_complete_at(&self, grammar: &Grammar, (step, block): (usize, BlockId)) -> bool {
+        self.only_repeat(grammar).is_some_and(|(own, _)| {
+            grammar.blocks[own].steps.end <= step
+                && grammar.encloses(grammar.blocks[own].parent, block)
+        })
+    }
+
+    /// If a step is in a later array or `repeat` of its own length, that length and the slot that
+    /// numbers the later one's rows.
+    pub fn by_position<'g>(
+        &self,
+        grammar: &'g Grammar,
+        site: (usize, BlockId),
+    ) -> Option<(&'g Expr, Slot)> {
+        let (_, own) = self.only_repeat(grammar).filter(|_| self.is_complete_at(grammar, site))?;
+        let mut same = grammar.repeats_around(site.1).filter(|(block, it)| {
+            it.count == own.count && grammar.blocks[*block].steps.start > self.reads[0].0
+        });
+        // In a square table, it could go with the rows as well as with the columns.
+        same.next().filter(|_| same.next().is_none()).map(|(_, later)| (&own.count, later.index))
+    }
+
+    /// Whether it can have had a value in the case or the header by the time of a step.
+    pub fn may_precede(&self, grammar: &Grammar, (step, block): (usize, BlockId)) -> bool {
+        self.reads.iter().any(|&(at, within)| {
+            at < step || grammar.repeats_around(within).any(|(it, _)| grammar.encloses(it, block))
+        })
     }
 }
 
@@ -56,6 +101,21 @@ impl Names {
         self.0.len() - 1
     }
 
+    /// A name that is in reach at a step, and the block that it is read in.
+    pub fn in_reach(
+        &self,
+        grammar: &Grammar,
+        name: &Formula<'_>,
+        site: (usize, BlockId),
+    ) -> Result<(&Named, BlockId)> {
+        let named = &self.0[self.find(name)?];
+        let (_, block) = named.read_for(grammar, site).ok_or_else(|| {
+            let rule = "name a single value, read earlier in the same block or an enclosing one";
+            name.place.mistake(format!("{} is not in reach here; {rule}", name.text))
+        })?;
+        Ok((named, block))
+    }
+
     /// The index of a formula that is a name.
     pub fn find(&self, formula: &Formula<'_>) -> Result<usize> {
         let name = formula.text;
@@ -70,6 +130,10 @@ impl Names {
                 None if name == "cases" => {
                     "\"cases\" counts the cases, and here there is no such line".to_owned()
                 }
+                None if ["i", "j"].contains(&name) => format!(
+                    "unknown name {name}; an array's name alone means each of its values, \
+                    prev(a) is the one before, and index(a) is its position"
+                ),
                 None => format!(
                     "unknown name {name}; {}",
                     suggest(name, values.map(|named| &*named.name))

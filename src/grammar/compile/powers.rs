@@ -3,7 +3,7 @@
 use crate::description::{Claim, Constraint, Form, Formula, Mistake, Op, Result, SourceLine};
 
 /// Few people type these, so a line that has one was pasted.
-const PASTED_SIGNS: [char; 7] = ['≤', '≥', '≠', '·', '⋅', '×', '−'];
+const PASTED_SIGNS: [char; 13] = ['\\', '$', '≦', '≧', '⩽', '⩾', '≤', '≥', '≠', '·', '⋅', '×', '−'];
 /// Of 2, in statements.
 const USUAL_EXPONENTS: [u32; 12] = [15, 16, 17, 18, 20, 30, 31, 32, 60, 62, 63, 64];
 
@@ -11,9 +11,12 @@ const USUAL_EXPONENTS: [u32; 12] = [15, 16, 17, 18, 20, 30, 31, 32, 60, 62, 63, 
 /// returns a warning instead.
 pub fn check_powers(line: &SourceLine<'_, Constraint<'_>>) -> Result<Option<Mistake>> {
     let limit = &line.content;
-    let Claim::Chain(lists, _) = &limit.claim else { return Ok(None) };
+    let is_chain = |claim: &&Claim<'_>| matches!(claim, Claim::Chain(..));
     // A guess comes from samples, which have no powers.
-    let doubt = check_formulas(lists.iter().flatten(), limit.text.contains(PASTED_SIGNS))?;
+    let doubt = check_formulas(
+        limit.claim.leaves().into_iter().filter(is_chain).flat_map(Claim::formulas),
+        limit.text.contains(PASTED_SIGNS),
+    )?;
     Ok(doubt.filter(|_| !line.is_guess()))
 }
 
@@ -79,7 +82,7 @@ fn find_powers<'f, 'a>(
         }
         Form::Binary(Op::Power, _) => {}
         Form::Binary(op, sides) => {
-            let is_constant = !formula.has_name() && !matches!(op, Op::Min | Op::Max);
+            let is_constant = !formula.has_name() && !matches!(op, Op::Min | Op::Max | Op::Gcd);
             // A power of two stands in arithmetic only as in 2^31-1; 250*4 is just a product.
             let is_telling = |side: &Formula<'_>| match side.text.starts_with('2') {
                 true => *op == Op::Subtract && sides[1].text == "1",
@@ -89,7 +92,11 @@ fn find_powers<'f, 'a>(
                 find_powers(side, is_constant && is_telling(side), found);
             }
         }
-        Form::Negate(inner) | Form::Abs(inner) | Form::Sum(inner, _) => {
+        Form::Negate(inner)
+        | Form::Abs(inner)
+        | Form::Bars(inner)
+        | Form::Sum(inner, _)
+        | Form::Extreme(_, inner) => {
             find_powers(inner, is_in_arithmetic, found);
         }
         _ => {}

@@ -1,25 +1,30 @@
-//! Comparisons and lists, to rules.
+//! Each limit, to rules.
+
+use std::sync::Arc;
 
 use super::compiler::{Compiler, Site};
-use super::kinds;
+use super::conditions::not_read;
 use super::names::Meaning;
+use super::{kinds, patterns};
 use crate::description::{Claim, Constraint, Form, Formula, Measure, Result, WrittenWord};
 use crate::grammar::Relation::{AtMost, Equal, Unequal};
-use crate::grammar::{Comparison, Ending, Expr, FILE, Int, Relation, Scope, Test, ValueKind};
+use crate::grammar::{Condition, Ending, Expr, FILE, Op, Pattern, Relation, Role, Scope, Test};
 
 impl<'a> Compiler<'a> {
     pub fn add_limit(&mut self, limit: &Constraint<'a>) -> Result<()> {
         self.start_limit(limit.place, limit.text.to_owned());
-        for (left, relation, right) in limit.claim.comparisons() {
-            self.add_comparison(limit, [left, right], relation)?;
+        for leaf in limit.claim.leaves() {
+            self.refuse_misleading(limit, leaf)?;
         }
-        match &limit.claim {
-            Claim::Chain(lists, _) if !lists.iter().flatten().any(Formula::has_name) => Err(limit
+        limit.claim.conjuncts().into_iter().try_for_each(|claim| self.add_claim(limit, claim))
+    }
+
+    fn refuse_misleading(&mut self, limit: &Constraint<'a>, claim: &Claim<'a>) -> Result<()> {
+        match claim {
+            Claim::Time(_) | Claim::Memory(_) => Ok(()),
+            _ if !claim.formulas().into_iter().any(Formula::has_name) => Err(limit
                 .place
                 .mistake("this names no value; a limit is about a name of the input")),
-            Claim::Characters(names, set) => names
-                .iter()
-                .try_for_each(|name| self.add_membership(name, |_| Test::Characters(set.into()))),
             Claim::Words(_, words)
                 if !words.iter().any(|word| word.is_quoted)
                     && self.mixes_names_with_numbers(words) =>
@@ -28,22 +33,43 @@ impl<'a> Compiler<'a> {
                     "a name in a list would be a word; quote it, or compare with it instead",
                 ))
             }
-            Claim::Words(names, words) => names.iter().try_for_each(|name| {
-                self.add_membership(name, |number| match number.zip(kinds::integers(words)) {
-                    Some(((slot, unit), values)) => {
-                        let mut values: Vec<Int> =
-                            values.iter().map(|value| value.saturating_mul(unit)).collect();
-                        values.sort_unstable();
-                        values.dedup();
-                        Test::Among(slot, values)
-                    }
-                    None => Test::Words(kinds::texts(words)),
-                })
+            _ if limit.is_per_line => Ok(()),
+            _ => claim.formulas().into_iter().try_for_each(|it| self.refuse_sum_of_one(it)),
+        }
+    }
+
+    fn add_claim(&mut self, limit: &Constraint<'a>, claim: &Claim<'a>) -> Result<()> {
+        match claim {
+            Claim::Chain(..) => claim.comparisons().try_for_each(|(left, relation, right)| {
+                self.add_comparison(limit, [left, right], relation)
             }),
+            Claim::Characters(names, set) => {
+                self.add_to_strings(names, &Test::Characters(set.into()))
+            }
+            Claim::Balanced(names) => self.add_to_strings(names, &Test::Matches(Pattern::Balanced)),
+            Claim::Matches(names, pattern) => {
+                let automaton =
+                    patterns::automaton(limit.place, pattern, &kinds::printable(), None)?;
+                self.add_to_strings(names, &Test::Matches(Pattern::Regular(Arc::new(automaton))))
+            }
+            Claim::Words(names, words) => {
+                names.chunks(1).try_for_each(|name| match self.is_string(&name[0])? {
+                    true => self.add_to_strings(name, &Test::Words(kinds::texts(words))),
+                    false => self.add_condition(limit, &Claim::Words(name.to_vec(), words.clone())),
+                })
+            }
+            Claim::Prime(values) => values
+                .chunks(1)
+                .try_for_each(|it| self.add_condition(limit, &Claim::Prime(it.to_vec()))),
+            Claim::Member(values, name) => values.chunks(1).try_for_each(|it| {
+                self.add_condition(limit, &Claim::Member(it.to_vec(), name.clone()))
+            }),
+            Claim::Disjoint(names) => self.add_disjoint(limit, names),
             Claim::Collection { property, vertices, names } => {
                 self.add_collection(limit, *property, vertices.as_deref(), names)
             }
-            _ => Ok(()),
+            Claim::All(_) | Claim::Any(_) | Claim::If(_) => self.add_condition(limit, claim),
+            Claim::Time(_) | Claim::Memory(_) => Ok(()),
         }
     }
 
@@ -55,27 +81,98 @@ impl<'a> Compiler<'a> {
             && others.iter().all(|it| self.names.position(&it.text).is_some())
     }
 
-    /// `test` is given a number's slot, and what 1 is in it.
-    fn add_membership(
-        &mut self,
-        name: &Formula<'a>,
-        test: impl Fn(Option<(usize, Int)>) -> Test,
-    ) -> Result<()> {
-        let named = &self.names.0[self.names.find(name)?];
-        let is_text = match named.meaning {
-            Meaning::Field(field) => matches!(self.grammar.fields[field].kind, ValueKind::Text(_)),
-            Meaning::Cases if matches!(test(Some((0, 1))), Test::Among(..)) => false,
-            _ => {
-                return Err(name.place.mistake(format!(
-                    "{} is not read from the file; limit a value that is",
-                    name.text
-                )));
+    fn is_string(&self, name: &Formula<'a>) -> Result<bool> {
+        match self.names.0[self.names.find(name)?].meaning {
+            Meaning::Field(field) => Ok(self.grammar.fields[field].kind.as_text().is_some()),
+            Meaning::Cases => Ok(false),
+            Meaning::Row | Meaning::Sum => Err(not_read(name)),
+        }
+    }
+
+    /// Adds a test on the text of each of these strings.
+    fn add_to_strings(&mut self, names: &[Formula<'a>], test: &Test) -> Result<()> {
+        for name in names {
+            if !self.is_string(name)? {
+                return Err(not_read(name));
             }
-        };
-        let unit = Int::pow(10, self.grammar.slots[named.slot].scale);
-        let test = test((!is_text).then_some((named.slot, unit)));
-        named.reads.clone().into_iter().for_each(|(step, _)| self.push(step, test.clone()));
-        self.check_size(name.place)
+            let reads = self.names.0[self.names.find(name)?].reads.clone();
+            reads.into_iter().for_each(|(step, _)| self.push(step, test.clone()));
+            self.check_size(name.place)?;
+        }
+        Ok(())
+    }
+
+    fn push_condition(&mut self, step: usize, condition: Condition) {
+        condition.into_tests().into_iter().for_each(|test| self.push(step, test));
+    }
+
+    fn add_condition(&mut self, limit: &Constraint<'a>, claim: &Claim<'a>) -> Result<()> {
+        // The name after an `in` need not be in reach.
+        let formulas = claim.leaves().into_iter().flat_map(|leaf| match leaf {
+            Claim::Member(values, _) => values.iter().collect(),
+            _ => leaf.formulas(),
+        });
+        for site in self.sites(&formulas.collect::<Vec<_>>(), limit.is_per_line)? {
+            let condition = self.at(site, limit.is_per_line).limit(limit.place, claim)?;
+            self.push_condition(site.0, condition);
+            self.imply_in_rows(limit, claim, site)?;
+        }
+        Ok(())
+    }
+
+    /// A limit such as `a[1] < a[n]` is checked after its array. So that it is met as the array is
+    /// drawn, it is also implied for the row with the last of its positions.
+    fn imply_in_rows(
+        &mut self,
+        limit: &Constraint<'a>,
+        claim: &Claim<'a>,
+        site: Site,
+    ) -> Result<()> {
+        let mut elements = Vec::new();
+        for formula in claim.formulas() {
+            formula.any(&mut |part| {
+                elements
+                    .extend(matches!(part.form, Form::Element(_)).then(|| part.parts().to_vec()));
+                false
+            });
+        }
+        let reads = elements.iter().map(|it| Ok(self.names.0[self.names.find(&it[0])?].reads[0]));
+        let Some(row) = reads.collect::<Result<Vec<_>>>()?.into_iter().max() else { return Ok(()) };
+        if self.grammar.field_at(site.0).is_some() || self.grammar.blocks[row.1].parent != site.1 {
+            return Ok(());
+        }
+        let (first_new, names) = (self.grammar.rules.len(), &self.names);
+        elements.retain(|it| names.find(&it[0]).is_ok_and(|it| names.0[it].reads[0].1 == row.1));
+        let index = Expr::Slot(self.grammar.repeat(row.1).index);
+        let mut here = self.at(row, limit.is_per_line);
+        here.is_implied = true;
+        let positions = elements.iter().map(|it| here.whole(&it[1])).collect::<Result<Vec<_>>>();
+        let last = positions.ok().and_then(|all| all.into_iter().reduce(|a, b| a.with(Op::Max, b)));
+        // Some of its names may not be in reach in the rows.
+        if let Some((last, Ok(condition))) = last.map(|last| (last, here.limit(limit.place, claim)))
+        {
+            let is_other = Condition::compare(index, Unequal, last);
+            self.push_condition(row.0, Condition::Any(vec![is_other, condition]));
+        }
+        self.grammar.rules[first_new..].iter_mut().for_each(|rule| rule.role = Role::Implied);
+        Ok(())
+    }
+
+    fn add_disjoint(&mut self, limit: &Constraint<'a>, [a, b]: &[Formula<'a>; 2]) -> Result<()> {
+        if a == b {
+            return Err(limit.place.mistake("a name comes twice; write each once"));
+        }
+        for (value, other) in [(a, b), (b, a)] {
+            self.is_string(value)?;
+            let [asked, earlier] = [self.names.find(value)?, self.names.find(other)?];
+            for site in self.names.0[asked].reads.clone() {
+                if self.names.0[earlier].may_precede(&self.grammar, site) {
+                    let is_among = self.at(site, false).is_among(value, other)?;
+                    self.push_condition(site.0, is_among.negated());
+                }
+            }
+        }
+        self.check_size(limit.place)
     }
 
     fn add_comparison(
@@ -85,15 +182,18 @@ impl<'a> Compiler<'a> {
         relation: Relation,
     ) -> Result<()> {
         if !sides.iter().any(|side| side.has_name()) {
-            let comparison = self.comparison((0, FILE), false, sides, relation)?;
+            let comparison = self.at((0, FILE), false).comparison(sides, relation)?;
             let never = || limit.place.mistake("nothing satisfies this; check its numbers");
             return comparison.holds(&[]).filter(|&holds| holds).map(drop).ok_or_else(never);
         }
-        if !limit.is_per_line {
-            sides.iter().try_for_each(|side| self.refuse_sum_of_one(side))?;
+        let looks_back =
+            |part: &Formula<'_>| matches!(part.form, Form::Element(_) | Form::Previous(_));
+        if sides.iter().any(|side| side.any(&mut &looks_back)) {
+            let lists = sides.map(|side| vec![side.clone()]);
+            return self.add_condition(limit, &Claim::Chain(lists.into(), vec![relation]));
         }
         for site in self.sites(&sides, limit.is_per_line)? {
-            let comparison = self.comparison(site, limit.is_per_line, sides, relation)?;
+            let comparison = self.at(site, limit.is_per_line).comparison(sides, relation)?;
             let lengths = [&comparison.left, &comparison.right].map(|side| match *side {
                 Expr::Slot(slot) => {
                     self.grammar.fingerprinted(slot).map(|(field, _)| Expr::Slot(field.slot))
@@ -133,45 +233,8 @@ impl<'a> Compiler<'a> {
                     term.text
                 )))
             }
-            Form::Negate(inner) | Form::Abs(inner) => self.refuse_sum_of_one(inner),
-            Form::Binary(_, sides) => sides.iter().try_for_each(|it| self.refuse_sum_of_one(it)),
-            _ => Ok(()),
-        }
-    }
-
-    fn comparison(
-        &mut self,
-        site: Site,
-        is_per_line: bool,
-        [left, right]: [&Formula<'a>; 2],
-        relation: Relation,
-    ) -> Result<Comparison> {
-        let mut here = self.at(site, is_per_line);
-        if let (Some(a), Some(b), Equal | Unequal) =
-            (here.string(left)?, here.string(right)?, relation)
-        {
-            return Ok(Comparison::new(a, relation, b));
-        }
-        let [a, b] = here.numbers([left, right])?;
-        for (named, value, bound, number) in [(left, &a, right, &b), (right, &b, left, &a)] {
-            let is_bare = !bound.any(&mut |part| matches!(part.form, Form::Binary(..)));
-            let is_fraction = number.is_real
-                && number.constant().is_some_and(|(top, bottom)| is_bare || top % bottom != 0);
-            if is_fraction && !value.is_real && named.has_name() {
-                let (name, number) = (named.text, bound.text);
-                let advice =
-                    format!("for a real add decimals({name}) <= 6, or else write an integer");
-                return Err(bound.place.mistake(format!(
-                    "{number} is a real, but {name} would be an integer; {advice}"
-                )));
-            }
-        }
-        let (a, b, _) = a.align(b);
-        match [&a, &b].iter().any(|side| side.slots().is_empty() && side.constant().is_none()) {
-            true => Err(left.place.mistake(
-                "with its decimals this passes 10^38, the most that can be exact; allow fewer",
-            )),
-            false => Ok(Comparison::new(a, relation, b)),
+            Form::Sum(..) | Form::Extreme(..) => Ok(()),
+            _ => formula.parts().iter().try_for_each(|it| self.refuse_sum_of_one(it)),
         }
     }
 }

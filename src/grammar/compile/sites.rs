@@ -3,8 +3,18 @@
 use super::compiler::{Compiler, Site};
 use super::lower::sum_name;
 use super::names::{Meaning, Named};
-use crate::description::{Form, Formula, Result};
-use crate::grammar::{Ending, Expr, FILE, Int, Interval, Scope, Step, Sum, Test};
+use crate::description::{Form, Formula, Measure, Result};
+use crate::grammar::{Ending, FILE, Grammar, Scope, Step};
+
+/// What some formulas name, as indexes into the names.
+#[derive(Default)]
+struct Mentions {
+    values: Vec<usize>,
+    /// Those of which an element is asked for.
+    arrays: Vec<usize>,
+    /// Those of which the size is asked for.
+    sized: Vec<usize>,
+}
 
 impl<'a> Compiler<'a> {
     /// Adds the names and sums of a formula to `found`. A new sum gets its rules here.
@@ -12,41 +22,77 @@ impl<'a> Compiler<'a> {
         &mut self,
         formula: &Formula<'a>,
         is_per_line: bool,
-        found: &mut Vec<usize>,
+        found: &mut Mentions,
     ) -> Result<()> {
         match &formula.form {
-            Form::Name(_) => found.push(self.names.find(formula)?),
-            Form::Sum(term, is_total) => {
-                found.push(self.sum(formula, term, *is_total, is_per_line)?)
+            Form::Name(_) => found.values.push(self.names.find(formula)?),
+            Form::Sum(..) | Form::Extreme(..) => {
+                let known = self.names.position(&sum_name(formula, is_per_line));
+                found
+                    .values
+                    .push(known.map_or_else(|| self.add_aggregate(formula, is_per_line), Ok)?)
             }
-            Form::Negate(inner) | Form::Abs(inner) | Form::Measure(_, inner) => {
-                self.mention(inner, is_per_line, found)?
+            Form::Measure(Measure::Size, name) => found.sized.push(self.names.find(name)?),
+            Form::Element(parts) => {
+                found.arrays.push(self.names.find(&parts[0])?);
+                self.mention(&parts[1], is_per_line, found)?
             }
-            Form::Binary(_, sides) => {
-                sides.iter().try_for_each(|side| self.mention(side, is_per_line, found))?
-            }
-            _ => {}
+            _ => formula.parts().iter().try_for_each(|it| self.mention(it, is_per_line, found))?,
         }
         Ok(())
     }
 
+    /// The size of a name's arrays, as a name that is read where the size is known.
+    fn size_of(&self, named: &Named) -> Named {
+        let known = |(block, _): (usize, _)| {
+            let (grammar, parent) = (&self.grammar, self.grammar.blocks[block].parent);
+            let before = grammar.blocks[block].steps.start - 3;
+            let is_list = matches!(grammar.steps[before], Step::Size { .. });
+            (if is_list { before } else { after(grammar, block) }, parent)
+        };
+        let reads = named.arrays(&self.grammar).map(known).collect();
+        Named {
+            name: format!("size({})", named.name),
+            slot: named.slot,
+            meaning: Meaning::Sum,
+            reads,
+        }
+    }
+
     /// The steps at which the last of the formulas' names is read, with the others in reach.
     pub fn sites(&mut self, formulas: &[&Formula<'a>], is_per_line: bool) -> Result<Vec<Site>> {
-        let mut found = Vec::new();
+        let (mut found, place) = (Mentions::default(), formulas[0].place);
         formulas.iter().try_for_each(|formula| self.mention(formula, is_per_line, &mut found))?;
-        let named: Vec<_> = found.into_iter().map(|index| &self.names.0[index]).collect();
+        let (grammar, names) = (&self.grammar, &self.names.0);
+        let sizes: Vec<Named> = found.sized.iter().map(|&it| self.size_of(&names[it])).collect();
+        if let Some(size) = sizes.iter().find(|it| it.reads.is_empty()) {
+            return Err(place
+                .mistake(format!("{} needs an array; for a string, write len(...)", size.name)));
+        }
+        let named: Vec<_> = found.values.iter().map(|&index| &names[index]).chain(&sizes).collect();
         let values = named.iter().filter(|it| it.meaning != Meaning::Row);
         let mut sites: Vec<Site> = values.flat_map(|it| it.reads.clone()).collect();
+        // An array that is read after the other names is waited for.
+        for (block, _) in found.arrays.iter().filter_map(|&it| names[it].only_repeat(grammar)) {
+            if sites.iter().all(|site| site.0 < grammar.blocks[block].steps.start) {
+                sites = vec![(after(grammar, block), grammar.blocks[block].parent)];
+            }
+        }
+        if sites.is_empty() {
+            sites.extend(found.arrays.iter().map(|&it| names[it].reads[0]));
+        }
         sites.sort_unstable();
         sites.dedup();
-        let (place, all) = (formulas[0].place, sites.clone());
-        sites.retain(|&site| named.iter().all(|it| it.read_for(&self.grammar, site).is_some()));
+        let all = sites.clone();
+        let is_there = |it: &Named, site| {
+            it.read_for(grammar, site).is_some() || it.by_position(grammar, site).is_some()
+        };
+        sites.retain(|&site| named.iter().all(|it| is_there(it, site)));
         // A line of a `one of` that has all the names must get the limit too.
         let line = |site: &Site| self.grammar.line_around(site.1);
         let missed = all.iter().rfind(|&site| {
             let is_there = |it: &&Named| {
-                it.read_for(&self.grammar, *site).is_some()
-                    || it.reads.iter().any(|read| line(read) == line(site))
+                is_there(it, *site) || it.reads.iter().any(|read| line(read) == line(site))
             };
             line(site).is_some()
                 && sites.iter().all(|kept| line(kept) != line(site))
@@ -57,12 +103,10 @@ impl<'a> Compiler<'a> {
             return self.check_size(place).map(|()| sites);
         }
         let is_last = |it: &&&Named| last.is_some_and(|last| it.reads.contains(&last));
-        let lost = named
-            .iter()
-            .find(|it| last.is_none_or(|last| it.read_for(&self.grammar, last).is_none()));
+        let lost = named.iter().find(|it| last.is_none_or(|last| !is_there(it, last)));
         Err(place.mistake(match (lost, named.iter().find(is_last)) {
             (Some(lost), Some(last)) if lost.meaning != Meaning::Row => {
-                let advice = "compare single values, or read both in one array or repeat";
+                let advice = "compare single values, or two arrays of one length, or use min(...) or max(...)";
                 format!("{} is not in reach when {} is read; {advice}", lost.name, last.name)
             }
             (Some(row), _) => format!("{} numbers rows; compare it with a value in them", row.name),
@@ -90,54 +134,15 @@ impl<'a> Compiler<'a> {
         ends.dedup();
         ends
     }
+}
 
-    fn sum(
-        &mut self,
-        whole: &Formula<'a>,
-        term: &Formula<'a>,
-        is_total: bool,
-        is_per_line: bool,
-    ) -> Result<usize> {
-        let name = sum_name(whole, is_per_line);
-        if let Some(known) = self.names.position(&name) {
-            return Ok(known);
-        }
-        let scope = match (is_total, is_per_line) {
-            (true, _) => Scope::File,
-            (_, true) => Scope::Line,
-            _ => Scope::Case,
-        };
-        let sites = self.sites(&[term], is_per_line)?;
-        let (ends, sum) = (self.ends(&sites, scope), self.grammar.sums.len());
-        let block = self
-            .grammar
-            .outward(ends[0].1)
-            .find(|&it| ends.iter().all(|end| self.grammar.encloses(it, end.1)));
-        let slot =
-            self.grammar.add_slot(whole.text.to_owned(), block.unwrap_or(FILE), Interval::ALL);
-        let (limit, steps) = (self.latest_limit(), ends.iter().map(|end| end.0).collect());
-        self.grammar.sums.push(Sum {
-            slot,
-            scope,
-            limit,
-            terms: Vec::new(),
-            ends: steps,
-            parts: Vec::new(),
-            cap: None,
-        });
-        for site in sites {
-            let [each] = self.at(site, is_per_line).numbers([term])?;
-            let bottom = each.bottom.constant().unwrap_or(0);
-            let scale = (0..=38).find(|&scale| bottom > 0 && Int::pow(10, scale) % bottom == 0);
-            let scale = scale.ok_or_else(|| {
-                term.place.mistake("this sum cannot be kept exactly; multiply instead of dividing")
-            })?;
-            self.grammar.slots[slot].scale = scale;
-            let scaled = each.top * Expr::Constant(Int::pow(10, scale) / bottom);
-            self.grammar.sums[sum].terms.push((site.1, scaled.clone()));
-            self.push(site.0, Test::Add(sum, scaled));
-        }
-        ends.iter().for_each(|end| self.push(end.0, Test::CloseSum(sum)));
-        Ok(self.names.add(&name, slot, Meaning::Sum, ends))
-    }
+/// The first step after a repeat, in the block around it, at which limits are checked.
+fn after(grammar: &Grammar, block: usize) -> usize {
+    let is_checked = |&step: &usize| {
+        grammar.block_at(step) == grammar.blocks[block].parent
+            && matches!(grammar.steps[step], Step::LineEnd | Step::Mark)
+    };
+    (grammar.blocks[block].steps.end..grammar.steps.len())
+        .find(is_checked)
+        .unwrap_or(grammar.last_mark())
 }

@@ -54,6 +54,12 @@ impl Walk<'_> {
             Step::Integer { .. } | Step::Item { .. } => {
                 self.fault((self.at - 1, u64::MAX), Some(self.value_span().start), message)
             }
+            Step::Size { .. } if !self.cursor.is_inside_line() && !self.is_out_of_tokens() => self
+                .fault(
+                    (self.at, 2 * self.cursor.line_ends),
+                    Some(self.tokens.span(self.at).start),
+                    message,
+                ),
             _ => {
                 let offset = self.at.checked_sub(1).map(|last| self.tokens.span(last).start);
                 self.fault((self.at, 2 * self.cursor.line_ends), offset, message)

@@ -2,6 +2,7 @@
 
 mod cases;
 mod fault;
+mod lists;
 mod tokens;
 
 use std::ops::Range;
@@ -93,6 +94,10 @@ pub struct Walk<'a> {
     next_closing: usize,
     /// For each block whose rows may be empty, how far the walk was when its latest row began.
     row_starts: Vec<Option<(usize, u64)>>,
+    /// The line ends that the text had between its last token and this chunk.
+    earlier_line_ends: i64,
+    /// A token, and the line ends in the text before it.
+    gap: Option<(usize, i64)>,
 }
 
 impl<'a> Walk<'a> {
@@ -108,6 +113,8 @@ impl<'a> Walk<'a> {
         Self {
             grammar,
             tokens,
+            earlier_line_ends: cursor.line_ends as i64 + cursor.spare_line_ends,
+            gap: None,
             cursor,
             at: 0,
             item,
@@ -145,6 +152,15 @@ impl<'a> Walk<'a> {
     /// Goes as far as the tokens and the visitor allow.
     #[inline(always)]
     pub fn run(&mut self, visitor: &mut impl Visitor) -> Result<Stop, Box<Fault>> {
+        let stop = self.take_steps(visitor)?;
+        if !self.tokens.is_strict && self.grammar.has_lists() {
+            self.cursor.spare_line_ends = self.spare_line_ends();
+        }
+        Ok(stop)
+    }
+
+    #[inline(always)]
+    fn take_steps(&mut self, visitor: &mut impl Visitor) -> Result<Stop, Box<Fault>> {
         let grammar = self.grammar;
         loop {
             match grammar.steps[self.cursor.step] {
@@ -168,6 +184,11 @@ impl<'a> Walk<'a> {
                         visitor.before_token(self)?;
                     }
                     self.read_item(item, joint, visitor)?;
+                }
+                Step::Size { field, width, ref stop } => {
+                    if !self.read_size(field, width, stop.as_ref())? {
+                        return Ok(Stop::OutOfTokens);
+                    }
                 }
                 Step::LineEnd => {
                     if self.is_out_of_tokens() {

@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use super::{FileSource, Offer, Origin};
 use crate::generate::counts;
+use crate::grammar::{Automaton, Pattern, Test, Text, ValueKind};
 use crate::grammar::{BlockId, Ending, Field, Gathered, Grammar, Int, Interval, Role, Slot, Step};
-use crate::grammar::{Test, ValueKind};
 use crate::search::SearchError;
 use crate::search::corpus::Corpus;
 use crate::search::patience::Patience;
@@ -190,7 +190,7 @@ impl ChoiceWalk<'_> {
             let word = self.one_of(words)?;
             self.tape.strings[index].extend(word.bytes());
             self.set(slot, word.len() as Int);
-            return Some(());
+            return grammar.fields[index].read(word.as_bytes(), &mut self.slots).ok();
         }
         let mut range =
             if slot == grammar.case_count() { *counts } else { grammar.slots[slot].range };
@@ -220,14 +220,27 @@ impl ChoiceWalk<'_> {
                 self.set(decimals, grammar.slots[decimals].range.clamp(0))
             }
             ValueKind::Text(ref text) => {
-                let letters = text.class.members();
-                for _ in 0..value {
-                    let letter = *self.one_of(&letters)?;
-                    self.tape.strings[index].push(letter);
-                }
+                let string = self.string(text, value as usize)?;
+                // An `if` may depend on what it says.
+                grammar.fields[index].read(&string, &mut self.slots).ok()?;
+                self.tape.strings[index].extend(string);
             }
         }
         Some(())
+    }
+
+    fn string(&mut self, text: &Text, len: usize) -> Option<Vec<u8>> {
+        let (all, automaton) =
+            (text.class.members(), text.required.iter().find_map(Pattern::as_automaton));
+        let mut state = Automaton::START;
+        let next = |left: usize| {
+            let Some(automaton) = automaton else { return self.one_of(&all).copied() };
+            let fits = |&letter: &u8| automaton.can_end(automaton.step(state, letter), left);
+            let letter = *self.one_of(&Vec::from_iter(all.iter().copied().filter(fits)))?;
+            state = automaton.step(state, letter);
+            Some(letter)
+        };
+        (0..len).rev().map(next).collect()
     }
 
     fn check(&mut self, step: usize) -> Option<()> {

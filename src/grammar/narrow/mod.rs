@@ -3,8 +3,13 @@
 //! Each comparison is worked forward to the range of each side, and then backward to its slots.
 //! No legal value is ever cut off. An illegal one may stay, unless every slot has a single value.
 
+mod conditions;
+mod lookups;
+
+use std::sync::Arc;
+
 use super::{BlockId, BlockKind, Comparison, Expr, Grammar, INFINITY, Int, Interval, LimitId, Op};
-use super::{Relation, Rule, Slot, Test};
+use super::{Relation, Rule, Slot, Stored, Test};
 
 /// Limits such as `a < b` with `b < a` narrow by 1 a round, so the rounds are capped.
 const ROUNDS: usize = 24;
@@ -13,6 +18,8 @@ const ROUNDS: usize = 24;
 #[derive(Clone, Debug, Default)]
 pub struct Ranges {
     pub slots: Vec<Interval>,
+    /// The values of each store, as far as they are known.
+    pub stores: Vec<Arc<Stored>>,
     /// A measure of the time taken.
     pub rules_applied: u64,
     has_changed: bool,
@@ -20,7 +27,7 @@ pub struct Ranges {
 
 impl Ranges {
     pub fn new(slots: Vec<Interval>) -> Self {
-        Self { slots, rules_applied: 0, has_changed: false }
+        Self { slots, ..Self::default() }
     }
 
     /// The values that `expr` may take.
@@ -31,6 +38,7 @@ impl Ranges {
             Expr::Least(slot) => Self::end(self.slots[*slot].min),
             Expr::Most(slot) => Self::end(self.slots[*slot].max),
             Expr::Abs(inner) => self.of(inner).abs(),
+            Expr::Holds(condition) => self.of_condition(condition),
             Expr::Binary(op, sides) => {
                 let (a, b) = (self.of(&sides[0]), self.of(&sides[1]));
                 match op {
@@ -43,6 +51,7 @@ impl Ranges {
                     Op::Power => a.power(b),
                     Op::Min => Interval::new(a.min.min(b.min), a.max.min(b.max)),
                     Op::Max => Interval::new(a.min.max(b.min), a.max.max(b.max)),
+                    Op::Gcd => a.gcd(b),
                 }
             }
         }
@@ -67,6 +76,7 @@ impl Ranges {
                 let either = values.intersect(wanted).hull(values.intersect(wanted.negated()));
                 return self.confine(inner, either);
             }
+            Expr::Holds(condition) => return self.require(condition, wanted.min == 1),
             Expr::Binary(op, sides) => return self.confine_sides(*op, sides, wanted),
             _ => {}
         }
@@ -82,6 +92,7 @@ impl Ranges {
             Op::Divide => (wanted.times(b).plus(a.remainder(b)), Interval::ALL),
             Op::Remainder => (with_remainder(a, b, wanted), Interval::ALL),
             Op::Power => before_power(a, b, wanted),
+            Op::Gcd => [a, b].map(|side| with_remainder(side, wanted, Interval::only(0))).into(),
             Op::Min => {
                 let side = |other: Interval| match other.min > wanted.max {
                     true => wanted,
@@ -104,20 +115,24 @@ impl Ranges {
     pub fn apply(&mut self, test: &Test) -> bool {
         self.rules_applied += 1;
         match test {
+            Test::Compare(Comparison {
+                left: Expr::Holds(condition),
+                relation: Relation::Equal,
+                right: Expr::Constant(1),
+            }) => self.require(condition, true),
             Test::Compare(Comparison { left, relation, right }) => {
-                self.relate(left, *relation, right) && self.relate(right, relation.flipped(), left)
+                self.compare(left, *relation, right)
             }
             Test::Among(slot, values) => {
-                let Interval { min, max } = self.slots[*slot];
-                let from = values.partition_point(|&value| value < min);
-                let left = &values[from..values.partition_point(|&value| value <= max).max(from)];
-                let ends = left.first().zip(left.last());
-                ends.is_some_and(|(&min, &max)| {
-                    self.confine(&Expr::Slot(*slot), Interval::new(min, max))
-                })
+                self.confine(&Expr::Slot(*slot), self.slots[*slot].ends_among(values))
             }
+            Test::LookUp(lookup) => self.look_up(lookup),
             _ => true,
         }
+    }
+
+    fn compare(&mut self, left: &Expr, relation: Relation, right: &Expr) -> bool {
+        self.relate(left, relation, right) && self.relate(right, relation.flipped(), left)
     }
 
     fn relate(&mut self, side: &Expr, relation: Relation, other: &Expr) -> bool {
@@ -268,7 +283,24 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::grammar::{Condition, NumberSet};
     use crate::testing::seeded;
+
+    fn any_condition(expr: BoxedStrategy<Expr>) -> impl Strategy<Value = Condition> {
+        let relation = prop::sample::select(vec![Relation::Below, Relation::Equal]);
+        let set =
+            prop::sample::select(vec![NumberSet::Primes, NumberSet::Listed([-1, 0, 3].into())]);
+        let single = prop_oneof![
+            (expr.clone(), relation, expr.clone())
+                .prop_map(|(a, it, b)| Condition::compare(a, it, b)),
+            (expr, set).prop_map(|(value, set)| Condition::In(value, set, true)),
+        ];
+        single.prop_recursive(2, 4, 2, |inner| {
+            (prop::collection::vec(inner, 1..3), any::<bool>()).prop_map(|(parts, is_negated)| {
+                if is_negated { Condition::All(parts).negated() } else { Condition::All(parts) }
+            })
+        })
+    }
 
     fn any_expr() -> impl Strategy<Value = Expr> {
         use Op::*;
@@ -276,10 +308,11 @@ mod tests {
             prop_oneof![(-4..5 as Int).prop_map(Expr::Constant), (0..2usize).prop_map(Expr::Slot)];
         leaf.prop_recursive(3, 8, 2, |inner| {
             let op = prop::sample::select(vec![
-                Add, Subtract, Multiply, Divide, Remainder, Power, Min, Max,
+                Add, Subtract, Multiply, Divide, Remainder, Power, Min, Max, Gcd,
             ]);
             prop_oneof![
                 1 => inner.clone().prop_map(Expr::abs),
+                2 => any_condition(inner.clone().boxed()).prop_map(|it| Expr::Holds(Box::new(it))),
                 6 => (inner.clone(), op, inner).prop_map(|(a, op, b)| a.with(op, b)),
             ]
         })
