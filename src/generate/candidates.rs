@@ -258,11 +258,7 @@ impl<'a> DrawState<'a> {
                 .steps
                 .iter()
                 .any(|step| matches!(*step, Step::OneOf { choice, .. } if choice == slot))
-                || self
-                    .plan
-                    .extremes
-                    .iter()
-                    .any(|it| it.0 == slot && !self.plan.sizes.is_size[it.1])
+                || self.plan.term_of(slot).is_some_and(|term| !self.plan.sizes.is_size[term])
                 || grammar
                     .fields
                     .iter()

@@ -159,11 +159,7 @@ impl<'a> DrawState<'a> {
 
     /// The part of `range` that this try draws from.
     pub fn range_to_draw(&mut self, slot: Slot, range: Interval) -> Result<Interval, DrawError> {
-        // The least or the greatest of some values is drawn as they are.
-        let slot = self.plan.extremes.iter().find(|it| it.0 == slot).map_or(slot, |it| it.1);
-        let usual = Some(range.intersect(self.start[slot]))
-            .filter(|it| !it.is_empty() && !self.plan.extremes.is_empty());
-        let range = self.bounded(slot, usual.unwrap_or(range))?;
+        let (range, slot) = (self.bounded(slot, range)?, self.plan.term_of(slot).unwrap_or(slot));
         let mut range = self.scale.cut(self.plan.grammar, &self.plan.sizes, slot, range);
         if self.profile == Profile::Zeros(Some(slot)) {
             range.max = range.clamp(range.max / 2);
@@ -202,6 +198,11 @@ impl<'a> DrawState<'a> {
 
     /// `range`, if it has both ends, cut to what the slot can hold.
     pub fn bounded(&self, slot: Slot, range: Interval) -> Result<Interval, DrawError> {
+        if let Some(term) = self.plan.term_of(slot).filter(|_| !range.is_empty()) {
+            // Only `min(a)` or `max(a)` of no values lies outside the range of `a`.
+            let usual = Some(range.intersect(self.start[term])).filter(|it| !it.is_empty());
+            return usual.map_or(Ok(Interval::only(range.clamp(0))), |it| self.bounded(term, it));
+        }
         let most = Int::pow(10, 37);
         let held = if self.plan.grammar.is_wide(slot) {
             Interval::new(-most, most)

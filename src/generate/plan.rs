@@ -23,7 +23,7 @@ pub struct Plan<'a> {
     /// For each total over the cases, the sum's index and the rules on it.
     pub totals: Vec<(usize, Constraints<'a>)>,
     /// The slot of each `min(a)` or `max(a)`, and the slot of its term.
-    pub extremes: Vec<(Slot, Slot)>,
+    extremes: Vec<(Slot, Slot)>,
     rules: Vec<&'a Rule>,
 }
 
@@ -127,6 +127,11 @@ impl<'a> Plan<'a> {
             total.checked_div(each)
         });
         filling.min()
+    }
+
+    /// If a slot holds `min(a)` or `max(a)`, the slot of `a`.
+    pub fn term_of(&self, slot: Slot) -> Option<Slot> {
+        self.extremes.iter().find(|it| it.0 == slot).map(|it| it.1)
     }
 
     /// The blocks in which the columns planned so far have values of `slot`.

@@ -49,7 +49,8 @@ fn as_two_chains(first: Point, last: Point, points: &mut [Point]) {
 /// The corners of a strictly convex polygon within `ranges`, counter-clockwise, if so many fit.
 pub fn convex(random: &mut Random, ranges: [Interval; 2], count: usize) -> Option<Vec<[Int; 2]>> {
     let spans = ranges.map(|range| range.span().min(i64::MAX.into()) as i64);
-    let is_convex = |corners: &Vec<Point>| flaw_in_convex(corners).is_none();
+    let is_convex =
+        |corners: &Vec<Point>| corners.len() == count && flaw_in_convex(corners).is_none();
     let tries = if count < 64 { 16 } else { 1 };
     let free = (0..tries).map(|_| corners(random_sides(random, spans, count))).find(is_convex);
     let mut corners = free.or_else(|| crowded(random, spans, count))?;

@@ -166,7 +166,9 @@ impl Validator<'_> {
         if let Some(what) = describe_lookup(walk, comparison, &mut slots) {
             return what;
         }
-        slots.sort_by_key(|slot| (!own.contains(slot), !is_sum(slot), *slot));
+        slots.sort_by_key(|slot| {
+            (!own.contains(slot), !is_sum(slot), comparison.left != Expr::Slot(*slot), *slot)
+        });
         slots.dedup();
         let slot = slots[0];
         let bound = comparison.bound_on(slot).filter(|_| grammar.string_in(slot).is_none());

@@ -124,6 +124,27 @@ const VERDICTS: &[Verdicts<'_>] = &[
         ("1000000000000000000\n1\n", "2:2: case 1: line end after a[1]"),
     ]),
     ("repeat 2:; >a[2]", "total(sum(a)^2) <= 100 per line; total(sum(a)^2) <= 10", &[("1 1\n0 0\n", ""), ("1 1\n1 1\n", "2:")]),
+    ("n; repeat n:; >w[]", "size(w) <= 2", &[
+        ("3\n\n1 2\n\n", ""), ("2\n1\n1 2 3\n", "3:1: case 1: size(w)[2] = 3 is above 2"), ("2\n1\n", "3:1: case 1: the file ends"),
+        ("1\n1 \n", "2:2: case 1: trailing space"), ("1\n\n1\n", "3:1:"),
+    ]),
+    ("(x y)[] \"->\" c", "", &[("-> 1\n", ""), ("1 2 -> 3\n", ""), ("1 2 3\n", "1:1: case 1: found 3 values on the line; expected groups of 2")]),
+    ("k; if 6 / k > 1:; >a[k]; else:; >0", "a < 9", &[
+        ("2\n1 9\n", "2:3: case 1: a[2] = 9 is not below 9"), ("7\n0\n", ""), ("0\n0\n", "1:1: case 1: the condition 6 / k > 1 cannot be computed"),
+    ]),
+    ("n; a[n]; i x", "x < a[i]; a != prev(a); min(a) <= 5", &[
+        ("2\n5 7\n2 6\n", ""), ("2\n5 7\n1 6\n", "3:3: case 1: x = 6 is not below a[i] = 5"), ("2\n5 7\n3 0\n", "3:3: case 1: i = 3 is above n = 2"),
+        ("2\n5 5\n1 0\n", "2:3: case 1: a[2] = 5 with prev(a) = 5 is not allowed"), ("0\n\n1 0\n", "1:1: case 1: min(a) of no values is above 5"),
+    ]),
+    ("s[2]; u", "s matches \"[a-z]\\d\"; u in s", &[
+        ("a1 b2\nb2\n", ""), ("a1 b22\na1\n", "1:4: case 1: s[2] = \"b22\" does not match"),
+        ("a1 b2\nb1\n", "2:1: case 1: u = \"b1\" is not among the values of s"),
+    ]),
+    ("s", "balanced(s)", &[("f(x[1])\n", ""), ("([)]\n", "1:1: case 1: s = \"([)]\" is not balanced"), ("é\n", "1:1: case 1: s has")]),
+    ("p", "prime(p)", &[("9223372036854775783\n", ""), ("3825123056546413051\n", "1:1: case 1: p = 3825123056546413051 is not allowed")]),
+    ("repeat 3:; >u v", "acyclic(1..4, u, v)", &[("1 2\n2 3\n1 3\n", ""), ("1 2\n2 3\n3 2\n", "3:3: case 1: the edges lead from 2 back to 2")]),
+    ("(x y)[4]", "polygon(x, y)", &[("0 0 1 0 2 0 1 1\n", ""), ("0 0 1 1 1 0 0 1\n", "1:15: case 1: the sides that start at points 1 and 3 meet")]),
+    ("(x y)[5]", "convex(x, y)", &[("0 0 5 3 -1 3 4 0 2 5\n", "1:20: case 1: the boundary goes round 2 times")]),
     ("k a[2*k] 0", "", &[("0 0\n", ""), ("0  0\n", "1:3: case 1: doubled space"), ("1 5 6 1\n", "1:7: case 1: found \"1\"; expected \"0\"")]),
     ("x", "", &[
         ("-9223372036854775808\n", ""), ("9223372036854775807\n", ""),

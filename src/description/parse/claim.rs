@@ -26,7 +26,10 @@ const LATEX_RELATIONS: [(&str, Relation); 12] = [
 pub fn parse<'a>(scanner: &mut Scanner<'a>) -> Result<Claim<'a>> {
     let (mut as_name, mut as_word) = (*scanner, *scanner);
     // `if` is a name wherever the line makes sense with it as one.
-    if !as_word.eat_word("if") || (condition(&mut as_name).is_ok() && !as_name.eat_word("then")) {
+    let is_whole = |rest: &mut Scanner<'_>| {
+        rest.is_done() || rest.eat("$") || (rest.eat_word("per") && rest.eat_word("line"))
+    };
+    if !as_word.eat_word("if") || (condition(&mut as_name).is_ok() && is_whole(&mut as_name)) {
         return condition(scanner);
     }
     *scanner = as_word;
@@ -76,7 +79,9 @@ fn single<'a>(scanner: &mut Scanner<'a>, depth: usize) -> Result<Claim<'a>> {
         return chain;
     }
     let group = any(&mut inside, depth + 1).and_then(|claim| inside.expect(")").map(|()| claim));
-    if inside.place().at <= scanner.place().at {
+    let is_pair =
+        group.is_err() && scanner.rest().starts_with(',') && inside.rest().starts_with(')');
+    if is_pair || inside.place().at <= scanner.place().at {
         return chain;
     }
     *scanner = inside;

@@ -99,9 +99,9 @@ impl<'c> Lowering<'c> {
                 .count
             }
             [] => {
-                return Err(name
-                    .place
-                    .mistake(format!("{name} is in no array or repeat, so no value is before it")));
+                return Err(name.place.mistake(format!(
+                    "{name} is in no array or repeat, so no value is before it"
+                )));
             }
             _ => {
                 return Err(name.place.mistake(format!(

@@ -39,17 +39,27 @@ fn a_mistake_shows_its_place_its_line_and_a_remedy() {
 fn no_habit_is_read_as_something_else() {
     for (limits, advice) in [
         ("n <= 200,000", "plain digits"), ("n <= 200,500", "a comma makes a list"), ("1 <= n <= 9, 0 <= m <= 9", "one limit a line"),
-        ("1 <= a_i <= 9", "write a alone"), ("a[i] <= 9", "write a alone"), ("|s| <= 9", "write len(s)"), ("m <= 2n", "write 2*n"),
-        ("n <= 10^{18}", "write 10^18"), ("n <= 10**9", "with ^"), ("n <= 10⁹", "with ^"), ("n <= 200 000", "end of the limit"),
+        ("a[i] <= 9", "name alone means each"), ("a_1 <= 9", "a[1] for the first"), ("a_n <= 9", "a[1]"), ("m <= 2n", "write 2*n"),
+        ("a_i <= a_{i+1}", "prev(a)"), ("a_i != a_j", "distinct(a)"), ("a_i < b_j", "max(a) < min(b)"), ("$n <= 5", "expected \"$\""),
+        ("n \\le 2\\,00", "end of the limit"), ("n \\le 105", "write 10^5"), ("n \\left 5", "expected a comparison"), ("a[1][2] == 1", "a[i] for the one"),
+        ("if n > 1 m > 1", "expected \"then\""), ("n == 1 or distinct(a)", "a line of its own"), ("(n < 1 or m <) and n > 0", "expected a number"),
+        ("prev(n) < n", "no array or repeat"), ("a <= a[n]", "not be read yet"), ("n[1] == 1", "no positions"), ("size(n) == 1", "needs an array"),
+        ("n in a", "not read before"), ("a in a", "always among"), ("s in [a-z]; disjoint(a, s)", "not of one kind"), ("gcd(n) == 1", "two values"),
+        ("polygon(a)", "polygon(x, y)"), ("s matches \"(a\"", "unclosed group"), ("s matches [a-z]", "in quotes"), ("s matches \"é\"", "only ASCII"),
+        ("s matches \"[a-z]{1,100000}\"", "too large"), ("s matches \"[ab]*a[ab]{40}\"", "too large"), ("s matches \"((a{999}){999}){999}\"", "too large"),
+        ("s in [a-z]; s matches \"[0-9]\"", "no s satisfies"), ("s matches \"(ab)+\"; len(s) == 5", "nothing satisfies"),
+        ("foo(n) == 1", "min, max, abs, gcd, len, size, decimals, index, prev, sum, total, count, distinct, increasing, sorted, permutation, \
+            tree, simple, connected, acyclic, polygon, convex, prime, balanced, disjoint"),
+        ("n <= 10**9", "with ^"), ("n <= 200 000", "end of the limit"),
         ("0 <= m <= 1.0", "add decimals(m)"), ("m >= 1e-6", "add decimals(m)"), ("distinct(n, m)", "write n != m"),
         ("distinct(n) per line", "could never fail"), ("s in [^a]", "no negation"), ("s in [+-*]", "runs upward"), ("m in [1, 100]", "1 <= name <= 100"),
         ("m in {1..5}", "list each word"), ("s in [a-z", "never closed"), ("s in [a\u{feff}]", "invisible"), ("5 <= n <= 3", "nothing satisfies"), ("5 <= a <= 3", "nothing satisfies"),
         ("n < 0", "nothing satisfies"), ("1 <= n <= 5; 9 <= m <= n", "nothing satisfies"), ("n >= 4; 1 <= a <= 3; distinct(a)", "nothing satisfies"),
         ("N <= 5", "did you mean n?"), ("distnct(a)", "did you mean distinct?"), ("time_limit = 2s", "did you mean time-limit?"),
-        ("time-limit = 2", "with its unit"), ("memory-limit = 256", "with its unit"), ("a <= b", "a is not in reach when b is read"),
+        ("time-limit = 2", "with its unit"), ("memory-limit = 256", "with its unit"), ("a <= s", "a is not in reach when s is read"),
         ("distinct(a, b)", "not in reach"), ("distinct(n, a)", "same array or repeat"), ("len(s) <= 5", "s in [a-z]"), ("s in [a-z]; s <= 5", "s is a string"),
         ("n <= 5 per line", "goes only with"), ("tree(n, a, b)", "tree(1..n, u, v)"), ("index(n) == 1", "no index"), ("cases <= 5", "no such line"),
-        ("(n, m) != (1, 2)", "abs(x-a)"), ("decimals(n, m) == 4", "decimals(a), decimals(b)"), ("s in [a-z]+", "whole string"),
+        ("(n, m) != (1, 2)", "x != a or y != b"), ("decimals(n, m) == 4", "decimals(a), decimals(b)"), ("s in [a-z]+", "whole string"),
         ("m in {1, 10^9}", "in digits"), ("m in {1e9}", "in digits"), ("m in {1-5}", "for a range"), ("m in {1, n}", "would be a word"),
         ("s in [a-z, A-Z]", "side by side"), ("s in ['a'-'z']", "side by side"),
         ("n <= 10^10^10", "passes 10^38"), ("n <= 1/0", "divides by 0"), ("n <= 1e99", "over 38 digits"), ("n =< 5", "write <="), ("1 <= 2", "names no value"),
@@ -68,6 +78,8 @@ fn no_habit_is_read_as_something_else() {
         ("t; cases t; >n", "expected \":\""), ("t; cases t:", "nothing is under"), ("cases until END:; >n", "in quotes"), ("n; >m", "indented too far"),
         ("x, y", "a,b for joined"), ("blank x", "cannot be a name"), ("n repeat", "cannot be a name"), ("one of:; >1 a; >1 b", "no other line has"),
         ("one of:; >a b", "first word"), ("a1 ... an", "write a[n]"), ("(x y)", "expected a length"), ("for i:; >x", "a block starts with"),
+        ("w[] x", "where this array ends"), ("(w[])[2]", "needs a length"), ("n; else:; >x", "after the block of an"), ("a[2]; if a > 0:; >x", "not in reach"),
+        ("a[2]; if sum(a) > 0:; >x", "single values"), ("n; if n > 0:; >x; else if n < 0:; >y", "further \"if\""), ("one of:; >1 k:", "nothing is under"),
     ] {
         let message = mistake(&compact(input, "", ""));
         assert!(message.contains(advice), "{input}: {message}");
@@ -85,6 +97,37 @@ fn no_habit_is_read_as_something_else() {
     assert!(mistake("input:\n  n\nlimit:\n").contains("p.mill:3:1: unknown section \"limit\"; did you mean limits?"));
     assert!(mistake("# nothing\n").contains("no input section"));
     assert!(mistake("input:\n    repeat 2:\n        a\n\tb\n").contains("tabs and spaces"));
+}
+
+#[test]
+fn a_pasted_limit_means_what_the_typed_one_does() {
+    for (pasted, typed) in [
+        (r"$1 \le n \leq 2 \times 10^{5}$", "1 <= n <= 2*10^5"),
+        (r"$$-50\,000\lt m\,\ne 3\cdot n$$", "-50000 < m != 3*n"),
+        (r"9 \ge n \geq m \gt 0 \neq n", "9 >= n >= m > 0 != n"),
+        ("1 ≦ n ≦ 10⁵; 10¹⁸ ≧ m ≧ n²", "1 <= n <= 10^5; 10^18 >= m >= n^2"),
+        ("decimals(m) <= 9; 10⁻⁶ <= m", "decimals(m) <= 9; 10^-6 <= m"),
+        ("1 <= a_i <= b_{i} <= 9; |a_{i,j}| < 5", "1 <= a <= b <= 9; abs(a) < 5"),
+        ("s in [a-z]; ||s| - |m|| <= 10^{n+1}", "s in [a-z]; abs(len(s) - abs(m)) <= 10^(n+1)"),
+    ] {
+        let [pasted, typed] = [pasted, typed].map(|limits| compact("n m; (a b)[n]; s", limits, ""));
+        assert_eq!(meaning(&pasted), meaning(&typed), "{pasted}");
+    }
+}
+
+#[test]
+fn the_words_of_conditions_are_still_names() {
+    let description = |[a, b, c, d, e, f]: [&str; 6]| {
+        let input = format!("{a} {b}; {c}; {d} {e} {f}");
+        let limits = format!(
+            "{a} - 1 < {b}; {a} in {{1, 2}}; {d} <= {e} <= {f}; if {a} < {b} then {d} == 1 or {e} == {c}"
+        );
+        meaning(&compact(&input, &limits, ""))
+    };
+    assert_eq!(
+        description(["if", "then", "else", "or", "and", "matches"]),
+        description(["a", "b", "c", "d", "e", "f"])
+    );
 }
 
 #[test]
