@@ -95,6 +95,8 @@ mod shard;
 #[cfg(feature = "cli")]
 mod split;
 #[cfg(feature = "cli")]
+mod statement;
+#[cfg(feature = "cli")]
 mod tape;
 #[cfg(feature = "cli")]
 mod task;

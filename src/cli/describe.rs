@@ -9,15 +9,17 @@ use anyhow::{Context, ensure};
 use super::common::{cannot_read, name};
 use super::problem::find_built_in;
 use super::screen;
-use crate::commands::describe::{Answer, Sample, describe};
+use crate::commands::describe::{Answer, Sample, describe, describe_stated};
 use crate::os::open_reader;
 use crate::package::{Lookup, SampleFiles, samples_at, samples_in};
+use crate::statement::Statement;
 use crate::text::quote;
 
-/// Draft a description from sample inputs, or print a built-in problem's
+/// Draft a description from sample inputs and the statement, or print a built-in problem's
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
+  stonemill describe sample.in --statement statement.txt > problem.mill
   stonemill describe sample.in > problem.mill
   stonemill describe samples/ > problem.mill
   stonemill describe uva1567 > mine.mill")]
@@ -25,12 +27,17 @@ pub struct Args {
     /// Sample inputs ("-" is stdin), folders of them, or one built-in problem. Their answers are read too
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
+    /// The problem's statement in English, as text, Markdown, LaTeX or HTML ("-" is stdin)
+    #[arg(long, value_name = "FILE")]
+    statement: Option<PathBuf>,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let built_in = match &self.files[..] {
-            [word] if !word.is_file() => find_built_in(word.as_os_str()),
+            [word] if !word.is_file() && self.statement.is_none() => {
+                find_built_in(word.as_os_str())
+            }
             _ => None,
         };
         let text = match built_in {
@@ -41,6 +48,11 @@ impl Args {
     }
 
     fn draft(&self) -> anyhow::Result<String> {
+        let is_stdin = |it: &PathBuf| it == Path::new("-");
+        ensure!(
+            !(self.statement.iter().any(is_stdin) && self.files.iter().any(is_stdin)),
+            "a sample and the statement cannot both be stdin; put one in a file"
+        );
         let mut files = Vec::new();
         for path in &self.files {
             files.extend(find_samples(path)?);
@@ -50,7 +62,10 @@ impl Args {
             files.iter().filter_map(|(_, answer)| Lookup::locate(answer.as_ref()?)).collect();
         files.retain(|(file, _)| Lookup::locate(file).is_none_or(|it| !answers.contains(&it)));
         let mut samples = files.iter().map(read_sample).collect::<anyhow::Result<Vec<_>>>()?;
-        Ok(describe(&mut samples)?)
+        Ok(match &self.statement {
+            Some(path) => describe_stated(&mut samples, &read_statement(path)?)?,
+            None => describe(&mut samples)?,
+        })
     }
 }
 
@@ -60,6 +75,11 @@ fn find_samples(path: &Path) -> anyhow::Result<Vec<SampleFiles>> {
     let files = if known.is_empty() { samples_at(path) } else { known };
     ensure!(!files.is_empty(), "{} has no input with a name such as 1.in", quote::path(path));
     Ok(files)
+}
+
+fn read_statement(path: &Path) -> anyhow::Result<Statement> {
+    let read = open_reader(path).map_err(Into::into).and_then(Statement::read);
+    read.with_context(|| cannot_read(path))
 }
 
 fn read_sample((input, answer): &SampleFiles) -> anyhow::Result<Sample> {

@@ -46,3 +46,23 @@ fn a_sample_that_gives_no_draft_is_explained() {
     folder.write("notes/todo.md", "1\n");
     folder.run("describe notes").ends(2, "has no input");
 }
+
+#[test]
+fn a_statement_gives_the_names_and_the_limits() {
+    let (folder, statement) =
+        (Folder::new(), "Input\r\nN\r\nConstraints\r\n1 \u{2264} N \u{2264} 1,000");
+    folder.write("1.in", "7\n").write("statement.txt", utf16(statement));
+    let draft = folder.run("describe 1.in --statement statement.txt").ok();
+    assert_eq!(draft, "input:\n  N\nlimits:\n  1 <= N <= 1000  # \"1 <= N <= 1,000\"\n");
+    assert_eq!(folder.feed("describe 1.in --statement -", statement).ok(), draft);
+}
+
+#[test]
+fn a_statement_that_cannot_be_read_is_explained() {
+    let folder = Folder::new();
+    folder.write("1.in", "7\n");
+    folder.run("describe 1.in --statement missing.txt").ends(2, "missing.txt");
+    folder.feed("describe 1.in --statement -", "\n").ends(2, "it is empty");
+    folder.feed("describe 1.in --statement -", "%PDF-1.7\n").ends(2, "it is not text");
+    folder.feed("describe - --statement -", "7\n").ends(2, "cannot both be stdin");
+}

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::words::decimal;
-use crate::description::{OutputRule, Section};
+use crate::description::{OutputRule, Section, SourceLine};
 use crate::source::decode;
 
 /// The bytes of an answer that are looked at.
@@ -66,9 +66,11 @@ impl Answer {
     }
 }
 
-/// The rules that all answers keep, unless there is nothing to say. Each comes with its number of cases.
+/// The rules that all answers keep and those that are `stated`, unless there is nothing to say. Each
+/// answer comes with its number of cases.
 pub fn section<'a, 'b>(
     answers: impl Iterator<Item = (&'b Answer, u64)> + Clone,
+    stated: Vec<SourceLine<'a, OutputRule<'a>>>,
 ) -> Option<Section<'a, OutputRule<'a>>> {
     let mut answers = answers.filter(|(answer, _)| answer.lines.is_some() || !answer.is_whole);
     // One case shows no empty line between two, and a label only if that is plain to see.
@@ -77,9 +79,11 @@ pub fn section<'a, 'b>(
     let many = answers.clone().filter(|it| it.1 > 1);
     let blank = unanimous(many.map(|(answer, cases)| answer.blank_rule(cases)));
     let rules = label.cloned().map(OutputRule::Label).into_iter().chain(blank);
-    let mut section = Section::new(rules.map(Into::into).collect());
+    let mut section = Section::new(rules.map(Into::into).chain(stated).collect());
+    let has_tolerance =
+        section.lines.iter().any(|it| matches!(it.content, OutputRule::Tolerance(_)));
     // Reals in an answer do not show that any error is allowed.
-    if answers.any(|it| it.0.has_reals) {
+    if !has_tolerance && answers.any(|it| it.0.has_reals) {
         section.below.push("# tolerance = 1e-6  # if the statement allows one".into());
     }
     (!section.lines.is_empty() || !section.below.is_empty()).then_some(section)

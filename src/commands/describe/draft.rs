@@ -10,6 +10,9 @@ use crate::description::{
 };
 use crate::description::{SourcePlace, TokenPart, WrittenWord};
 
+/// The name of a row's number.
+pub const ROW: &str = "i";
+
 pub struct Draft<'a> {
     pub fit: &'a Fit,
     pub names: Names,
@@ -46,10 +49,13 @@ impl<'a> Draft<'a> {
                 InputEntry::OneOf(lines.collect())
             }
             LayoutEntry::Loop(passes, body) => {
-                let body = self.block(*body);
+                let is_numbered =
+                    self.fit.layout.blocks[*body].entries.iter().any(LayoutEntry::uses_row);
+                let (body, row) =
+                    (self.block(*body), is_numbered.then_some((SourcePlace::default(), ROW)));
                 let end = match passes {
                     Looping::Repeat(length) => {
-                        return InputEntry::Repeat { count: self.length(*length), row: None, body };
+                        return InputEntry::Repeat { count: self.length(*length), row, body };
                     }
                     Looping::Cases(count) => CasesEnd::Count(self.name(*count)),
                     Looping::CasesUntil(line) => {
@@ -100,6 +106,10 @@ impl<'a> Draft<'a> {
             Length::Product(a, b) if a == b => (name(a).with(Power, number(2)), 0),
             Length::Product(a, b) => (name(a).with(Multiply, name(b)), 0),
             Length::Sum(a, b) => (name(a).with(Add, name(b)), 0),
+            Length::Triangle { from: Some(field), plus } => {
+                (name(field).with(Subtract, Form::Name(ROW).into()), plus)
+            }
+            Length::Triangle { from: None, plus } => (Form::Name(ROW).into(), plus),
         };
         match plus {
             0 => base,

@@ -24,6 +24,11 @@ pub enum Length {
     },
     Product(Field, Field),
     Sum(Field, Field),
+    /// `from - i + plus` in row i of a `repeat` or, without `from`, `i + plus`. Only a statement says so.
+    Triangle {
+        from: Option<Field>,
+        plus: i64,
+    },
 }
 
 impl Length {
@@ -33,6 +38,10 @@ impl Length {
 
     /// `None` if it is negative or needs a value that is no count.
     pub fn value(self, values: &[Option<i64>]) -> Option<u64> {
+        self.value_in_row(values, 1)
+    }
+
+    pub fn value_in_row(self, values: &[Option<i64>], row: i64) -> Option<u64> {
         let count = |field: Field| values[field].filter(|it| (0..1 << 40).contains(it));
         let length = match self {
             Self::Constant(length) => length,
@@ -42,6 +51,8 @@ impl Length {
             }
             Self::Product(a, b) => count(a)?.checked_mul(count(b)?)?,
             Self::Sum(a, b) => count(a)? + count(b)?,
+            Self::Triangle { from: Some(field), plus } => count(field)? - row + plus,
+            Self::Triangle { from: None, plus } => row + plus,
         };
         length.try_into().ok()
     }
@@ -51,6 +62,7 @@ impl Length {
             Self::Constant(_) => false,
             Self::Linear { field, .. } | Self::Power { field, .. } => field == wanted,
             Self::Product(a, b) | Self::Sum(a, b) => a == wanted || b == wanted,
+            Self::Triangle { from, .. } => from == Some(wanted),
         }
     }
 }
@@ -102,6 +114,10 @@ pub enum LayoutEntry {
 impl LayoutEntry {
     pub fn items(&self) -> &[LayoutItem] {
         if let Self::Line(items) = self { items } else { &[] }
+    }
+
+    pub fn uses_row(&self) -> bool {
+        self.lengths().any(|it| matches!(it, Length::Triangle { .. }))
     }
 
     /// The fields that later entries of the block can use.

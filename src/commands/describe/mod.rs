@@ -2,6 +2,7 @@
 //!
 //! `search` proposes layouts, `fit` confirms one on the samples, `doubt` weighs what that showed,
 //! and `ranking` drives those three. `names`, `draft`, `limits` and `answer` write the result.
+//! `stated` starts from a statement instead, and falls back on those.
 
 mod answer;
 mod choices;
@@ -16,6 +17,7 @@ mod ranking;
 mod reading;
 mod sample;
 mod search;
+mod stated;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -28,11 +30,13 @@ use crate::description::{
 };
 use crate::text::quote;
 pub use answer::Answer;
+use choices::Cost;
 use draft::Draft;
 use fit::Fit;
 use ranking::Ranking;
 pub use sample::Sample;
 use search::LayoutChoice;
+pub use stated::describe as describe_stated;
 
 #[derive(Debug, thiserror::Error)]
 pub enum DescribeError {
@@ -44,12 +48,7 @@ pub enum DescribeError {
 
 /// The likeliest description that fits all of `samples`.
 pub fn describe(samples: &mut [Sample]) -> Result<String, DescribeError> {
-    let (best, second) = match ranking::rank(samples)? {
-        Ranking::Found { best, second } => (best, second),
-        Ranking::NoFit { furthest } => {
-            return Err(DescribeError::NoFit(how_far(furthest, samples)?));
-        }
-    };
+    let (best, second) = likeliest(samples, &|_| 0)?;
     let draft = named(&best, samples);
     let mut input = Section::new(draft.input());
     input.heading.above = note_on_empty_lines(&best);
@@ -62,7 +61,18 @@ pub fn describe(samples: &mut [Sample]) -> Result<String, DescribeError> {
     limits.below = comments("These hold too, perhaps by chance:", draft.chance_limits());
     let limits = if limits.lines.is_empty() { Vec::new() } else { vec![limits] };
     let answers = best.answers(samples).map(|(answer, file)| (answer, file.cases));
-    Ok(Description { input, limits, output: answer::section(answers) }.to_string())
+    Ok(Description { input, limits, output: answer::section(answers, Vec::new()) }.to_string())
+}
+
+/// The best layout and perhaps a close second, with `objection` added to the cost of each.
+fn likeliest(
+    samples: &mut [Sample],
+    objection: &dyn Fn(&Fit) -> Cost,
+) -> Result<(Fit, Option<Fit>), DescribeError> {
+    match ranking::rank(samples, objection)? {
+        Ranking::Found { best, second } => Ok((best, second)),
+        Ranking::NoFit { furthest } => Err(DescribeError::NoFit(how_far(furthest, samples)?)),
+    }
 }
 
 fn named<'a>(fit: &'a Fit, samples: &[Sample]) -> Draft<'a> {

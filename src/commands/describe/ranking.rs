@@ -24,12 +24,16 @@ pub enum Ranking {
     NoFit { furthest: Option<LayoutChoice> },
 }
 
+pub fn allowed_confirmations(samples: &[Sample]) -> u64 {
+    let bytes: u64 = samples.iter().map(|sample| sample.bytes).sum();
+    (CONFIRMED_BYTES / bytes.max(1)).clamp(3, MOST_CONFIRMED)
+}
+
 /// It also puts the most telling of `samples` first.
-pub fn rank(samples: &mut [Sample]) -> io::Result<Ranking> {
+pub fn rank(samples: &mut [Sample], objection: &dyn Fn(&Fit) -> Cost) -> io::Result<Ranking> {
     // In a tiny sample, sizes are alike and arrays look like single values. A huge one is slow to try.
     samples.sort_by_key(|sample| (Reverse(sample.bytes.min(TELLING_BYTES)), sample.bytes));
-    let bytes: u64 = samples.iter().map(|sample| sample.bytes).sum();
-    let allowed = (CONFIRMED_BYTES / bytes.max(1)).clamp(3, MOST_CONFIRMED);
+    let allowed = allowed_confirmations(samples);
     let mut search = LayoutSearch::new(samples);
     let (mut fits, mut confirmed) = (Vec::<(Cost, Fit)>::new(), 0);
     while confirmed < allowed + if fits.is_empty() { MISFITS } else { 0 } {
@@ -39,7 +43,7 @@ pub fn rank(samples: &mut [Sample]) -> io::Result<Ranking> {
         confirmed += 1;
         match confirm(layout, samples)? {
             (fit, None) if fit.has_integer_lengths() => {
-                fits.push((search.cost + doubt(&fit, samples), fit));
+                fits.push((search.cost + doubt(&fit, samples) + objection(&fit), fit));
                 fits.sort_by_key(|it| it.0);
                 fits.truncate(2);
             }

@@ -89,6 +89,7 @@ impl Reading {
             self.line += 1;
             return Ok(());
         }
+        let row = self.frames.iter().nth_back(1).map_or(1, |outer| outer.passes as i64);
         let Some(frame) = self.frames.last_mut() else {
             observer.boundary();
             return fits(is_over).and(Err(Pause::End));
@@ -105,7 +106,7 @@ impl Reading {
         match entry {
             LayoutEntry::Line(items) => {
                 fits(self.line < page.lines.all + LOST_LINES)?;
-                read_line(items, line, &mut self.values, observer).ok_or(Pause::Mismatch)?;
+                read_line(items, line, row, &mut self.values, observer).ok_or(Pause::Mismatch)?;
                 self.line += 1;
             }
             LayoutEntry::OneOf(lines) => {
@@ -164,6 +165,7 @@ fn is_one_plain_line(layout: &Layout, block: BlockId, width: usize) -> bool {
 fn read_line<O: WordObserver>(
     items: &[LayoutItem],
     line: Line<'_>,
+    row: i64,
     values: &mut [Option<i64>],
     observer: &mut O,
 ) -> Option<()> {
@@ -177,7 +179,7 @@ fn read_line<O: WordObserver>(
                 at += 1;
             }
             LayoutItem::Array(fields, length) => {
-                let words = length.value(values)?.saturating_mul(fields.len() as u64);
+                let words = length.value_in_row(values, row)?.saturating_mul(fields.len() as u64);
                 let end = at + usize::try_from(words).ok().filter(|&words| words <= left)?;
                 if O::WANTS_WORDS {
                     for (index, field) in (at..end).zip(fields.clone().cycle()) {

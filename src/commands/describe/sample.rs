@@ -82,6 +82,17 @@ impl Sample {
         Ok(true)
     }
 
+    /// The whole sample as a validator wants it, with one space between words.
+    pub fn exact_text(&mut self, skips_blanks: bool) -> io::Result<Vec<u8>> {
+        let mut text = Vec::new();
+        self.tidied.rewind()?;
+        self.tidied.read_to_end(&mut text)?;
+        text.dedup_by(|next, last| {
+            next == last && (*next == b' ' || (skips_blanks && *next == b'\n'))
+        });
+        Ok(text)
+    }
+
     /// The whole sample, a page at a time.
     pub fn pages(&mut self) -> io::Result<impl Iterator<Item = io::Result<Page>>> {
         self.tidied.rewind()?;

@@ -13,7 +13,7 @@ fn try_draft(texts: &[&str], answer: Option<&str>) -> Result<String, DescribeErr
     describe(&mut samples)
 }
 
-fn generated(task: &Task, profile: &str, seed: u64) -> String {
+pub fn generated(task: &Task, profile: &str, seed: u64) -> String {
     let (generator, options) = (Generator::new(task, profile, seed).unwrap(), Options::default());
     let mut text = Vec::new();
     generator.file(Amount::Legal, &options).unwrap().write(&options, &mut text).unwrap();
@@ -31,21 +31,21 @@ fn draft(texts: &[&str], answer: Option<&str>) -> String {
     draft
 }
 
-fn assert_valid(task: &Task, text: &str, draft: &str) {
+pub fn assert_valid(task: &Task, text: &str, draft: &str) {
     let source = Source::borrowed(text.as_bytes());
     let verdict = Validator::new(&task.grammar, false).validate(source, &Options::default());
     verdict.unwrap_or_else(|error| panic!("{error}\n{draft}\n{text}"));
 }
 
 /// A section's lines without comments, with `; ` between them and `>` for each indentation.
-fn lines_of(draft: &str, heading: &str) -> String {
+pub fn lines_of(draft: &str, heading: &str) -> String {
     let lines = draft.lines().skip_while(|line| !line.starts_with(heading)).skip(1);
     let lines = lines.map_while(|line| line.strip_prefix("  ")).filter(|it| !it.starts_with('#'));
     let compact = |line: &str| line.split("  #").next().unwrap().trim_end().replace("  ", ">");
     lines.map(compact).collect::<Vec<_>>().join("; ")
 }
 
-fn with_line_ends(sample: &str) -> String {
+pub fn with_line_ends(sample: &str) -> String {
     sample.replace('|', "\n") + "\n"
 }
 

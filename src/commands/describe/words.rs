@@ -5,6 +5,7 @@ use crate::description::JOINTS;
 /// The digits that a description's number may have, in all and after the point.
 const MAX_DIGITS: usize = 36;
 const MAX_DECIMALS: usize = 18;
+const USUAL_DECIMALS: usize = 6;
 /// The most words that are taken for a set.
 const MAX_SET: usize = 6;
 
@@ -112,6 +113,30 @@ impl WordSummary {
         {
             words.add(part, integer(part));
         }
+    }
+
+    /// The summary of the words of both.
+    pub fn join(mut self, other: &Self) -> Self {
+        if self.count == 0 || other.count == 0 {
+            return if self.count == 0 { other.clone() } else { self };
+        }
+        self.count += other.count;
+        self.numeric += other.numeric;
+        self.digitless += other.digitless;
+        self.lengths = self.lengths.join(other.lengths);
+        self.characters |= other.characters;
+        self.numbers = self.numbers.zip(other.numbers).map(|(a, b)| (a.0.join(b.0), a.1.join(b.1)));
+        Self { set: None, parts: None, ..self }
+    }
+
+    /// Makes a string of it, whatever it looks like.
+    pub fn take_as_text(&mut self) {
+        (self.numbers, self.parts) = (None, None);
+    }
+
+    /// Makes a real of it, though no word has shown its decimals.
+    pub fn take_as_real(&mut self) {
+        self.numbers.iter_mut().for_each(|it| it.1.max = it.1.max.max(USUAL_DECIMALS));
     }
 
     /// Whether it has both integers and plain words, as if two fields had been taken for one.

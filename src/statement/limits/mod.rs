@@ -1,0 +1,206 @@
+//! The limits that a statement puts on the values of a layout, as lines of a description.
+
+mod bounds;
+mod comparisons;
+mod graphs;
+mod promises;
+mod strings;
+mod subjects;
+mod types;
+
+use std::ops::Range;
+
+use super::judging::is_about_resources;
+use super::language::{Formula, Piece, Sentence};
+use super::outline::{Mention, ValueType};
+use super::pattern::pattern;
+use super::sections::Part;
+
+/// A value of the layout that the samples confirmed.
+#[derive(Clone, Debug)]
+pub struct NamedValue {
+    pub name: String,
+    /// It is empty if the statement does not seem to have this value.
+    pub mention: Mention,
+    pub value_type: ValueType,
+    /// Values of one line have the same number.
+    pub line: usize,
+    /// The length of its array and the count of each `repeat` around it, the innermost first.
+    pub counts: Vec<String>,
+    pub is_in_array: bool,
+    pub is_in_case: bool,
+    pub is_count_of_cases: bool,
+    /// Whether it is one string where the statement has a row of characters.
+    pub is_joined: bool,
+}
+
+impl NamedValue {
+    fn is_many(&self) -> bool {
+        !self.counts.is_empty()
+    }
+
+    fn is_text(&self) -> bool {
+        self.value_type == ValueType::Text
+    }
+}
+
+/// One line for a description.
+#[derive(Clone, Debug, Default)]
+pub struct StatedLimit {
+    /// The ways to read it, the likeliest first.
+    pub readings: Vec<String>,
+    /// What the statement says, in printable ASCII.
+    pub words: String,
+    pub is_doubtful: bool,
+    /// It is wanted only where no other limit says as much.
+    pub is_fallback: bool,
+    /// The subtask that it is for.
+    pub group: Option<String>,
+}
+
+impl StatedLimit {
+    pub fn new(text: String, words: &str) -> Self {
+        Self { readings: vec![text], words: words.into(), ..Self::default() }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub limits: Vec<StatedLimit>,
+    /// The sentences that look like limits, and that were not understood in full.
+    pub unread: Vec<String>,
+}
+
+/// Reads one sentence. Each file here gives it the rules for one kind of limit.
+struct LimitReader<'a> {
+    values: &'a [NamedValue],
+    mentions: &'a [Mention],
+    sentences: &'a [Sentence],
+    number: usize,
+    sentence: &'a Sentence,
+    shape: &'a str,
+    /// Whether a line above, such as `For the remaining cases:`, restricts it.
+    is_under_condition: bool,
+    limits: Vec<StatedLimit>,
+    has_missed: bool,
+}
+
+pub fn read(sentences: &[Sentence], values: &mut [NamedValue]) -> Findings {
+    let mentions = Vec::from_iter(values.iter().map(|it| it.mention.clone()));
+    types::correct(sentences, &mentions, values);
+    let (mut findings, mut condition) = (Findings::default(), None);
+    for (number, sentence) in sentences.iter().enumerate() {
+        let (shape, is_under_condition) =
+            (&sentence.shape.text[..], condition == Some(&sentence.part));
+        let (mentions, limits) = (&mentions[..], Vec::new());
+        let mut reader = LimitReader {
+            values,
+            mentions,
+            sentences,
+            number,
+            sentence,
+            shape,
+            is_under_condition,
+            limits,
+            has_missed: false,
+        };
+        reader.read();
+        if reader.is_unread() {
+            findings.unread.push(sentence.all_words());
+        }
+        findings.limits.append(&mut reader.limits);
+        if shape.ends_with(':') && sentence.part != Part::Input {
+            condition = is_conditional(shape).then_some(&sentence.part);
+        }
+    }
+    findings.limits.extend(strings::quoted_alphabets(sentences, values));
+    findings
+}
+
+/// Whether what follows these words holds for some values or tests only.
+fn is_conditional(before: &str) -> bool {
+    let condition = pattern!(
+        r"\b(?:if|when|whenever|unless|otherwise|exists?|at least one|remaining|other cases|in case|except|none|points|example)\b|%"
+    );
+    let is_scored = pattern!(r"\b(?:K\d+ points|worth)\b|%").is_match(before);
+    condition.find_iter(before).any(|it| it.as_str() != "points" || is_scored)
+}
+
+impl LimitReader<'_> {
+    fn read(&mut self) {
+        match self.sentence.part {
+            Part::Output | Part::Aside | Part::Subtask(None) => {}
+            _ if is_about_resources(self.sentence) && !self.shape.contains('R') => {}
+            // The story has other things with the same names, so it only fills gaps.
+            Part::Legend => {
+                self.comparisons();
+                self.graphs();
+                self.numbering();
+                self.alphabet();
+                self.limits
+                    .iter_mut()
+                    .for_each(|it| (it.is_doubtful, it.is_fallback) = (true, true));
+            }
+            _ if super::outline::is_about_the_end(self.sentence) && !self.shape.contains("( R") => {
+                self.bounds()
+            }
+            _ => {
+                self.comparisons();
+                self.bounds();
+                self.signs();
+                self.lengths();
+                self.alphabet();
+                self.decimals();
+                self.numbering();
+                self.promises();
+                self.graphs();
+            }
+        }
+    }
+
+    fn is_unread(&self) -> bool {
+        let is_promise = pattern!(
+            r"\b(?:guarantee\w*|assume\w*|assured|ensured|always|never|no two|at most|at least|distinct|unique|exceed\w*)\b"
+        );
+        let is_about_types = pattern!(
+            r"^(?:\w+ |, )*(?:is|are|be) (?:all |an |given as )?integers?(?: values?)?(?: \.)?$|:$"
+        );
+        let is_empty = self.limits.is_empty()
+            && !is_about_resources(self.sentence)
+            && !is_about_types.is_match(self.shape);
+        match self.sentence.part {
+            Part::Input => self.has_missed || (is_empty && is_promise.is_match(self.shape)),
+            Part::Constraints | Part::Subtask(Some(_)) => {
+                self.has_missed || (is_empty && self.sentence.tokens.len() > 2)
+            }
+            _ => false,
+        }
+    }
+
+    /// Adds a limit that these tokens state. It has a second reading if a power may have been flattened.
+    fn add(&mut self, formula: &Formula, tokens: Range<usize>) -> &mut StatedLimit {
+        let reading = |is_power: bool| {
+            formula.write(|piece| match piece {
+                Piece::Either(power, plain) => Some(if is_power { power } else { plain }.clone()),
+                _ => None,
+            })
+        };
+        let mut readings = Vec::from_iter([true, false].into_iter().filter_map(reading));
+        readings.dedup();
+        let group =
+            if let Part::Subtask(group) = &self.sentence.part { group.clone() } else { None };
+        let (is_doubtful, words) = (readings.len() > 1, self.sentence.words(tokens));
+        self.limits.push(StatedLimit { readings, words, is_doubtful, is_fallback: false, group });
+        self.limits.last_mut().expect("one was just added")
+    }
+
+    /// Adds a limit that the whole sentence states.
+    fn add_text(&mut self, text: impl ToString) -> &mut StatedLimit {
+        self.add(&Formula::text(text), 0..self.sentence.tokens.len())
+    }
+
+    /// The tokens of a stretch of the shape.
+    fn tokens(&self, stretch: Range<usize>) -> Range<usize> {
+        self.sentence.shape.tokens(stretch)
+    }
+}

@@ -1,0 +1,212 @@
+//! Promises in words: distinct, sorted, a permutation, a polygon, even, prime, or one of a few numbers.
+
+use super::{LimitReader, is_conditional};
+use crate::statement::language::Formula;
+use crate::statement::outline::{ValueId, ValueType};
+use crate::statement::pattern::{pattern, table};
+
+impl LimitReader<'_> {
+    pub fn promises(&mut self) {
+        if !self.is_under_condition {
+            self.distinct();
+            self.sorted();
+            self.permutation();
+            self.polygon();
+            self.arithmetic();
+            self.choices();
+        }
+    }
+
+    /// Where `phrase` stands, unless the words before it take it back.
+    fn promised(&self, phrase: &regex::Regex) -> Option<std::ops::Range<usize>> {
+        let found = phrase.find(self.shape)?;
+        let before = &self.shape[..found.start()];
+        let is_open = pattern!(r"\b(?:not|necessarily|may|might|can|could|number of|whether|donot|doesnot|arenot|isnot) (?:\w+ ){0,4}$").is_match(before);
+        (!is_open && !is_conditional(before)).then(|| found.range())
+    }
+
+    fn per_line(&self, value: ValueId) -> &'static str {
+        let is_nested = self.values[value].is_in_array && self.values[value].counts.len() > 1;
+        if is_nested && !self.introduced().is_empty() { " per line" } else { "" }
+    }
+
+    fn distinct(&mut self) -> Option<()> {
+        let phrase = pattern!(
+            r"\b(?:(?:is|are|be|and|all|@amount(?: @quality)*?) (?:pairwise |mutually )?(?:distinct|different|unique)|no two (?:[^ ]+ ){0,8}(?:same|equal|identical|coincide)|no duplicates?|(?:no|not|donot|doesnot) (?:\w+ ){0,4}(?:coincide|twice|more than once)|(?:at most|only) once)\b"
+        );
+        let range = self.promised(phrase)?;
+        let (before, after) = (&self.shape[..range.start], &self.shape[range.end..]);
+        if pattern!(r"\b(?:answer|solution|way|path|edges?|roads?)\b").is_match(self.shape)
+            && self.named(self.shape).is_empty()
+        {
+            return None;
+        }
+        let is_of_characters =
+            pattern!(r"\b(?:characters|letters|digits)\b").is_match(&self.shape[..range.end]);
+        if is_of_characters
+            || after.starts_with(" from")
+            || pattern!(r"\b(?:exactly|most|least|note) (?:\w+ ){0,3}$").is_match(before)
+        {
+            return None;
+        }
+        let following = pattern!(r"^ (?:@quality )*@noun (?:[,:] )?(@names)")
+            .captures(after)
+            .map(|it| self.named(&it[1]));
+        let preceding = pattern!(r"(@names)(?: \))?(?: (?:are|is|all|be|will|must|pairwise|mutually|guaranteed|to|,|values|\( R\d+ \)))* $").captures(before).map(|it| self.named(&it[1]));
+        let named = following.or(preceding).filter(|it| !it.is_empty());
+        let is_inferred = named.is_none();
+        let values = named
+            .unwrap_or_else(|| self.subject(range.start, |it| self.values[it].is_many()).values);
+        let is_tuple = pattern!(r"\b(?:pairs?|points?|tuples?|triples?|cells?|positions?|locations?|coordinates|segments)\b|\( @names \)").is_match(self.shape);
+        let are_rows =
+            is_inferred || is_tuple || before.contains("all ") || self.shape.contains('L');
+        let text = match values[..] {
+            [] => return None,
+            [value] if self.values[value].is_many() => {
+                format!("distinct({}){}", self.name(value), self.per_line(value))
+            }
+            [_] => return None,
+            _ if are_rows && values.iter().all(|&it| self.values[it].is_many()) => {
+                format!("distinct({})", self.names(&values))
+            }
+            _ => {
+                for (at, &value) in values.iter().enumerate().skip(1) {
+                    self.add_text(format!("{} != {}", self.names(&values[..at]), self.name(value)));
+                }
+                return Some(());
+            }
+        };
+        let is_own = values.len() == 1 && self.introduced() == values;
+        self.add_text(text).is_doubtful =
+            (is_inferred && !is_own) || (values.len() > 1 && !is_tuple);
+        Some(())
+    }
+
+    fn sorted(&mut self) -> Option<()> {
+        let phrase = pattern!(
+            r"\b(?:(?:increasing|decreasing|ascending|descending) (?:order|sequence|array|integers|numbers)|(?:is|are) (?:strictly |non )?(?:increasing|decreasing)|non(?:in|de)creasing|sorted)\b"
+        );
+        let range = self.promised(phrase)?;
+        let orders = table![&[&str];
+            r"\bnon ?(?:decreasing|descending)" => &["sorted(@)"],
+            r"\bnon ?(?:increasing|ascending)" => &["prev(@) >= @"],
+            r"\bstrictly (?:increasing|ascending)" => &["increasing(@)"],
+            r"\bstrictly (?:decreasing|descending)" => &["prev(@) > @"],
+            r"\b(?:decreasing|descending)" => &["prev(@) > @", "prev(@) >= @"],
+            r"\bincreasing" => &["increasing(@)", "sorted(@)"],
+            r"" => &["sorted(@)", "prev(@) >= @"],
+        ];
+        let readings = crate::statement::pattern::look_up(self.shape, orders)?;
+        let is_list = |it: ValueId| self.values[it].is_many() && !self.values[it].is_text();
+        let by = pattern!(r"\b(?:order of|by) (?:\w+ ){0,2}(N\d+)")
+            .captures(self.shape)
+            .map(|it| self.named(&it[1]));
+        let subject = self.subject(range.start, is_list);
+        let values = by.filter(|it| !it.is_empty()).unwrap_or(subject.values);
+        let (name, per_line) = (self.name(*values.first()?).to_owned(), self.per_line(values[0]));
+        let limit = self.add_text("");
+        limit.readings = readings
+            .iter()
+            .map(|it| it.replace('@', &name) + if it.contains("prev") { "" } else { per_line })
+            .collect();
+        limit.is_doubtful = subject.is_inferred || values.len() > 1 || readings.len() > 1;
+        Some(())
+    }
+
+    fn permutation(&mut self) -> Option<()> {
+        let range = self.promised(pattern!(r"\bpermutations?\b|\beach (?:integer|number) (?:from|between) K\d+ \w+ N\d+ (?:\w+ ){1,4}exactly once"))?;
+        let is_of_size = pattern!(r"\b(?:length|size|number|elements) (?:of|in) (?:\w+ ){0,2}$")
+            .is_match(&self.shape[..range.start]);
+        let subject =
+            self.subject(range.start, |it| self.values[it].is_many() && !self.values[it].is_text());
+        if is_of_size && subject.values.iter().all(|it| !self.introduced().contains(it)) {
+            return None;
+        }
+        for value in subject.values {
+            let (name, per_line) = (
+                self.name(value).to_owned(),
+                if self.values[value].counts.len() > 1 { " per line" } else { "" },
+            );
+            let limit = self.add_text(format!("permutation({name}){per_line}"));
+            limit.readings.push(format!("distinct({name}){per_line}"));
+            limit.is_doubtful = subject.is_inferred;
+        }
+        Some(())
+    }
+
+    /// Statements differ on direction and on points in line, so this is always in doubt.
+    fn polygon(&mut self) -> Option<()> {
+        let range = self.promised(pattern!(
+            r"\b(?:simple|convex) polygon|\bpolygon (?:\w+ ){0,2}(?:simple|convex)\b"
+        ))?;
+        let points = self.latest(|it| self.values[it].is_many() && !self.values[it].is_text());
+        let names = Some(self.names(&points)).filter(|_| points.len() == 2)?;
+        let properties = if self.shape[range].contains("convex") {
+            &["convex", "polygon"][..]
+        } else {
+            &["polygon"]
+        };
+        let limit = self.add_text("");
+        (limit.readings, limit.is_doubtful) =
+            (properties.iter().map(|it| format!("{it}({names})")).collect(), true);
+        Some(())
+    }
+
+    fn arithmetic(&mut self) {
+        let phrases = pattern!(concat!(
+            r"(?<names>@names) (?:is|are|will be) (?:always |guaranteed to be )?(?:an? |both )?(?:positive )?(?<what>even|odd|prime|(?:multiples? of|divisible by) (?<by>@amount))\b",
+            r"|\b(?<what2>even|odd|prime) (?:@quality )*@noun (?<names2>@names)",
+        ));
+        for found in phrases.captures_iter(self.shape) {
+            let group = |a, b| found.name(a).or(found.name(b)).map_or("", |it| it.as_str());
+            let by = self.sentence.amount(group("by", "by")).and_then(|it| self.bind_one(&it));
+            let range = found.get_match().range();
+            for value in self
+                .named(group("names", "names2"))
+                .into_iter()
+                .filter(|_| !is_conditional(&self.shape[..range.start]))
+            {
+                let name = self.measure(value);
+                let text = match (group("what", "what2"), &by) {
+                    ("even", _) => Formula::text(format!("{name} % 2 == 0")),
+                    ("odd", _) => Formula::text(format!("{name} % 2 != 0")),
+                    ("prime", _) => Formula::text(format!("prime({name})")),
+                    (_, Some(by)) if by.0.len() == 1 => Formula::text(name)
+                        .then(" % ", by.clone())
+                        .then(" == 0", Formula::default()),
+                    _ => continue,
+                };
+                self.add(&text, self.tokens(range.clone()));
+            }
+        }
+    }
+
+    /// `t is either 1 or 2`, and `t in {1, 2}`.
+    fn choices(&mut self) {
+        let phrases = pattern!(
+            r"(?:\b(?:is|are|be|being|either|equals?(?: to)?)|\() ((?:K\d+ , )*K\d+ (?:, )?or K\d+)|\bin \{ ((?:K\d+ , )+K\d+) \}|\bis (K\d+ if [a-z ]+, (?:or|and) K\d+) otherwise"
+        );
+        for found in phrases.captures_iter(self.shape) {
+            let (range, (_, [list])) = (found.get_match().range(), found.extract());
+            let numbers = list
+                .split(' ')
+                .filter(|it| it.starts_with('K'))
+                .filter_map(|it| self.sentence.amount(it)?.write(|_| None));
+            let numbers = Vec::from_iter(numbers).join(", ");
+            let subject =
+                self.subject(range.start, |it| self.values[it].value_type == ValueType::Integer);
+            let is_of_text = self
+                .named(&self.shape[..range.start])
+                .last()
+                .is_some_and(|&it| self.values[it].is_text());
+            if !(subject.values.is_empty()
+                || is_of_text
+                || is_conditional(&self.shape[..range.start]))
+            {
+                let is_named = !self.named(&self.shape[..range.start]).is_empty();
+                self.add_text(format!("{} in {{{numbers}}}", self.names(&subject.values)))
+                    .is_doubtful = !is_named;
+            }
+        }
+    }
+}
