@@ -216,6 +216,21 @@ impl Row<'_, '_> {
                 return true;
             }
         }
+        self.guess_multiple(tuple)
+    }
+
+    /// A value that must share a factor with another is a multiple of it, or all but never found.
+    fn guess_multiple(&mut self, tuple: &mut [Int]) -> bool {
+        let (&mut [candidate], Some(range)) = (&mut *tuple, self.range(0)) else { return false };
+        for &slot in &self.occurrence.constraints.known {
+            let Some(other @ 1..) = self.state.ranges.slots[slot].abs().single() else { continue };
+            for multiple in [candidate / other * other, other] {
+                if range.contains(multiple) && self.fits(&[multiple]) {
+                    tuple[0] = multiple;
+                    return true;
+                }
+            }
+        }
         false
     }
 

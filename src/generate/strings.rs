@@ -8,8 +8,11 @@ use super::matching;
 use super::plan::Column;
 use super::shapes::{self, Profile};
 use crate::grammar::{
-    FieldId, Gathered, Int, Interval, Lookup, Question, Text, ValueKind, fingerprint,
+    FieldId, Gathered, Int, Interval, Lookup, Question, Slot, Text, ValueKind, fingerprint,
 };
+
+/// How many strings are tried before their length is taken to be at fault.
+const TRIES_AT_LENGTH: usize = 8;
 
 impl<'a> DrawState<'a> {
     /// Whether a length is left for one more string, if the column is the lengths of distinct ones.
@@ -57,6 +60,10 @@ impl<'a> DrawState<'a> {
                     {
                         Some(copy) => all.extend(copy),
                         None => {
+                            if column.is_measured_again && tries > 0 && tries % TRIES_AT_LENGTH == 0
+                            {
+                                self.redraw_length(declared.slot, row, tries);
+                            }
                             self.draw_string(text, &letters, (field, row), tries == 0, &mut all)
                         }
                     }
@@ -79,6 +86,13 @@ impl<'a> DrawState<'a> {
         }
         self.tape.strings[field] = all;
         Ok(())
+    }
+
+    /// Moves a length a little, for where a pattern has no string of that length left.
+    fn redraw_length(&mut self, slot: Slot, row: usize, tries: usize) {
+        let (length, reach) = (&mut self.tape.columns[slot][row], (tries / TRIES_AT_LENGTH) as Int);
+        let near = Interval::new(*length - reach, *length + reach).intersect(self.start[slot]);
+        *length = shapes::uniform(&mut self.random, near.hull(Interval::only(*length)));
     }
 
     /// The fingerprint of a stored string that this one must equal, or may.
@@ -185,13 +199,15 @@ impl<'a> DrawState<'a> {
                         .all(|(it, slot)| it.matches(word.as_bytes()) == (columns[*slot][row] == 1))
             };
             let exact: Vec<&String> = fitting.iter().copied().filter(has_counts).collect();
-            return out.extend(
-                self.random.pick(if exact.is_empty() { &fitting } else { &exact }).bytes(),
-            );
+            let best = if exact.is_empty() { fitting } else { exact };
+            let word = if best.is_empty() { &words[0] } else { *self.random.pick(&best) };
+            return out.extend(word.bytes());
         }
         let chosen =
             text.patterns.iter().filter(|(_, slot)| columns[*slot][row] == 1).map(|it| &it.0);
-        if let Some(pattern) = chosen.chain(&text.required).next() {
+        let patterns: Vec<_> = chosen.chain(&text.required).collect();
+        if let Some(&first) = patterns.first() {
+            let pattern = if is_first_try { first } else { *self.random.pick(&patterns) };
             return matching::string(&mut self.random, profile, pattern, letters, len, out);
         }
         if profile == Profile::Against(Method::PolynomialHash)

@@ -37,16 +37,20 @@ impl Grammar {
 
     fn tie_lookup(&mut self, rule: &Rule, lookup: &Lookup, ranges: &Ranges) {
         let values = ranges.of(&self.stores[lookup.store].value);
-        let own = &mut self.slots[lookup.slot].own;
         match &lookup.question {
             _ if values.is_empty() => {}
             Question::Back(_) => {
-                *own = values;
+                self.slots[lookup.slot].own = values;
                 self.look_ahead(rule, lookup);
             }
             Question::Has(value) => {
+                // Equal strings have equal lengths.
+                let measured =
+                    |slot| self.fingerprinted(slot).map_or(slot, |(field, _)| field.slot);
+                let (value, values) =
+                    (measured(*value), ranges.slots[measured(self.stores[lookup.store].slot)]);
                 let bound = |relation, end| {
-                    Condition::compare(Expr::Slot(*value), relation, Expr::Constant(end))
+                    Condition::compare(Expr::Slot(value), relation, Expr::Constant(end))
                 };
                 let within =
                     Condition::All(vec![bound(AtLeast, values.min), bound(AtMost, values.max)]);
@@ -55,9 +59,9 @@ impl Grammar {
                 either.into_tests().into_iter().for_each(|test| self.imply_at(rule, test));
             }
             // Where there are no values, the least is above them all.
-            Question::Least => *own = Interval::from(values.min),
+            Question::Least => self.slots[lookup.slot].own = Interval::from(values.min),
             Question::Greatest => {
-                *own = Interval::up_to(values.max);
+                self.slots[lookup.slot].own = Interval::up_to(values.max);
                 self.tie_ends(rule, lookup);
             }
         }

@@ -61,7 +61,7 @@ impl Lookup {
         let asked = match &self.question {
             Question::Back(Expr::Constant(1..)) => Vec::new(),
             Question::Back(places) => places.slots().into_iter().chain(self.latest).collect(),
-            Question::Has(value) => vec![*value],
+            Question::Has(value) => [*value].into_iter().chain(self.latest).collect(),
             Question::Least | Question::Greatest => return Vec::new(),
         };
         [asked, vec![self.slot, self.count]].concat()

@@ -24,6 +24,15 @@ impl Ranges {
             }
             Question::Has(value) => {
                 let is_required = self.slots[lookup.slot].min == 1;
+                // The row that is being drawn is not stored yet.
+                let latest = lookup.latest.and_then(|it| self.slots[it].single());
+                if let (None, Some((stored, count)), Some(latest)) = (whole, stored, latest)
+                    && count == stored.count() as Int + 1
+                    && let Some(value) = self.slots[value].single()
+                {
+                    let has = value == latest || stored.has(value, stored.count());
+                    return self.confine(&answer, Interval::only(has.into()));
+                }
                 match (whole, self.slots[value].single()) {
                     (Some((stored, count)), Some(value)) => self
                         .confine(&answer, Interval::only(stored.has(value, count as usize).into())),
