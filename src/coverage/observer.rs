@@ -1,28 +1,31 @@
 //! Walks a file, and notes which targets it meets.
 
+use std::sync::Arc;
+
 use super::Reached;
 use super::sizes::Values;
 use super::targets::{Goal, Targets};
 use crate::grammar::{BlockId, Comparison, Fault, FieldId, Flat, Int, Relation, Stop, Test};
-use crate::grammar::{Visitor, Walk};
+use crate::grammar::{Stored, Visitor, Walk};
 use crate::pipeline::Skim;
 use crate::text::NO_NUMBER;
 
 impl Skim for Targets<'_> {
-    /// The open sums, and what has been read under each size.
-    type State = (Vec<Int>, Vec<Values>);
+    /// The open sums and stores, and what has been read under each size.
+    type State = (Vec<Int>, Vec<Arc<Stored>>, Vec<Values>);
     type Found = Reached;
 
     fn start(&self) -> Self::State {
-        (vec![0; self.grammar.sums.len()], vec![Values::default(); self.sizes.len()])
+        let stores = vec![Arc::default(); self.grammar.stores.len()];
+        (vec![0; self.grammar.sums.len()], stores, vec![Values::default(); self.sizes.len()])
     }
 
     fn skim(
         &self,
-        (sums, values): &mut Self::State,
+        (sums, stores, values): &mut Self::State,
         walk: &mut Walk<'_>,
     ) -> (Reached, Result<Stop, Box<Fault>>) {
-        let mut observer = Observer { bounds: self, sums, values, seen: self.nothing() };
+        let mut observer = Observer { bounds: self, sums, stores, values, seen: self.nothing() };
         let stop = walk.run(&mut observer);
         observer.look_at_sizes(walk, None);
         (observer.seen, stop)
@@ -32,6 +35,7 @@ impl Skim for Targets<'_> {
 struct Observer<'a> {
     bounds: &'a Targets<'a>,
     sums: &'a mut Vec<Int>,
+    stores: &'a mut [Arc<Stored>],
     values: &'a mut Vec<Values>,
     seen: Reached,
 }
@@ -72,7 +76,7 @@ impl Visitor for Observer<'_> {
                     slots[slot] = std::mem::take(&mut self.sums[sum]);
                     self.seen.include(slot, slots[slot]);
                 }
-                _ => {}
+                _ => drop(grammar.use_store(test, self.stores, slots)),
             }
         }
         for (index, goal) in &self.bounds.goals[step] {

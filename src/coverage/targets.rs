@@ -29,7 +29,7 @@ pub struct Targets<'a> {
     /// The slots that have bounds to reach, and those bounds.
     targets: Vec<(Slot, Interval)>,
     names: Vec<String>,
-    /// At each step, the goals with the index of their name, and the rules on sums.
+    /// At each step, the goals with the index of their name, and the rules on sums and stores.
     pub(super) goals: Vec<Vec<(usize, Goal<'a>)>>,
     pub(super) sums: Vec<Vec<&'a Test>>,
     pub(super) sizes: Vec<Size>,
@@ -56,6 +56,7 @@ impl<'a> Targets<'a> {
             let field = grammar.field_at(rule.step).map(|field| &grammar.fields[field]);
             match (&rule.test, field) {
                 (Test::Add(..) | Test::CloseSum(_), _) => bounds.sums[rule.step].push(&rule.test),
+                (test, _) if test.is_about_store() => bounds.sums[rule.step].push(test),
                 (Test::Among(slot, values), _) => {
                     for &value in
                         values.iter().filter(|&&it| grammar.slots[*slot].range.contains(it))

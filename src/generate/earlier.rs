@@ -43,12 +43,12 @@ impl<'a> DrawState<'a> {
         drawn: &mut [Int],
     ) {
         let grammar = self.plan.grammar;
-        for lookup in grammar.stores.first().into_iter().flat_map(|_| grammar.lookups()) {
+        for lookup in grammar.lookups() {
             let Question::Has(asked) = lookup.question else { continue };
             let store = &grammar.stores[lookup.store];
             if asked == slot {
                 self.offer_stored(column, lookup, places, stretches, drawn);
-            } else if store.slot == slot && self.start[lookup.slot].max == 0 {
+            } else if store.slot == slot && grammar.slots[lookup.slot].own.max == 0 {
                 self.leave_room(range.intersect(self.start[asked]), range, drawn);
             } else if self.start[lookup.slot].min == 1 {
                 // Some line of a `one of` must give a value before another can name it.

@@ -32,10 +32,9 @@ pub fn string(
 fn steer(random: &mut Random, automaton: &Automaton, letters: &[u8], string: &mut [u8]) {
     let (mut state, mut fitting) = (Automaton::START, Vec::new());
     for (left, byte) in (0..string.len()).rev().zip(string) {
-        let fits = |&letter: &u8| automaton.can_end(automaton.step(state, letter), left);
-        if !fits(byte) {
+        if !automaton.can_end(automaton.step(state, *byte), left) {
             fitting.clear();
-            fitting.extend(letters.iter().copied().filter(fits));
+            fitting.extend(automaton.choices(state, letters, left));
             if fitting.is_empty() {
                 return;
             }

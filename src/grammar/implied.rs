@@ -48,14 +48,8 @@ impl Grammar {
         let sums = || self.sums.iter().filter(|sum| slots.contains(&sum.slot));
         let is_ordered = sums().count() > 0
             || slots.iter().any(|&slot| self.is_looked_up(slot))
-            || matches!(
-                test,
-                Test::Insert(_)
-                    | Test::CloseCollection(_)
-                    | Test::Store(..)
-                    | Test::LookUp(_)
-                    | Test::CloseStore(_)
-            );
+            || test.is_about_store()
+            || matches!(test, Test::Insert(_) | Test::CloseCollection(_));
         let is_about_count = sums().any(|sum| sum.scope == Scope::File)
             || (!slots.is_empty() && slots.iter().all(|&slot| slot == self.case_count()));
         let role = if is_ordered { Role::Ordered } else { Role::Local };
@@ -101,14 +95,33 @@ impl Grammar {
 
     fn own_ranges(&mut self) -> Result<Ranges, LimitId> {
         let mut own = Ranges::new(self.slots.iter().map(|slot| slot.own).collect());
-        let is_alone = |rule: &&Rule| rule.test.slots().windows(2).all(|pair| pair[0] == pair[1]);
         // A length in one line of a `one of` says nothing of a value that other lines share.
-        let alone = self.rules.iter().filter(is_alone).filter(|rule| rule.role != Role::Implied);
+        let written = self.rules.iter().filter(|rule| rule.role != Role::Implied);
+        let alone: Vec<&Rule> = written.filter(|rule| self.is_on_one_slot(rule)).collect();
+        let alone = alone.iter();
         if let Some(broken) = alone.clone().chain(alone).find(|rule| !own.apply(&rule.test)) {
             return Err(broken.limit);
         }
         self.slots.iter_mut().zip(&own.slots).for_each(|(slot, &range)| slot.own = range);
         Ok(own)
+    }
+
+    /// Whether a rule is about one slot, and holds for every value of it. The bounds on the `i` of
+    /// `x < a[i]` hold only where there is an `x`.
+    fn is_on_one_slot(&self, rule: &Rule) -> bool {
+        let slots = rule.test.slots();
+        let Some(&slot) = slots.first() else { return true };
+        let sets_it = |&step: &usize| {
+            self.field_at(step).is_some_and(|it| self.fields[it].slots().contains(&slot))
+        };
+        let is_checked = |step| {
+            step == rule.step || self.rules.iter().any(|it| it.step == step && it.test == rule.test)
+        };
+        let is_read = self.fields.iter().any(|field| field.slots().contains(&slot));
+        slots.iter().all(|&it| it == slot)
+            && (self.block_at(rule.step) == self.slots[slot].block
+                || !(is_read || self.is_index(slot))
+                || (is_read && (0..self.steps.len()).filter(sets_it).all(is_checked)))
     }
 
     /// Adds a rule that holds for each row of `block`.

@@ -203,7 +203,8 @@ impl Grammar {
     }
 
     pub fn lookups(&self) -> impl Iterator<Item = &Lookup> {
-        self.rules.iter().filter_map(|rule| match &rule.test {
+        let rules = if self.stores.is_empty() { &[] } else { &self.rules[..] };
+        rules.iter().filter_map(|rule| match &rule.test {
             Test::LookUp(lookup) => Some(lookup),
             _ => None,
         })
@@ -211,7 +212,7 @@ impl Grammar {
 
     /// Whether a slot holds a store's answer.
     pub fn is_looked_up(&self, slot: Slot) -> bool {
-        !self.stores.is_empty() && self.lookups().any(|lookup| lookup.slot == slot)
+        self.lookups().any(|lookup| lookup.slot == slot)
     }
 
     /// Whether the file has an array whose length only its line tells.

@@ -26,7 +26,7 @@ pub enum Role {
     Implied,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Test {
     Compare(Comparison),
     /// The slot has one of these values, which are sorted.
@@ -53,6 +53,10 @@ pub enum Test {
 }
 
 impl Test {
+    pub fn is_about_store(&self) -> bool {
+        matches!(self, Self::Store(..) | Self::LookUp(_) | Self::CloseStore(_))
+    }
+
     /// The range that this keeps `slot` in, if no other value has a say.
     pub fn fixed_range(&self, slot: Slot) -> Option<Interval> {
         let Self::Compare(comparison) = self else { return None };

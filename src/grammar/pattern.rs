@@ -29,6 +29,25 @@ impl Pattern {
         if let Self::Regular(automaton) = self { Some(automaton) } else { None }
     }
 
+    /// A match of `len` characters that takes the first of `letters` that it can, if there is one.
+    pub fn simplest(&self, letters: &[u8], len: usize) -> Vec<u8> {
+        match self {
+            Self::Regular(automaton) => {
+                let next = |state: &mut u16, left: usize| {
+                    let letter = automaton.choices(*state, letters, left).next()?;
+                    *state = automaton.step(*state, letter);
+                    Some(letter)
+                };
+                (0..len).rev().scan(Automaton::START, next).collect()
+            }
+            Self::Balanced => {
+                let pair = BRACKETS.iter().find(|pair| letters.contains(&pair[0]));
+                pair.map_or(Vec::new(), |pair| pair.repeat(len / 2))
+            }
+            Self::Words(words) => words.iter().take(1).flat_map(|word| word.bytes()).collect(),
+        }
+    }
+
     /// What holds of `length` for each match that is made of `class`.
     pub fn lengths(&self, class: &Class, length: Slot) -> Condition {
         let length = Expr::Slot(length);
@@ -152,6 +171,11 @@ impl Automaton {
             None => length,
         };
         self.can_end[layer][usize::from(state)]
+    }
+
+    /// Those `letters` after which just `left` more can lead from `state` to a match.
+    pub fn choices(&self, state: u16, letters: &[u8], left: usize) -> impl Iterator<Item = u8> {
+        letters.iter().copied().filter(move |&letter| self.can_end(self.step(state, letter), left))
     }
 
     pub fn accepts(&self, text: &[u8]) -> bool {

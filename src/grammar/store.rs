@@ -1,8 +1,9 @@
 //! Earlier values that limits look back at: by position, by value, or for the least or greatest.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::{BlockId, Expr, Int, Interval, Scope, Slot};
+use super::{BlockId, Expr, Grammar, Int, Interval, Scope, Slot, Test};
 
 /// The values that one expression has had in a line, a case or, for the whole file, the header.
 #[derive(Clone, Debug)]
@@ -68,6 +69,27 @@ impl Lookup {
     }
 }
 
+impl Grammar {
+    /// Carries out a test that [is about a store](Test::is_about_store). Returns whether it can.
+    pub fn use_store(&self, test: &Test, stores: &mut [Arc<Stored>], slots: &mut [Int]) -> bool {
+        match *test {
+            Test::Store(index, ref value) => {
+                let (store, Some(value)) = (&self.stores[index], value.value(slots)) else {
+                    return false;
+                };
+                Arc::make_mut(&mut stores[index]).push(store, store.depth, value);
+            }
+            Test::LookUp(ref lookup) => {
+                slots[lookup.count] = stores[lookup.store].count as Int;
+                slots[lookup.slot] = stores[lookup.store].answer(&lookup.question, slots);
+            }
+            Test::CloseStore(index) => Arc::make_mut(&mut stores[index]).clear(),
+            _ => return false,
+        }
+        true
+    }
+}
+
 /// What a store holds. It keeps only what can be asked for.
 #[derive(Clone, Debug, Default)]
 pub struct Stored {
@@ -96,7 +118,7 @@ impl Stored {
         self.count += 1;
     }
 
-    pub fn clear(&mut self) {
+    fn clear(&mut self) {
         self.latest.clear();
         self.firsts.clear();
         (self.count, self.ends) = (0, None);
@@ -133,7 +155,7 @@ impl Stored {
             .map_or(Interval::EMPTY, |min| Interval::new(min, values.next_back().unwrap_or(min)))
     }
 
-    pub fn answer(&self, question: &Question, slots: &[Int]) -> Int {
+    fn answer(&self, question: &Question, slots: &[Int]) -> Int {
         match question {
             Question::Back(places) => {
                 let before =

@@ -10,6 +10,7 @@ mod dictionary;
 mod evaluate;
 mod extent;
 mod feedback;
+mod members;
 mod minimize;
 mod mutate;
 mod passes;

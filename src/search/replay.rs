@@ -101,6 +101,7 @@ impl<'a> Replayer<'a> {
             replay.value(count, &[], true)?;
         }
         replay.row(0..grammar.steps.len(), true)?;
+        super::members::mend(grammar, &mut replay.new);
         Some(replay.new)
     }
 

@@ -94,6 +94,8 @@ pub const CHECKED: &[Checked] = &[
     (ARRAY, SMALL_ARRAY, "max(a) - min(a) < n", |it| row(it, 1).iter().all(|a| row(it, 1).iter().all(|b| a - b < row(it, 0)[0]))),
     (ARRAY, SMALL_ARRAY, "a[1] < a[n]", |it| row(it, 1).first() < row(it, 1).last()),
     (ARRAY, SMALL_ARRAY, "n < 2 or a[2] == 3", |it| row(it, 1).get(1).is_none_or(|&a| a == 3)),
+    (ARRAY, SMALL_ARRAY, "a[1] == 1 and a >= a[1]", |it| row(it, 1).first() == Some(&1) && !row(it, 1).contains(&0)),
+    ("a[2]; i; if i > 0:; >x", "0 <= a, i, x <= 3", "x < a[i]", |it| row(it, 1)[0] == 0 || row(it, 0).get(row(it, 1)[0] as usize - 1) > Some(&row(it, 2)[0])),
     (ARRAY, SMALL_ARRAY, "a >= a[1]", |it| row(it, 1).iter().min() == row(it, 1).first()),
     (ARRAYS, SMALL_ARRAYS, "a < b", |it| row(it, 1).iter().zip(row(it, 2)).all(|(&a, b)| a < b)),
     (ARRAYS, SMALL_ARRAYS, "b in a", |it| row(it, 2).iter().all(|b| row(it, 1).contains(b))),

@@ -101,20 +101,7 @@ impl<'a> Ordered<'a> {
                 seen[index].clear();
                 return flaw.map_or(Ok(()), |flaw| Err(validator.fault(walk, rule.limit, flaw)));
             }
-            Test::Store(index, ref value) => {
-                let (store, stored) = (&grammar.stores[index], Arc::make_mut(&mut stores[index]));
-                value.value(slots).map(|value| stored.push(store, store.depth, value)).is_some()
-            }
-            Test::LookUp(ref lookup) => {
-                let stored = &stores[lookup.store];
-                slots[lookup.count] = stored.count() as Int;
-                slots[lookup.slot] = stored.answer(&lookup.question, slots);
-                true
-            }
-            Test::CloseStore(index) => {
-                Arc::make_mut(&mut stores[index]).clear();
-                true
-            }
+            ref test if test.is_about_store() => grammar.use_store(test, stores, slots),
             ref test => holds(test, slots),
         };
         if is_kept { Ok(()) } else { Err(validator.complain(walk, rule)) }

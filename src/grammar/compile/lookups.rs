@@ -5,7 +5,7 @@ use super::lower::Lowering;
 use super::names::{Meaning, Named};
 use crate::description::{Form, Formula, Result};
 use crate::grammar::Relation::{AtLeast, AtMost};
-use crate::grammar::{Condition, Expr, Grammar, Interval, Lookup, Op, Question, Scope};
+use crate::grammar::{Condition, Expr, Grammar, Interval, Lookup, Op, Question, Role, Scope};
 use crate::grammar::{Slot, Store, Test};
 
 /// Which of a name's values a formula means.
@@ -149,7 +149,9 @@ impl<'c> Lowering<'c> {
     fn ask(&mut self, named: &Named, source: Slot, question: Question, name: String) -> Lookup {
         let (grammar, (step, block)) = (&mut *self.grammar, self.here);
         let store = store_of(grammar, named, source);
-        let known = grammar.rules.iter().find_map(|rule| match &rule.test {
+        let mut usable =
+            grammar.rules.iter().filter(|it| self.is_implied || it.role != Role::Implied);
+        let known = usable.find_map(|rule| match &rule.test {
             Test::LookUp(it) if (rule.step, it.store, &it.question) == (step, store, &question) => {
                 Some(it)
             }

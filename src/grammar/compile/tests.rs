@@ -116,6 +116,14 @@ fn a_pasted_limit_means_what_the_typed_one_does() {
 }
 
 #[test]
+fn a_position_is_bounded_only_where_it_is_used() {
+    let with = |input| range(&read(&compact(input, "0 <= i <= 9; x < a[i]", "")).unwrap(), "i");
+    assert_eq!(with("a[3]; i x"), (1, 3));
+    assert_eq!(with("a[3]; i q; repeat q:; >x"), (0, 9));
+    assert_eq!(with("a[3]; one of:; >1 x i; >2 i"), (0, 9));
+}
+
+#[test]
 fn the_words_of_conditions_are_still_names() {
     let description = |[a, b, c, d, e, f]: [&str; 6]| {
         let input = format!("{a} {b}; {c}; {d} {e} {f}");

@@ -102,7 +102,7 @@ impl<'a> Seeker<'a> {
             // An aim holds for every row, which may be too much to ask where rows must differ.
             _ if refused == 0
                 && targets.is_listed(gap)
-                && grammar.sums.len() + grammar.collections.len() > 0 =>
+                && grammar.sums.len() + grammar.collections.len() + grammar.stores.len() > 0 =>
             {
                 Ok(Sought::Unknown)
             }

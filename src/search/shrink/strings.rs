@@ -3,14 +3,18 @@
 use std::collections::BTreeSet;
 
 use super::{Effort, SMALL, Shrinker};
-use crate::grammar::{FieldId, Int, Slot, ValueKind};
+use crate::grammar::{FieldId, Int, ValueKind};
+use crate::search::members;
 
 impl Shrinker<'_> {
     pub(super) fn simplify_strings(&mut self) -> Option<()> {
         for (index, field) in self.grammar.fields.iter().enumerate() {
             let ValueKind::Text(text) = &field.kind else { continue };
             match &text.words {
-                Some(words) => self.use_word(index, field.slot, words.first()?.as_bytes())?,
+                Some(words) => {
+                    let word = words.first()?.as_bytes();
+                    self.replace_strings(index, &|_| word.to_vec())?
+                }
                 None => {
                     let mut letters = text.class.members();
                     letters.sort_by_key(|&it| {
@@ -22,6 +26,9 @@ impl Shrinker<'_> {
                             it == b' ',
                         )
                     });
+                    for pattern in &text.required {
+                        self.replace_strings(index, &|len| pattern.simplest(&letters, len))?;
+                    }
                     self.use_letters(index, &letters)?;
                 }
             }
@@ -51,15 +58,27 @@ impl Shrinker<'_> {
         Some(())
     }
 
-    fn use_word(&mut self, field: FieldId, lengths: Slot, word: &[u8]) -> Option<()> {
+    /// Tries runs of strings as what `simpler` gives for the length of each.
+    fn replace_strings(
+        &mut self,
+        field: FieldId,
+        simpler: &dyn Fn(usize) -> Vec<u8>,
+    ) -> Option<()> {
+        let lengths = self.grammar.fields[field].slot;
         self.each_part(
             |shrinker| shrinker.tape.columns[lengths].len(),
             |shrinker, part| {
                 let mut tape = shrinker.tape.clone();
                 let [start, end] = [part.start, part.end]
                     .map(|it| tape.columns[lengths][..it].iter().sum::<Int>() as usize);
-                tape.strings[field].splice(start..end, word.repeat(part.len()));
-                tape.columns[lengths][part].fill(word.len() as Int);
+                let mut new = Vec::new();
+                for len in &mut tape.columns[lengths][part] {
+                    let string = simpler(*len as usize);
+                    *len = string.len() as Int;
+                    new.extend(string);
+                }
+                tape.strings[field].splice(start..end, new);
+                members::mend(shrinker.grammar, &mut tape);
                 shrinker.try_tape(tape)
             },
         )

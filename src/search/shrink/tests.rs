@@ -1,3 +1,5 @@
+use std::collections::BinaryHeap;
+
 use super::*;
 use crate::builtin::{built_in, described, hdu2516, hdu4388, uva1567};
 use crate::games::take_away::{LOSE, least_move};
@@ -5,6 +7,7 @@ use crate::generate::{Amount, Generator, Profile, Scale};
 use crate::grammar::compile::Additions;
 use crate::pipeline::Options;
 use crate::task::BuiltIn;
+use crate::testing::compact_task;
 
 fn task(text: &str) -> Task {
     described("test", text, Additions::default()).unwrap()
@@ -60,9 +63,7 @@ fn what_always_fails_ends_as_the_least_file() {
         let task = example(name);
         for seed in 1..4 {
             let (end, _) = shrunk(&task, &draw(&task, 30, seed), |_| true);
-            let sorted = |text: &str| {
-                std::collections::BinaryHeap::from_iter(text.bytes()).into_sorted_vec()
-            };
+            let sorted = |text: &str| BinaryHeap::from_iter(text.bytes()).into_sorted_vec();
             assert_eq!(sorted(&end), sorted(least), "{end}");
         }
     }
@@ -141,6 +142,29 @@ fn a_query_follows_its_element_and_a_sum_is_kept() {
     assert_eq!(shrunk(&example("range-queries"), start, is_bad).0, "1 1\n42\nsum 1 1\n");
     let task = task("input:\n  n\n  a[n]\nlimits:\n  1 <= n <= 9\n  1 <= a <= 99\n  sum(a) == 20");
     assert_eq!(shrunk(&task, "4\n2 7 8 3\n", |_| true).0, "1\n20\n");
+}
+
+#[test]
+fn limits_on_earlier_values_and_on_patterns_are_kept() {
+    for (input, limits, least) in [
+        ("n; a[n]; b[n]", "1 <= a <= 10^9; distinct(a); b in a; distinct(b)", "2 1 2 1 2"),
+        (
+            "n; s[n]; repeat n:; >u v",
+            "s matches \"[A-Z][a-z]{0,9}\"; distinct(s); u, v in s; u != v",
+            "2 A B A B A B",
+        ),
+        ("n; s[n]", "s matches \"AB[0-9]{3}\"", "2 AB000 AB000"),
+        ("n; s", "s in [()[\\]]; len(s) == 2*n; balanced(s)", "2 ()()"),
+        ("n; a[n]", "1 <= a <= 10^9; abs(a - prev(a)) == 1", "2 1 2"),
+        ("n; a[n]; i x", "1 <= a, x <= 10^9; x < a[i]; min(a) < max(a)", "2 1 2 2 1"),
+        ("n; repeat n:; >w[]; if n > 5:; >x", "size(w) <= 9; 1 <= w, x <= 99", "2"),
+        ("n; repeat n+1:; >x y", "0 <= x, y <= 10^9; convex(x, y)", "2 0 0 1 0 0 1"),
+    ] {
+        let task = compact_task(input, &format!("2 <= n <= 99; {limits}"), "");
+        let (end, _) = shrunk(&task, &draw(&task, 30, 1), |_| true);
+        let words = |text: &str| BinaryHeap::from_iter(text.split_whitespace().map(String::from));
+        assert_eq!(words(&end).into_sorted_vec(), words(least).into_sorted_vec(), "{limits}");
+    }
 }
 
 #[test]

@@ -235,8 +235,7 @@ impl ChoiceWalk<'_> {
         let mut state = Automaton::START;
         let next = |left: usize| {
             let Some(automaton) = automaton else { return self.one_of(&all).copied() };
-            let fits = |&letter: &u8| automaton.can_end(automaton.step(state, letter), left);
-            let letter = *self.one_of(&Vec::from_iter(all.iter().copied().filter(fits)))?;
+            let letter = *self.one_of(&Vec::from_iter(automaton.choices(state, &all, left)))?;
             state = automaton.step(state, letter);
             Some(letter)
         };
