@@ -13,6 +13,7 @@ mod constraints;
 mod described;
 mod draw;
 mod earlier;
+mod edge_candidates;
 mod file;
 mod frozen;
 mod graphs;

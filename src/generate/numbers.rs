@@ -39,7 +39,7 @@ impl DrawState<'_> {
         }
         self.work += places.rows() as u64 / 16;
         let (mut candidates, risings) =
-            (self.candidates(column, places)?, Rising::all(column, places));
+            (self.candidates(column, places)?, Rising::all(self, column, places));
         let rises = self.sort_for_previous(column, places, &mut candidates);
         self.offer_extremes(
             column,
@@ -130,7 +130,13 @@ impl Fitting<'_, '_> {
             && self.plain_ranges().is_some();
         let groups = || places.groups(column.is_per_line()).map(rows_of).filter(|_| rises_for_sum);
         if rises_for_sum {
-            self.risings.push(Rising::new(places, 0, 1, column.is_per_line()));
+            self.risings.push(Rising::new(
+                self.state,
+                (column, places),
+                0,
+                1,
+                column.is_per_line(),
+            ));
         }
         groups().for_each(|rows| self.candidates.columns[0][rows].sort_unstable());
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::column_rows::ColumnRows;
+use super::draw::DrawState;
 use super::plan::Column;
 use crate::grammar::{Collection, INFINITY, Int, Interval, Scope};
 
@@ -20,13 +21,27 @@ pub struct Rising {
 }
 
 impl Rising {
-    pub fn new(places: &ColumnRows, member: usize, rise: Int, is_per_line: bool) -> Self {
-        let mut ceilings = vec![0; places.rows()];
+    pub fn new(
+        state: &mut DrawState<'_>,
+        (column, places): (&Column<'_>, &ColumnRows),
+        member: usize,
+        rise: Int,
+        is_per_line: bool,
+    ) -> Self {
+        let (slot, mut ceilings) = (column.members[member], vec![0; places.rows()]);
         for stretches in places.groups(is_per_line) {
             let mut next = INFINITY;
             for stretch in stretches.iter().rev() {
+                let constraints = &column.occurrences[stretch.occurrence].constraints;
+                state.recall(column, places, stretch);
                 for ceiling in ceilings[stretch.rows.clone()].iter_mut().rev() {
                     next = places.ranges(stretch)[member].max.min(next - rise);
+                    // Where only some values are legal, as primes are, each row needs one of those.
+                    if constraints.has_gaps
+                        && state.narrow(constraints, &[(slot, Interval::up_to(next))]).is_ok()
+                    {
+                        next = state.ranges.slots[slot].max;
+                    }
                     *ceiling = next;
                 }
             }
@@ -35,7 +50,7 @@ impl Rising {
     }
 
     /// One for each limit on a column's order.
-    pub fn all(column: &Column<'_>, places: &ColumnRows) -> Vec<Self> {
+    pub fn all(state: &mut DrawState<'_>, column: &Column<'_>, places: &ColumnRows) -> Vec<Self> {
         let of = |ordered: &&Collection| {
             let member = column.members.iter().position(|&slot| slot == ordered.members[0])?;
             let forbids_ties = |other: &&Collection| {
@@ -45,7 +60,7 @@ impl Rising {
             };
             let rise =
                 ordered.property.rise()?.max(column.collections.iter().any(forbids_ties).into());
-            Some(Self::new(places, member, rise, ordered.scope == Scope::Line))
+            Some(Self::new(state, (column, places), member, rise, ordered.scope == Scope::Line))
         };
         column.collections.iter().filter_map(of).collect()
     }

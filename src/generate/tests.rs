@@ -126,6 +126,7 @@ fn tight_limits_are_met_by_construction_at_the_largest_size() {
         ("n; s[n]; u[n]", "s matches \"[A-C][a-z]?[0-9]?\"; distinct(s); u in s"),
         ("n; a[n]", "1 <= a <= 10^18; prime(a)"),
         ("n; a[n]", "a <= 1987; prime(a); distinct(a)"),
+        ("n; a[n]", "a <= 1987; prime(a); increasing(a)"),
         ("n; a[n]", "1 <= a <= 10^9; abs(a - prev(a)) == 1"),
         ("n; a[n]", "1 <= a <= 2*n; a >= prev(a) + 2"),
         ("n; a[n]", "1 <= a <= n; a < prev(a)"),
