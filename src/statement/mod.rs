@@ -18,7 +18,7 @@ use std::io::{self, Read};
 use language::{Dialect, Sentence};
 pub use language::{Formula, Piece};
 pub use limits::{Findings, NamedValue, StatedLimit};
-pub use outline::{Outline, OutlineItem, OutlineStep, ValueId, ValueType, find};
+pub use outline::{Mention, Outline, OutlineItem, OutlineStep, ValueId, ValueType, find};
 
 use crate::source::decode;
 

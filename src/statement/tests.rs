@@ -35,6 +35,13 @@ fn a_formula_that_a_browser_gave_twice_is_read_once() {
 }
 
 #[test]
+fn formulas_that_a_browser_spread_over_lines_are_joined() {
+    let katex = "1≤A \ni\n\u{200b}\n ≤10 \n9\n \nN \nK\n";
+    assert_eq!(sentences(katex), ["Input: 1<=A_i<=10^9", "Input: N K"]);
+    assert_eq!(sentences("It has 𝑛\n (1≤𝑛≤9\n) rows."), ["Input: It has n (1<=n<=9 ) rows."]);
+}
+
+#[test]
 fn what_is_no_statement_is_refused() {
     let refusal = |bytes: &[u8]| Statement::read(bytes).unwrap_err();
     assert!(matches!(refusal(b" \n"), StatementError::Empty));

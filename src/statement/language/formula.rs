@@ -69,6 +69,10 @@ impl Formula {
         self.0.iter().map(piece).collect()
     }
 
+    pub fn summed(self) -> Self {
+        Self([Piece::Sum].into_iter().chain(self.0).chain([Piece::Text(")".into())]).collect())
+    }
+
     /// `before`, this, and a closing bracket.
     pub fn within(self, before: &str) -> Self {
         Self::default().then(before, self).then(")", Self::default())
@@ -137,7 +141,7 @@ impl<'l> Parser<'l> {
             [Piece::Symbol(_)] => Piece::Symbol(whole),
             _ => return None,
         };
-        is_alike.then(|| Formula(vec![Piece::Sum, term, Piece::Text(")".into())]))
+        is_alike.then(|| Formula(vec![term]).summed())
     }
 
     /// `n mod 2`, `2n`, `n(n-1)`, or `2 x 10^5` with a letter for the sign.
@@ -195,9 +199,7 @@ impl<'l> Parser<'l> {
             }
             (_, "sum") if lexeme.is_math => {
                 self.eat(&["of"])?;
-                Formula(vec![Piece::Sum])
-                    .then("", self.expression(depth + 1)?)
-                    .then(")", Formula::default())
+                self.expression(depth + 1)?.summed()
             }
             _ => return None,
         })

@@ -89,10 +89,12 @@ impl LimitReader<'_> {
             Vec::from_iter(values.iter().map(|&it| Formula::text(self.name(it)).within(function)))
         };
         let is_real = |it: ValueId| self.values[it].value_type == ValueType::Real;
-        let formulas = match () {
-            () if is_decimals => each(self.subject(range.start, is_real).values, "decimals("),
-            () if is_absolute && !subject.values.is_empty() => each(subject.values.clone(), "abs("),
-            () => subject.formulas.clone(),
+        let formulas = if is_decimals {
+            each(self.subject(range.start, is_real).values, "decimals(")
+        } else if is_absolute && !subject.values.is_empty() {
+            each(subject.values.clone(), "abs(")
+        } else {
+            subject.formulas.clone()
         };
         let mut text = formulas.into_iter().reduce(|all, next| all.then(", ", next))?;
         if let Some(lower) = lower {

@@ -3,71 +3,94 @@
 use super::types::huge_exponent;
 use super::{LimitReader, is_conditional};
 use crate::statement::language::{Chain, Formula, Piece, Symbol, Token};
-use crate::statement::outline::ValueId;
 use crate::statement::pattern::pattern;
 use crate::statement::sections::Part;
 
+/// What the words around a comparison make of it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Force {
+    Limit,
+    /// It stands in the running text, so it may be no promise.
+    Likely,
+    /// It looks like a limit, but holds only sometimes.
+    Restricted,
+    Remark,
+}
+
 impl LimitReader<'_> {
     pub fn comparisons(&mut self) {
-        if self.distinct_rows().or_else(|| self.logic()).is_some() {
-            return;
-        }
-        for (token, it) in self.sentence.tokens.iter().enumerate() {
+        let all = self.sentence.tokens.iter().enumerate();
+        let taken =
+            self.distinct_rows().or_else(|| self.logic().map(|()| 0..all.len())).unwrap_or(0..0);
+        for (token, it) in all.filter(|it| !taken.contains(&it.0)) {
             let Token::Chain(chain, is_whole) = it else { continue };
-            if self.is_quantifier(chain) {
-                continue;
-            }
-            let before = &self.shape[..self.sentence.shape.offset(token)];
-            let after = &self.shape[self.sentence.shape.offset(token + 1)..];
-            let is_bracketed = before.matches('(').count() > before.matches(')').count();
-            let is_range = chain.lists.len() > 2 && !chain.relations.contains(&"==".into());
-            let is_promised = !matches!(self.sentence.part, Part::Input | Part::Legend)
-                || pattern!(r"\b(?:guarantee\w*|assume|satisf\w+|holds?)\b").is_match(self.shape);
-            let clause =
-                if is_bracketed { &before[before.rfind('(').unwrap_or(0)..] } else { before };
-            let is_restricted = self.is_under_condition
-                || is_conditional(if is_range { clause } else { before })
-                || pattern!(r"\b(?:or|not) $").is_match(before)
-                || pattern!(r"^(?:, )?(?:or R|(?:if|when|unless|for some)\b)").is_match(after)
-                    && !self.is_quantified(token);
-            let is_limit = match self.sentence.part {
-                Part::Legend => is_range && is_bracketed,
-                _ => {
-                    is_promised
-                        || is_range
-                        || chain.relations[0] != "=="
-                        || (is_bracketed
-                            && chain
-                                .formulas()
-                                .any(|it| it.symbol().is_none() && !it.is_constant()))
-                }
-            };
-            let is_under_index =
-                is_restricted && !self.is_under_condition && self.is_quantified(token);
-            if is_limit && (!is_restricted || is_under_index) {
-                let first = self.limits.len();
-                let is_sum = pattern!(r"\bsum of (?:all )?$").is_match(before);
-                let mut own = chain.clone();
-                if is_sum {
-                    own.lists[0].iter_mut().for_each(|it| {
-                        *it = Formula(vec![Piece::Sum])
-                            .then("", it.clone())
-                            .then(")", Formula::default())
-                    });
-                }
-                self.each_position(own).into_iter().for_each(|it| self.chain(it, token));
-                let is_power =
-                    |it: &Symbol| it.flat().ends_with(['2', '3']) && self.find(it).is_empty();
-                let is_vague = chain
-                    .formulas()
-                    .any(|it| matches!(it.0[..], [Piece::Phrase(_)]) || it.symbols().any(is_power));
-                let is_doubtful =
-                    !is_whole || is_vague || !(is_promised || is_range || is_bracketed);
+            let force = self.force(chain, token);
+            self.has_missed |= force == Force::Restricted;
+            if matches!(force, Force::Limit | Force::Likely) {
+                let (first, chain) = (self.limits.len(), self.with_words(chain, token));
+                let is_doubtful = !is_whole || force == Force::Likely || self.is_vague(&chain);
+                self.each_position(chain).into_iter().for_each(|it| self.chain(it, token));
                 self.limits[first..].iter_mut().for_each(|it| it.is_doubtful |= is_doubtful);
-            } else {
-                self.has_missed |= is_promised || is_range;
             }
         }
+    }
+
+    /// The shape before a token, and after it.
+    fn around(&self, token: usize) -> (&str, &str) {
+        let [start, end] = [token, token + 1].map(|it| self.sentence.shape.offset(it));
+        (&self.shape[..start], &self.shape[end..])
+    }
+
+    fn force(&self, chain: &Chain, token: usize) -> Force {
+        let (before, after) = self.around(token);
+        let is_bracketed = before.matches('(').count() > before.matches(')').count();
+        let is_range = chain.lists.len() > 2 && !chain.relations.contains(&"==".into());
+        let is_promised = !matches!(self.sentence.part, Part::Input | Part::Legend)
+            || pattern!(r"\b(?:guarantee\w*|assume|satisf\w+|holds?)\b").is_match(self.shape);
+        // A range in brackets is of the name before it, whatever the sentence goes on to say.
+        let clause = before.rfind('(').filter(|_| is_bracketed && is_range).unwrap_or(0);
+        let has_condition = is_conditional(&before[clause..])
+            || pattern!(r"\b(?:or|not) $").is_match(before)
+            || pattern!(r"^(?:, )?(?:or R|(?:if|when|unless|for some)\b)").is_match(after);
+        let is_restricted =
+            self.is_under_condition || (has_condition && !self.is_quantified(token));
+        let has_formula = chain.formulas().any(|it| it.symbol().is_none() && !it.is_constant());
+        let is_case = chain.relations[0] == "==" && !(is_bracketed && has_formula);
+        let is_story = self.sentence.part == Part::Legend && !(is_range && is_bracketed);
+        match (is_promised || is_range, is_restricted) {
+            _ if is_story || self.is_quantifier(chain) => Force::Remark,
+            (true, true) => Force::Restricted,
+            (true, false) => Force::Limit,
+            _ if is_restricted || is_case => Force::Remark,
+            _ if is_bracketed => Force::Limit,
+            _ => Force::Likely,
+        }
+    }
+
+    /// `chain` with a `sum of` before it taken in, and with nouns as phrases, as in `1 <= height <= 9`.
+    fn with_words(&self, chain: &Chain, token: usize) -> Chain {
+        let mut chain = chain.clone();
+        if pattern!(r"\bsum of (?:all )?$").is_match(self.around(token).0) {
+            chain.lists[0].iter_mut().for_each(|it| *it = it.clone().summed());
+        }
+        if let [_, subjects, _] = &mut chain.lists[..] {
+            for subject in subjects {
+                let noun =
+                    subject.symbol().filter(|it| it.base.len() > 3 && self.find(it).is_empty());
+                if let Some(noun) = noun {
+                    *subject = Formula(vec![Piece::Phrase(noun.base.clone())]);
+                }
+            }
+        }
+        chain
+    }
+
+    /// Whether it has words for a name, or what may be a flattened `n^2`.
+    fn is_vague(&self, chain: &Chain) -> bool {
+        let is_power = |it: &Symbol| it.flat().ends_with(['2', '3']) && self.find(it).is_empty();
+        chain
+            .formulas()
+            .any(|it| matches!(it.0[..], [Piece::Phrase(_)]) || it.symbols().any(is_power))
     }
 
     /// A sentence that is just `if A, then B` or `A or B`.
@@ -94,22 +117,6 @@ impl LimitReader<'_> {
         };
         self.add(&text, 0..self.sentence.tokens.len());
         Some(())
-    }
-
-    /// `x_i != x_j or y_i != y_j`
-    fn distinct_rows(&mut self) -> Option<()> {
-        let found = pattern!(r"R\d+(?: or R\d+)+").find(self.shape)?;
-        let column = |placeholder| {
-            let Token::Chain(chain, _) = self.sentence.token(placeholder)? else { return None };
-            let [a, b] =
-                <[_; 2]>::try_from(Vec::from_iter(chain.formulas().map(Formula::symbol))).ok()?;
-            (chain.relations == ["!="] && a?.base == b?.base && a?.is_running())
-                .then(|| self.find(a?).pop())?
-        };
-        let values = found.as_str().split(" or ").map(column).collect::<Option<Vec<_>>>()?;
-        self.add_text(format!("distinct({})", self.names(&values)));
-        // The sentence may hold other comparisons too.
-        (self.shape.matches('R').count() <= values.len() + 2).then_some(())
     }
 
     /// `x_i < m_i`, once for `x_1` and `m_1` and so on, where those are single values.
@@ -149,9 +156,13 @@ impl LimitReader<'_> {
 
     /// Whether the only condition on a comparison is one like `if i != j`.
     fn is_quantified(&self, token: usize) -> bool {
-        let is_unequal = |it: &Token| matches!(it, Token::Chain(chain, _) if self.is_quantifier(chain) && chain.subjects().count() + chain.lists.len() > 2);
-        let near = &self.sentence.tokens[token.saturating_sub(3)..];
-        near.iter().take(7).any(is_unequal)
+        let (before, after) = self.around(token);
+        let leading = pattern!(r"\b(?:if|when) (R\d+) (?:, )?(?:then )?(?:R\d+ (?:, |and )+)*$")
+            .captures(before);
+        let trailing =
+            pattern!(r"^(?:, )?(?:if|when) (R\d+)(?: [.,;)]| for | holds|$)").captures(after);
+        let condition = leading.or(trailing).and_then(|it| self.sentence.token(&it[1]));
+        matches!(condition, Some(Token::Chain(chain, _)) if self.is_quantifier(chain))
     }
 
     fn chain(&mut self, mut chain: Chain, token: usize) {
@@ -213,98 +224,6 @@ impl LimitReader<'_> {
         bound.into_iter().reduce(|all, next| all.then(", ", next))
     }
 
-    /// Writes `i` with `index`, and the earlier of `a_i` and `a_{i+1}` with `prev`.
-    fn with_positions(&self, formula: &Formula, chain: &Chain) -> Formula {
-        let symbols = || chain.formulas().flat_map(Formula::symbols);
-        let last_index = |it: &Symbol| it.indices.last().cloned().unwrap_or_default();
-        let looks_ahead = symbols().any(|it| last_index(it) == "i+1");
-        let array = symbols().flat_map(|it| self.find(it)).find(|&it| self.values[it].is_many());
-        let piece = |piece: &Piece| {
-            let Piece::Symbol(symbol) = piece else { return None };
-            let value = self.find(symbol).pop();
-            Some(Piece::Text(match (&last_index(symbol)[..], value) {
-                ("", None) if symbol.base == "i" => match self.first_index(array?) - 1 {
-                    0 => format!("index({})", self.name(array?)),
-                    offset if formula.0.len() == 1 => {
-                        format!("index({}){offset:+}", self.name(array?))
-                    }
-                    offset => format!("(index({}){offset:+})", self.name(array?)),
-                },
-                ("i+1", Some(value)) => self.name(value).into(),
-                ("i-1", Some(value)) if !looks_ahead => format!("prev({})", self.name(value)),
-                ("i", Some(value)) if looks_ahead => format!("prev({})", self.name(value)),
-                _ => return None,
-            }))
-        };
-        Formula(formula.0.iter().map(|it| piece(it).unwrap_or_else(|| it.clone())).collect())
-    }
-
-    /// A list of n-1 parents starts at the second vertex, unless its first subscript is written.
-    fn first_index(&self, value: ValueId) -> i64 {
-        let is_one_short = self.values[value].counts[0].replace(' ', "").ends_with("-1");
-        self.mentions[value]
-            .first_index
-            .unwrap_or(1 + i64::from(is_one_short && self.values[value].is_in_array))
-    }
-
-    /// `(x_i, y_i) != (x_j, y_j)`, or `(a, b) != (c, d)`.
-    fn tuples(&mut self, chain: &Chain, token: usize) -> Option<()> {
-        let ([left, right], [relation]) = (&chain.lists[..], &chain.relations[..]) else {
-            return None;
-        };
-        let members = |formula: &Formula| {
-            let members = formula.0.split(|it| *it == Piece::Text(", ".into()));
-            Some(Vec::from_iter(members.map(|it| Formula(it.to_vec()))))
-                .filter(|it| it.len() > 1 && it[0].0.len() == 1)
-        };
-        let (left, right) = (members(left.first()?)?, members(right.first()?)?);
-        let bind =
-            |side: &[Formula]| side.iter().map(|it| self.bind_one(it)).collect::<Option<Vec<_>>>();
-        let text =
-            bind(&left).zip(bind(&right)).filter(|_| relation == "!=").and_then(|(left, right)| {
-                match left == right {
-                    true => Some(
-                        left.into_iter()
-                            .reduce(|all, next| all.then(", ", next))?
-                            .within("distinct("),
-                    ),
-                    false if left.iter().any(|it| right.contains(it)) => None,
-                    false => left
-                        .into_iter()
-                        .zip(right)
-                        .map(|(a, b)| a.then(" != ", b))
-                        .reduce(|all, next| all.then(" or ", next)),
-                }
-            });
-        match text {
-            Some(text) => _ = self.add(&text, token..token + 1),
-            None => self.has_missed = true,
-        }
-        Some(())
-    }
-
-    /// `a_1 = 0` or `a_n != 0`, for the first or the last element.
-    fn one_element(&mut self, chain: &Chain, token: usize) -> Option<()> {
-        let [element, bound] = <[_; 2]>::try_from(Vec::from_iter(chain.formulas())).ok()?;
-        let symbol = element.symbol().filter(|it| it.indices.len() == 1)?;
-        let value = self
-            .find(symbol)
-            .pop()
-            .filter(|&it| self.is_element(symbol, it) && !self.values[it].is_text())?;
-        let [count] = &self.values[value].counts[..] else { return None };
-        let (first, index) = (self.first_index(value), &symbol.indices[0]);
-        let is_last = first == 1 && index == count || first == 0 && *index == format!("{count}-1");
-        let position =
-            if index.parse() == Ok(first) { "1" } else { Some(count).filter(|_| is_last)? };
-        let text = format!(
-            "if index({0}) == {position} then {0} {1} ",
-            self.name(value),
-            chain.relations[0]
-        );
-        self.add(&Formula::default().then(&text, self.bind_one(bound)?), token..token + 1);
-        Some(())
-    }
-
     /// A number that is too long for an integer is a string of digits.
     fn digits(&mut self, chain: &Chain, token: usize) -> Option<()> {
         let exponent = huge_exponent(chain.lists.last()?.first()?)?;
@@ -338,69 +257,6 @@ impl LimitReader<'_> {
         }
         Some(())
     }
-
-    /// Takes the order of one value's elements out of `chain`, and leaves their bounds.
-    fn order(&mut self, chain: &mut Chain, token: usize) -> Option<()> {
-        let element = |list: &Vec<Formula>| {
-            let [formula] = &list[..] else { return None };
-            let symbol = formula.symbol().filter(|it| !it.indices.is_empty())?;
-            let value = self.find(symbol).pop().filter(|&it| self.values[it].is_many())?;
-            Some((value, symbol.clone()))
-        };
-        let elements = Vec::from_iter(chain.lists.iter().map(element));
-        let first = elements.iter().position(Option::is_some)?;
-        let (value, symbol) = elements[first].clone()?;
-        let is_again = |it: &Option<(ValueId, Symbol)>| {
-            it.as_ref().is_some_and(|it| it.0 == value && it.1 != symbol)
-        };
-        let again = elements.iter().position(is_again)?;
-        let last = elements.iter().rposition(Option::is_some)?;
-        let members = Vec::from_iter(
-            elements[first..again].iter().map_while(|it| it.as_ref().map(|it| it.0)),
-        );
-        let (other, name) = (&elements[again].as_ref()?.1, self.name(value).to_owned());
-        let is_backward = symbol.indices.concat().contains('+')
-            || matches!(&other.indices.concat()[..], "i-1")
-            || (elements[last].as_ref()?.1.indices == ["1"] && symbol.indices != ["0"]);
-        let relation = chain.relations[first + members.len() - 1].as_str();
-        let relation = if is_backward { flipped(relation) } else { relation };
-        let are_any_two = (symbol.is_running() && other.is_running())
-            || last > again
-            || chain.lists.iter().any(Vec::is_empty);
-        let per_line = if self.values[value].is_in_array && self.values[value].counts.len() > 1 {
-            " per line"
-        } else {
-            ""
-        };
-        let is_along_line = symbol.indices.len() == 1 || symbol.indices[0] == other.indices[0];
-        let text = match (relation, &members[..]) {
-            _ if !is_along_line || !(are_any_two || symbol.is_running() || other.is_running()) => {
-                None
-            }
-            ("<", [_]) => Some(format!("increasing({name}){per_line}")),
-            ("<=", [_]) => Some(format!("sorted({name}){per_line}")),
-            ("!=", [_]) if are_any_two => Some(format!("distinct({name}){per_line}")),
-            ("==", _) | (_, []) => None,
-            (_, [.., before]) => Some(format!("prev({}) {relation} {name}", self.name(*before))),
-        };
-        match text {
-            Some(text) => _ = self.add(&Formula::text(text), token..token + 1),
-            None => self.has_missed = true,
-        }
-        let whole = |&it: &ValueId| {
-            Vec::from_iter(
-                self.mentions[it].symbol.clone().map(|it| Formula(vec![Piece::Symbol(it)])),
-            )
-        };
-        chain.lists.splice(first..=last, members.iter().map(whole));
-        chain.relations.drain(first + members.len() - 1..last);
-        Some(())
-    }
-}
-
-fn flipped(relation: &str) -> &str {
-    let pairs = [("<", ">"), ("<=", ">="), (">", "<"), (">=", "<=")];
-    pairs.into_iter().find(|it| it.0 == relation).map_or(relation, |it| it.1)
 }
 
 fn join(lists: &[Formula], relations: &[String]) -> Formula {

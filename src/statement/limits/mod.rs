@@ -1,17 +1,20 @@
 //! The limits that a statement puts on the values of a layout, as lines of a description.
 
+mod alphabets;
 mod bounds;
 mod comparisons;
+mod elements;
 mod graphs;
+mod lengths;
 mod promises;
-mod strings;
 mod subjects;
 mod types;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::judging::is_about_resources;
-use super::language::{Formula, Piece, Sentence};
+use super::language::{Chain, Formula, Piece, Sentence, Symbol, Token};
 use super::outline::{Mention, ValueType};
 use super::pattern::pattern;
 use super::sections::Part;
@@ -76,6 +79,8 @@ struct LimitReader<'a> {
     values: &'a [NamedValue],
     mentions: &'a [Mention],
     sentences: &'a [Sentence],
+    /// The names that the statement's comparisons are about.
+    compared: &'a HashSet<&'a str>,
     number: usize,
     sentence: &'a Sentence,
     shape: &'a str,
@@ -88,6 +93,11 @@ struct LimitReader<'a> {
 pub fn read(sentences: &[Sentence], values: &mut [NamedValue]) -> Findings {
     let mentions = Vec::from_iter(values.iter().map(|it| it.mention.clone()));
     types::correct(sentences, &mentions, values);
+    let chains = sentences.iter().flat_map(|it| &it.tokens).filter_map(|token| match token {
+        Token::Chain(chain, _) => Some(chain),
+        _ => None,
+    });
+    let compared = &chains.flat_map(Chain::subjects).map(|it| &it.base[..]).collect();
     let (mut findings, mut condition) = (Findings::default(), None);
     for (number, sentence) in sentences.iter().enumerate() {
         let (shape, is_under_condition) =
@@ -97,6 +107,7 @@ pub fn read(sentences: &[Sentence], values: &mut [NamedValue]) -> Findings {
             values,
             mentions,
             sentences,
+            compared,
             number,
             sentence,
             shape,
@@ -105,6 +116,7 @@ pub fn read(sentences: &[Sentence], values: &mut [NamedValue]) -> Findings {
             has_missed: false,
         };
         reader.read();
+        reader.limits.retain(|it| !it.readings.is_empty());
         if reader.is_unread() {
             findings.unread.push(sentence.all_words());
         }
@@ -113,12 +125,44 @@ pub fn read(sentences: &[Sentence], values: &mut [NamedValue]) -> Findings {
             condition = is_conditional(shape).then_some(&sentence.part);
         }
     }
-    findings.limits.extend(strings::quoted_alphabets(sentences, values));
+    findings.limits.extend(borrowed_ranges(&findings.limits, values));
+    findings.limits.extend(alphabets::quoted_alphabets(sentences, values));
     findings
+}
+
+/// A name that comes back, as `u` may in a query, is likely to keep its range.
+fn borrowed_ranges(limits: &[StatedLimit], values: &[NamedValue]) -> Vec<StatedLimit> {
+    let stem =
+        |it: &NamedValue| it.mention.symbol.as_ref().filter(|_| it.is_many()).map(Symbol::stem);
+    let mut borrowed = Vec::new();
+    for (at, value) in values.iter().enumerate().filter(|it| stem(it.1).is_some()) {
+        let Some(earlier) = values[..at].iter().find(|it| stem(it) == stem(value)) else {
+            continue;
+        };
+        let range = |limit: &StatedLimit| {
+            let sides =
+                pattern!(r"^([^<]+ <=? )([^<]+)( <=? [^<]+)$").captures(limit.readings.first()?)?;
+            let text = format!("{}{}{}", &sides[1], value.name, &sides[3]);
+            let limit = StatedLimit {
+                readings: vec![text],
+                is_doubtful: true,
+                is_fallback: true,
+                ..limit.clone()
+            };
+            sides[2].split(", ").any(|it| it == earlier.name).then_some(limit)
+        };
+        borrowed.extend(limits.iter().find_map(range));
+    }
+    borrowed
 }
 
 /// Whether what follows these words holds for some values or tests only.
 fn is_conditional(before: &str) -> bool {
+    // A condition in closed brackets, or in an earlier clause, is about something else.
+    let before = pattern!(r"\([^()]*\)").replace_all(before, "");
+    let clause =
+        before.rfind(", and ").filter(|_| !pattern!(r"^(?:if|when|for)\b").is_match(&before));
+    let before = &before[clause.unwrap_or(0)..];
     let condition = pattern!(
         r"\b(?:if|when|whenever|unless|otherwise|exists?|at least one|remaining|other cases|in case|except|none|points|example)\b|%"
     );
@@ -187,16 +231,26 @@ impl LimitReader<'_> {
         };
         let mut readings = Vec::from_iter([true, false].into_iter().filter_map(reading));
         readings.dedup();
+        let limit = self.push(readings, tokens);
+        limit.is_doubtful = limit.readings.len() > 1;
+        limit
+    }
+
+    fn push(&mut self, readings: Vec<String>, tokens: Range<usize>) -> &mut StatedLimit {
         let group =
             if let Part::Subtask(group) = &self.sentence.part { group.clone() } else { None };
-        let (is_doubtful, words) = (readings.len() > 1, self.sentence.words(tokens));
-        self.limits.push(StatedLimit { readings, words, is_doubtful, is_fallback: false, group });
+        let words = self.sentence.words(tokens);
+        self.limits.push(StatedLimit { readings, words, group, ..StatedLimit::default() });
         self.limits.last_mut().expect("one was just added")
     }
 
     /// Adds a limit that the whole sentence states.
     fn add_text(&mut self, text: impl ToString) -> &mut StatedLimit {
-        self.add(&Formula::text(text), 0..self.sentence.tokens.len())
+        self.add_readings(vec![text.to_string()])
+    }
+
+    fn add_readings(&mut self, readings: Vec<String>) -> &mut StatedLimit {
+        self.push(readings, 0..self.sentence.tokens.len())
     }
 
     /// The tokens of a stretch of the shape.

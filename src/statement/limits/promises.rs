@@ -1,9 +1,11 @@
 //! Promises in words: distinct, sorted, a permutation, a polygon, even, prime, or one of a few numbers.
 
+use std::ops::Range;
+
 use super::{LimitReader, is_conditional};
 use crate::statement::language::Formula;
 use crate::statement::outline::{ValueId, ValueType};
-use crate::statement::pattern::{pattern, table};
+use crate::statement::pattern::{look_up, pattern, table};
 
 impl LimitReader<'_> {
     pub fn promises(&mut self) {
@@ -18,7 +20,7 @@ impl LimitReader<'_> {
     }
 
     /// Where `phrase` stands, unless the words before it take it back.
-    fn promised(&self, phrase: &regex::Regex) -> Option<std::ops::Range<usize>> {
+    fn promised(&self, phrase: &regex::Regex) -> Option<Range<usize>> {
         let found = phrase.find(self.shape)?;
         let before = &self.shape[..found.start()];
         let is_open = pattern!(r"\b(?:not|necessarily|may|might|can|could|number of|whether|donot|doesnot|arenot|isnot) (?:\w+ ){0,4}$").is_match(before);
@@ -96,7 +98,7 @@ impl LimitReader<'_> {
             r"\bincreasing" => &["increasing(@)", "sorted(@)"],
             r"" => &["sorted(@)", "prev(@) >= @"],
         ];
-        let readings = crate::statement::pattern::look_up(self.shape, orders)?;
+        let readings = look_up(self.shape, orders)?;
         let is_list = |it: ValueId| self.values[it].is_many() && !self.values[it].is_text();
         let by = pattern!(r"\b(?:order of|by) (?:\w+ ){0,2}(N\d+)")
             .captures(self.shape)
@@ -104,11 +106,9 @@ impl LimitReader<'_> {
         let subject = self.subject(range.start, is_list);
         let values = by.filter(|it| !it.is_empty()).unwrap_or(subject.values);
         let (name, per_line) = (self.name(*values.first()?).to_owned(), self.per_line(values[0]));
-        let limit = self.add_text("");
-        limit.readings = readings
-            .iter()
-            .map(|it| it.replace('@', &name) + if it.contains("prev") { "" } else { per_line })
-            .collect();
+        let write =
+            |it: &&str| it.replace('@', &name) + if it.contains("prev") { "" } else { per_line };
+        let limit = self.add_readings(readings.iter().map(write).collect());
         limit.is_doubtful = subject.is_inferred || values.len() > 1 || readings.len() > 1;
         Some(())
     }
@@ -146,9 +146,8 @@ impl LimitReader<'_> {
         } else {
             &["polygon"]
         };
-        let limit = self.add_text("");
-        (limit.readings, limit.is_doubtful) =
-            (properties.iter().map(|it| format!("{it}({names})")).collect(), true);
+        self.add_readings(properties.iter().map(|it| format!("{it}({names})")).collect())
+            .is_doubtful = true;
         Some(())
     }
 

@@ -167,7 +167,7 @@ impl LimitReader<'_> {
             && self.values.iter().any(|it| it.is_text())
         {
             true => self.values[it].is_text(),
-            false => self.mentions[it].symbol.is_none() && !self.values[it].is_count_of_cases,
+            false => !self.is_compared(it) && !self.values[it].is_count_of_cases,
         };
         let values = values
             .filter(|it| !words.contains("string") || it.iter().all(is_likely))
@@ -181,6 +181,12 @@ impl LimitReader<'_> {
         let is_plain = is_length || is_sum || !words.contains("number of");
         (is_plain && !values.is_empty())
             .then(|| values.iter().map(|&it| sum(self.measure(it))).collect())
+    }
+
+    /// Whether a comparison anywhere has its name.
+    fn is_compared(&self, value: ValueId) -> bool {
+        let Some(own) = &self.mentions[value].symbol else { return false };
+        self.compared.contains(&own.base[..])
     }
 
     pub fn count_of_cases(&self) -> String {
@@ -205,7 +211,7 @@ impl LimitReader<'_> {
     /// The last line so far with values that pass `test`, and those values.
     pub fn latest(&self, test: impl Fn(ValueId) -> bool) -> Vec<ValueId> {
         let is_earlier =
-            |&it: &ValueId| self.mentions[it].place.is_none_or(|it| it.0 <= self.number);
+            |&it: &ValueId| self.mentions[it].place.is_some_and(|it| it.0 <= self.number);
         let all = Vec::from_iter((0..self.values.len()).filter(|&it| test(it)));
         let last = all.iter().copied().rfind(is_earlier).or(all.last().copied());
         all.into_iter()

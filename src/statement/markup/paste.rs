@@ -18,14 +18,17 @@ pub fn mend(text: &str) -> String {
     let is_mathjax = text.contains(|it| ('\u{1d400}'..='\u{1d7ff}').contains(&it));
     let text = if is_mathjax { twice.replace_all(text, "$1$2") } else { text.into() };
     // KaTeX: a line for each script, and a zero-width space after one that is lowered.
-    rewrite(
+    let is_katex = text.contains("\n\u{200b}\n");
+    let text = rewrite(
         &text,
         table![&str;
             r" \n([^ \n]{1,20})\n\x{200b}\n ?" => "_{$1}",
             r"(\d) \n([−-]?\w{1,7})\n( |$)" => "$1^{$2}",
             r"\x{338}\s*=" => "≠",
         ],
-    )
+    );
+    // It may also start a line at each formula. A line that truly ends has no space left at its end.
+    if is_katex { text.replace(" \n", " ") } else { text }
 }
 
 /// MathJax may give each formula twice in a row, as in `nn (1<=n<=91<=n<=9)`.

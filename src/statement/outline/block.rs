@@ -7,6 +7,7 @@ use crate::statement::sections::Part;
 
 /// The most lines that one pass of a loop is drawn with.
 const MAX_PERIOD: usize = 6;
+const MAX_LINES: usize = 200;
 
 enum Drawn<'s> {
     Name(&'s Symbol),
@@ -58,7 +59,7 @@ impl<'s> DrawnLine<'s> {
 
 pub fn read(sentences: &[Sentence]) -> Outline {
     let lines = sentences.iter().enumerate().filter_map(|it| DrawnLine::of(it.0, it.1));
-    let mut lines = Vec::from_iter(lines);
+    let mut lines = Vec::from_iter(lines.take(MAX_LINES));
     lines.dedup_by(|a, b| a.items.is_empty() && b.items.is_empty());
     let mut outline = Outline::default();
     let mut rest = &lines[..];
@@ -76,12 +77,8 @@ pub fn read(sentences: &[Sentence]) -> Outline {
     if !outline.ends_untold() {
         rest.iter().for_each(|line| outline.add_drawn(line, None));
     }
-    if sentences
-        .iter()
-        .any(|it| it.part != Part::Legend && pattern!(r"\b@cases").is_match(&it.shape.text))
-    {
-        outline.fold_cases();
-    }
+    let has_cases = |it: &Sentence| pattern!(r"\b@cases").is_match(&it.shape.text);
+    outline.fold_cases(sentences.iter().any(has_cases));
     outline
 }
 
@@ -113,7 +110,7 @@ fn triangle(first: &DrawnLine<'_>, last: &DrawnLine<'_>) -> Option<Formula> {
 
 impl Outline {
     /// A block that starts with `T` may draw its cases as rows, or draw two of them.
-    fn fold_cases(&mut self) -> Option<()> {
+    fn fold_cases(&mut self, speaks_of_cases: bool) -> Option<()> {
         let symbol = |step: &OutlineStep| match step {
             OutlineStep::Line(items) => self.values[items[0].values()[0]].symbol.clone(),
             _ => None,
@@ -122,7 +119,8 @@ impl Outline {
             return None;
         };
         let [OutlineItem::Value(counter)] = items[..] else { return None };
-        let name = symbol(&self.steps[0]).filter(|it| it.flat().eq_ignore_ascii_case("t"))?;
+        let name = symbol(&self.steps[0])
+            .filter(|it| it.flat() == "T" || (speaks_of_cases && it.flat() == "t"))?;
         let first = symbol(self.steps.get(1)?);
         match &self.steps[1] {
             OutlineStep::Rows { count, .. }

@@ -10,6 +10,10 @@ use super::language::{Formula, Sentence, Symbol};
 use super::pattern::pattern;
 use super::sections::Part;
 
+/// An outline with more is a misreading, and would be slow to try.
+const MAX_STEPS: usize = 40;
+const MAX_VALUES: usize = 120;
+
 /// A position in [`Outline::values`].
 pub type ValueId = usize;
 
@@ -84,7 +88,7 @@ pub fn read(sentences: &[Sentence]) -> Vec<Outline> {
     let has_cases = has_closing_line || input().any(announces_cases);
     let mut outlines = Vec::new();
     for mut outline in [block::read(sentences), prose::read(sentences)] {
-        if outline.values.is_empty() {
+        if outline.values.is_empty() || outline.is_too_large() {
             continue;
         }
         if has_cases && !outline.has_cases() {
@@ -129,7 +133,12 @@ impl Outline {
     }
 
     fn ends_untold(&self) -> bool {
-        matches!(self.steps.last(), Some(OutlineStep::Line(items)) if matches!(items[..], [OutlineItem::Untold(_)]))
+        let Some(OutlineStep::Line(items)) = self.steps.last() else { return false };
+        matches!(items[..], [OutlineItem::Untold(_)])
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.steps.len() > MAX_STEPS || self.values.len() > MAX_VALUES
     }
 
     /// Removes the steps from this one on. Their values must not be taken for later ones of those names.

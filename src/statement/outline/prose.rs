@@ -8,8 +8,8 @@ use crate::statement::language::{Formula, Sentence};
 use crate::statement::pattern::pattern;
 use crate::statement::sections::Part;
 
-/// No statement has more, and it bounds the time.
-const MAX_VALUES: usize = 400;
+/// The most lines that one sentence tells of.
+const MAX_ANCHORS: usize = 12;
 
 #[derive(Default)]
 struct ProseReader {
@@ -23,8 +23,7 @@ struct ProseReader {
 pub fn read(sentences: &[Sentence]) -> Outline {
     let mut reader = ProseReader::default();
     for (number, sentence) in sentences.iter().enumerate() {
-        let has_room = reader.outline.values.len().max(reader.outline.steps.len()) < MAX_VALUES;
-        if sentence.part == Part::Input && has_room {
+        if sentence.part == Part::Input && !reader.outline.is_too_large() {
             reader.sentence(number, sentence);
         }
     }
@@ -72,7 +71,7 @@ impl ProseReader {
         if found.is_empty() {
             self.without_anchor(&lead);
         }
-        for (index, anchor) in found.iter().enumerate() {
+        for (index, anchor) in found.iter().enumerate().take(MAX_ANCHORS) {
             let mut own = clause(anchor.get_match().end()..starts[index + 1]);
             // As in `two integers are given in the first line` and `n integers, one per line`.
             let is_passive = index == 0
@@ -94,16 +93,39 @@ impl ProseReader {
             r"|(?:then|next|after that|finally|this is followed|it is followed|following this|you are given|you will be given|given)\b)",
             r"|@noun (?:@names )?(?:follows?|(?:is|are) given)\b|^the (?:next|following) (?:@amount )?@noun",
         ));
-        if self.is_open() && (is_drawn || pattern!(r"@holds|\b(?:described|given|represented)\b").is_match(clause.text())) {
+        let tells = pattern!(r"@holds|\b(?:described|given|represented)\b");
+        if self.is_open() && (is_drawn || tells.is_match(clause.text())) {
             self.fill(clause);
         } else if starts_line.is_match(clause.text()) {
             self.add_line(clause, false);
-        } else if self.has_line() && pattern!(r"^each \w+ (?:is (?:\w+ )?by|is a pair of|consists of|contains) (?:@numeral )?(?:@quality )*@noun N").is_match(clause.text()) {
-            let first = clause.sentence.symbols(clause.text()).into_iter().next();
-            if first.is_some_and(|it| !self.outline.knows(&it)) && self.outline.values.iter().all(|it| it.place.is_none() || it.symbol.is_some()) {
-                self.outline.steps.push(OutlineStep::Rows { count: None, is_block: false });
-                self.add_line(clause, true);
-            }
+        } else if self.is_about_each_row(clause) {
+            self.add_uncounted_rows(clause);
+        }
+    }
+
+    /// `Each road is given by two integers a and b`, where no word has said how many there are.
+    fn is_about_each_row(&self, clause: &Clause<'_>) -> bool {
+        let phrase = pattern!(concat!(
+            r"^each \w+ (?:is (?:\w+ )?by|is a pair of|consists of|contains) ",
+            r"(?:@numeral )?(?:@quality )*@noun (N\d+)",
+        ));
+        let first =
+            phrase.captures(clause.text()).and_then(|it| clause.sentence.symbols(&it[1]).pop());
+        self.has_line()
+            && first.is_some_and(|it| !self.outline.knows(&it))
+            && self.outline.values.iter().all(|it| it.place.is_none() || it.symbol.is_some())
+    }
+
+    fn add_uncounted_rows(&mut self, clause: &Clause<'_>) {
+        self.outline.steps.push(OutlineStep::Rows { count: None, is_block: false });
+        self.add_line(clause, true);
+    }
+
+    /// The count of the last line's rows, if it is repeated so many times.
+    fn last_count(&self) -> Option<&Formula> {
+        match &self.outline.steps[..] {
+            [.., OutlineStep::Rows { count, .. }, _] => count.as_ref(),
+            _ => None,
         }
     }
 
@@ -130,12 +152,10 @@ impl ProseReader {
             {
                 self.add_line(clause, false);
             } else if is_onward {
-                self.outline.steps.push(OutlineStep::Rows { count: None, is_block: false });
-                self.add_line(clause, true);
+                self.add_uncounted_rows(clause);
             }
         } else if is_for_each && !self.is_open() {
-            self.outline.steps.push(OutlineStep::Rows { count: None, is_block: false });
-            self.add_line(clause, true);
+            self.add_uncounted_rows(clause);
         } else {
             self.one_line(&anchor[0], clause);
         }
@@ -202,7 +222,7 @@ impl ProseReader {
             .any(|it| self.outline.steps.contains(&OutlineStep::Cases(Some(it))));
         let is_known = count.symbols().all(|it| self.outline.knows(it))
             || self.outline.unnamed_single().is_some();
-        let is_same = matches!(&self.outline.steps[..], [.., OutlineStep::Rows { count: Some(old), .. }, _] if *old == count);
+        let is_same = self.last_count() == Some(&count);
         let refers_back = pattern!(r"\b(?:these|those|of the) (?:\w+ ){1,2}\w+$")
             .is_match(clause.before())
             && !pattern!(r"\b(?:next|following|subsequent|last) \w+ \w+$")
@@ -217,7 +237,7 @@ impl ProseReader {
         // Lines that were only announced, as in `the next 2n lines describe`, give way to their parts.
         if self.is_announced && self.has_line() {
             let is_rows = matches!(self.outline.steps[..], [.., OutlineStep::Rows { .. }, _]);
-            let is_whole = matches!(&self.outline.steps[..], [.., OutlineStep::Rows { count: Some(old), .. }, _] if old.symbol().is_none());
+            let is_whole = self.last_count().is_some_and(|it| it.symbol().is_none());
             if is_whole || !is_rows {
                 self.outline.truncate(self.outline.steps.len() - 1 - usize::from(is_rows));
             }

@@ -1,28 +1,28 @@
 //! Chooses the lines of the `limits` sections: what the statement says and the samples keep, then guesses.
 
-use super::aspects::{Aspect, comparisons, orderings, settled_by, with_claim};
+use std::collections::HashSet;
+
+use super::aspects::{Aspect, comparisons, settled_by, with_claim};
 use super::trial::{Trial, Verdict};
 use super::{comment, groups, quoted};
+use crate::commands::describe::comments;
 use crate::commands::describe::draft::Draft;
-use crate::description::{
-    Claim, Constraint, Form, Formula, GUESS_MARK, Measure, SourceLine, SourcePlace, parse_limit,
-};
+use crate::description::{Constraint, Section, SourceLine, SourcePlace, parse_limit};
 use crate::statement::{Findings, StatedLimit};
 
 /// These keep a draft within a description's size, and its trials within a second.
 const MAX_LIMITS: usize = 120;
 const MAX_GROUPS: usize = 12;
 const MAX_PARTS: usize = 8;
-/// An upper bound past this is none: it is that of the value's type.
-const UNBOUNDED: i128 = 10i128.pow(37);
+const MAX_LISTED: usize = 40;
 
 pub struct LimitLine {
-    text: String,
+    pub text: String,
     comment: String,
 }
 
 impl LimitLine {
-    pub fn parse(&self) -> Option<SourceLine<'_, Constraint<'_>>> {
+    fn parse(&self) -> Option<SourceLine<'_, Constraint<'_>>> {
         let line = parse_limit(SourcePlace::start_of("", &self.text)).ok()?;
         Some(SourceLine { beside: Some(self.comment.clone()), ..line })
     }
@@ -31,17 +31,17 @@ impl LimitLine {
 #[derive(Default)]
 pub struct ChosenLimits {
     /// Each group's name and lines. The first is that of all tests.
-    pub sections: Vec<(Option<String>, Vec<LimitLine>)>,
+    groups: Vec<(Option<String>, Vec<LimitLine>)>,
     /// The limits that a sample breaks, each with its words.
-    pub broken: Vec<String>,
-    pub unread: Vec<String>,
+    broken: Vec<String>,
+    unread: Vec<String>,
 }
 
-struct Chooser<'t> {
-    trial: &'t mut Trial,
+pub struct Chooser<'t> {
+    pub trial: &'t mut Trial,
     is_layout_doubtful: bool,
-    lines: Vec<LimitLine>,
-    settled: Vec<Aspect>,
+    pub lines: Vec<LimitLine>,
+    pub settled: Vec<Aspect>,
     chosen: ChosenLimits,
 }
 
@@ -54,9 +54,7 @@ pub fn choose(
 ) -> ChosenLimits {
     let (mut own, mut groups) = (Vec::new(), Vec::<(String, Vec<StatedLimit>)>::new());
     let mut chosen = ChosenLimits { unread: findings.unread, ..ChosenLimits::default() };
-    for (count, limit) in
-        findings.limits.into_iter().filter(|it| !it.readings.is_empty()).enumerate()
-    {
+    for (count, limit) in findings.limits.into_iter().enumerate() {
         let known = groups.iter().position(|it| Some(&it.0) == limit.group.as_ref());
         match (limit.group.clone(), known) {
             _ if count >= MAX_LIMITS => chosen.unread.push(limit.words),
@@ -82,7 +80,7 @@ pub fn choose(
     chooser.is_layout_doubtful = false;
     resources.iter().for_each(|it| chooser.add(it));
     let Chooser { lines, mut chosen, .. } = chooser;
-    chosen.sections = [(None, lines)].into_iter().chain(groups).collect();
+    chosen.groups = [(None, lines)].into_iter().chain(groups).collect();
     chosen
 }
 
@@ -119,7 +117,7 @@ impl Chooser<'_> {
         }
     }
 
-    fn keep(&mut self, text: &str, comment: String) -> Verdict {
+    pub fn keep(&mut self, text: &str, comment: String) -> Verdict {
         let verdict = self.trial.add(text);
         if verdict == Verdict::Holds {
             self.settled.extend(with_claim(text, settled_by).unwrap_or_default());
@@ -145,70 +143,34 @@ impl Chooser<'_> {
         }
         lines
     }
+}
 
-    /// Adds what is `seen` in the samples, as far as the statement leaves it open.
-    fn guess(&mut self, seen: &[Claim<'_>]) {
-        // With their least values, a limit such as `n*m <= 100` bounds its names.
-        let stated = Vec::from_iter(self.lines.iter().map(|it| &it.text[..])).join(" ");
-        for (least, _, value) in seen.iter().filter_map(|it| orderings(it).next()) {
-            let is_stated = stated
-                .split(|it: char| !it.is_alphanumeric())
-                .any(|it| matches!(value.form, Form::Name(name) if name == it));
-            if is_stated
-                && matches!(least.form, Form::Integer(0..))
-                && !self.settled.contains(&Aspect::Lower(value.to_string()))
-            {
-                self.keep(
-                    &format!("{} <= {value}", u8::from(least.form != Form::Integer(0))),
-                    GUESS_MARK.into(),
-                );
-            }
-        }
-        for claim in seen {
-            let open = Vec::from_iter(
-                settled_by(claim).into_iter().filter(|it| !self.settled.contains(it)),
-            );
-            let sides = Vec::from_iter(orderings(claim));
-            match (claim, &sides[..]) {
-                (Claim::Words(names, _), _)
-                    if !open.contains(&Aspect::Upper(format!("len({})", names[0])))
-                        && !open.contains(&Aspect::Alphabet(names[0].to_string())) => {}
-                (_, [(least, _, value), (_, _, most)])
-                    if !least.has_name()
-                        && !most.has_name()
-                        && value.has_name()
-                        && claim.comparisons().count() == 2 =>
-                {
-                    let (name, has_lower) =
-                        (value.to_string(), !open.contains(&Aspect::Lower(value.to_string())));
-                    // The least value in a few samples says little, if the statement allows far more.
-                    let floor = if matches!(least.form, Form::Integer(1..)) {
-                        "1".into()
-                    } else {
-                        least.to_string()
-                    };
-                    let has_upper = self.trial.range(&name).max < UNBOUNDED
-                        || (!open.contains(&Aspect::Upper(name.clone())) && has_lower);
-                    let text =
-                        match (has_lower || (has_upper && name.starts_with("len(")), has_upper) {
-                            (true, true) => continue,
-                            (true, false) => format!("{name} <= {most}"),
-                            (false, true) => format!("{floor} <= {name}"),
-                            (false, false) => claim.to_string(),
-                        };
-                    self.keep(&text, GUESS_MARK.into());
-                }
-                (_, [(value, ..), ..])
-                    if self.settled.contains(&Aspect::Upper(value.to_string())) => {}
-                // An integer past 64 bits needs no decimals, once its range is stated.
-                (
-                    _,
-                    [(Formula { form: Form::Measure(Measure::Decimals, name), .. }, _, none), _],
-                ) if none.form == Form::Integer(0)
-                    && self.settled.contains(&Aspect::Upper(name.to_string())) => {}
-                _ if open.is_empty() => {}
-                _ => _ = self.keep(&claim.to_string(), GUESS_MARK.into()),
-            }
-        }
+impl ChosenLimits {
+    pub fn sections(&self) -> Vec<Section<'_, Constraint<'_>>> {
+        let mut sections = Vec::from_iter(self.groups.iter().map(|(group, lines)| Section {
+            heading: group.as_deref().into(),
+            ..Section::new(lines.iter().filter_map(LimitLine::parse).collect())
+        }));
+        let mut seen = HashSet::new();
+        let unread = self.unread.iter().filter(|it| seen.insert(*it)).map(|it| quoted(it));
+        sections[0].below = [
+            listed(
+                "check: a sample breaks these, so they are left out:",
+                self.broken.iter().cloned(),
+            ),
+            listed("These look like limits, and were not understood:", unread),
+        ]
+        .concat();
+        sections.retain(|it| !it.lines.is_empty() || !it.below.is_empty());
+        sections
     }
+}
+
+fn listed(heading: &str, lines: impl Iterator<Item = String>) -> Vec<String> {
+    let mut lines = Vec::from_iter(lines);
+    if lines.len() > MAX_LISTED {
+        let rest = format!("and {} more", lines.len() - MAX_LISTED);
+        lines.splice(MAX_LISTED.., [rest]);
+    }
+    comments(heading, lines.iter().map(|it| format!("  {it}")))
 }

@@ -1,31 +1,35 @@
 //! Drafts a description from a statement, and keeps of that only what the samples confirm.
 //!
-//! `layouts` reads the statement's outline as a layout. Failing that, `alignment` lays its names over
+//! `layouts` tries the ways in which `builder` reads an outline. Failing that, `alignment` lays its names over
 //! a layout from the samples. `values` names the result, and `limits` tries each limit on the samples.
 
 mod alignment;
 mod aspects;
+mod builder;
 mod groups;
+mod guesses;
 mod layouts;
+mod lengths;
 mod limits;
 #[cfg(test)]
 mod tests;
 mod trial;
 mod values;
 
-use std::collections::HashSet;
-
 use super::draft::Draft;
 use super::fit::Fit;
 use super::sample::Sample;
-use super::{DescribeError, answer, comments, likeliest, note_on_empty_lines};
-use crate::description::{Description, Section, SourceLine, input_text, parse};
+use super::{DescribeError, answer, likeliest, note_on_empty_lines};
+use crate::description::{Description, Section, input_text, parse};
 use crate::statement::{Outline, StatedLimit, Statement, ValueId};
 use trial::Trial;
 
-/// The most characters of the statement in one comment, and the most sentences that are listed.
+/// The most characters of the statement in one comment.
 const MAX_QUOTE: usize = 160;
-const MAX_LISTED: usize = 40;
+const LAYOUT_IN_DOUBT: &str =
+    "# check: the statement does not settle this layout, so the samples did.";
+const UNCONFIRMED: &str =
+    "# check: `validate` refuses a sample by this layout, so no limit was tried on one.";
 
 /// A layout that fits the samples, and how it answers to an outline.
 pub struct Match<'o> {
@@ -51,42 +55,24 @@ pub fn describe(samples: &mut [Sample], statement: &Statement) -> Result<String,
     let (names, findings) = values::name(&mut found, samples, statement);
     let draft = Draft::new(&found.fit, names);
     let mut input = Section::new(draft.input());
-    if found.is_doubtful {
-        input
-            .heading
-            .above
-            .push("# check: the statement does not settle this layout, so the samples did.".into());
-    }
+    input.heading.above.extend(found.is_doubtful.then(|| LAYOUT_IN_DOUBT.into()));
     input.heading.above.extend(note_on_empty_lines(&found.fit));
     let mut trial = Trial::new(&input_text(&input.lines), &draft, samples)?;
-    let lines =
+    input.heading.above.extend((!trial.can_confirm).then(|| UNCONFIRMED.into()));
+    let limits =
         limits::choose(&mut trial, &draft, findings, statement.resources(), found.is_doubtful);
-    let rules = Vec::from_iter(
-        statement.output_rules().into_iter().filter(|it| trial.takes_rule(&it.readings[0])),
-    );
-    let rules = Vec::from_iter(
-        rules.iter().map(|it| format!("  {}  {}\n", it.readings[0], comment(it, false))),
-    );
-    let rules = format!("input:\n  n\noutput:\n{}", rules.concat());
-    let stated = parse("", &rules).ok().and_then(|it| it.output).map_or(Vec::new(), |it| it.lines);
+    let rules = with_output_rules(statement, &trial);
+    let rules = parse("", &rules).ok().and_then(|it| it.output).map_or(Vec::new(), |it| it.lines);
     let answers = found.fit.answers(samples).map(|(answer, file)| (answer, file.cases));
-    let output = answer::section(answers, stated);
-    let mut limits = Vec::from_iter(lines.sections.iter().map(|(group, lines)| Section {
-        heading: SourceLine::from(group.as_deref()),
-        ..Section::new(lines.iter().filter_map(limits::LimitLine::parse).collect())
-    }));
-    let listed =
-        |it: &[String]| Vec::from_iter(it.iter().take(MAX_LISTED).map(|it| format!("  {it}")));
-    let mut seen = HashSet::new();
-    let unread =
-        Vec::from_iter(lines.unread.iter().filter(|it| seen.insert(*it)).map(|it| quoted(it)));
-    limits[0].below =
-        comments("check: a sample breaks these, so they are left out:", listed(&lines.broken));
-    limits[0]
-        .below
-        .extend(comments("These look like limits, and were not understood:", listed(&unread)));
-    limits.retain(|it| !it.lines.is_empty() || !it.below.is_empty());
-    Ok(Description { input, limits, output }.to_string())
+    let output = answer::section(answers, rules);
+    Ok(Description { input, limits: limits.sections(), output }.to_string())
+}
+
+/// A description that has the statement's output rules, for only a whole one can be parsed.
+fn with_output_rules(statement: &Statement, trial: &Trial) -> String {
+    let rules = statement.output_rules().into_iter().filter(|it| trial.takes_rule(&it.readings[0]));
+    let lines = rules.map(|it| format!("  {}  {}\n", it.readings[0], comment(&it, false)));
+    format!("input:\n  blank\noutput:\n{}", lines.collect::<String>())
 }
 
 /// What stands beside a line that the statement gave.

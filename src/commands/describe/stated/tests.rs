@@ -187,6 +187,16 @@ fn promises_on_lists_are_read() {
                 "1 <= n <= 9; 0 <= a <= 50; distinct(a)",
             ),
             (
+                "0 <= a_i <= 50\nIf i != j, a_i != a_j.",
+                "2|4 3",
+                "1 <= n <= 9; 0 <= a <= 50; distinct(a)",
+            ),
+            (
+                "0 <= a_i <= 50\nIf n = 1 (1 <= i <= n), a_i < 7.",
+                "2|4 3",
+                "1 <= n <= 9; 0 <= a <= 50",
+            ),
+            (
                 "0 <= a_i <= 50\nAll a_i are different.",
                 "2|4 3",
                 "1 <= n <= 9; 0 <= a <= 50; distinct(a)",
@@ -210,7 +220,7 @@ fn promises_on_lists_are_read() {
 }
 
 #[test]
-fn promises_on_graphs_are_read() {
+fn promises_on_pairs_are_read() {
     assert_limits(
         "n m\nu_1 v_1\n:\nu_m v_m\nConstraints\n2 <= n <= 9\n1 <= m <= 20\n",
         &[(
@@ -218,6 +228,21 @@ fn promises_on_graphs_are_read() {
             "3 2|1 2|2 3",
             "2 <= n <= 9; 1 <= m <= 20; simple(1..n, u, v); connected(1..n, u, v)",
         )],
+    );
+    assert_limits(
+        "n\nx_1 y_1\n:\nx_n y_n\nConstraints\n1 <= n, x_i, y_i <= 9\n",
+        &[
+            (
+                "(x_i, y_i) != (x_j, y_j) if i != j",
+                "2|1 2|2 3",
+                "1 <= n, x, y <= 9; distinct(x, y)",
+            ),
+            (
+                "x_i != y_i, and x_i != x_j or y_i != y_j.",
+                "2|1 2|2 3",
+                "1 <= n, x, y <= 9; distinct(x, y); x != y",
+            ),
+        ],
     );
     assert_limits(
         "n\nu_1 v_1\n:\nu_{n-1} v_{n-1}\nConstraints\n2 <= n <= 9\n",
@@ -287,6 +312,12 @@ fn what_is_not_understood_is_listed() {
         draft.contains("#   \"An answer exists.\"\n  #   \"For the remaining cases, n <= 7.\""),
         "{draft}"
     );
+}
+
+#[test]
+fn text_that_draws_too_many_lines_gives_no_outline() {
+    let draft = draft(&"n\n".repeat(5_000), "2|7 8");
+    assert_eq!(lines_of(&draft, "input:"), "n; a[n]");
 }
 
 #[test]

@@ -1,10 +1,9 @@
-//! The lengths and the alphabets of strings.
+//! The characters or the words that a string may have.
 
 use std::collections::BTreeSet;
 
 use super::{LimitReader, NamedValue, StatedLimit, is_conditional};
-use crate::statement::language::{Formula, Sentence, Token};
-use crate::statement::outline::ValueId;
+use crate::statement::language::{Sentence, Token};
 use crate::statement::pattern::{pattern, table};
 use crate::statement::sections::Part;
 
@@ -30,147 +29,92 @@ impl Alphabet {
     }
 }
 
+/// A word that a sentence quotes or lists, after its place in the shape.
+type Listed = (usize, String);
+
 impl LimitReader<'_> {
-    pub fn lengths(&mut self) {
-        for value in self.introduced().into_iter().filter(|&it| self.values[it].is_joined) {
-            if let Some(length) =
-                self.mentions[value].length.as_ref().and_then(|it| self.bind_one(it))
-            {
-                self.add(
-                    &Formula::text(self.measure(value)).then(" == ", length),
-                    0..self.sentence.tokens.len(),
-                );
-            }
+    pub fn alphabet(&mut self) -> Option<()> {
+        if self.counts().is_some() || self.is_under_condition {
+            return None;
         }
-        let phrases = pattern!(concat!(
-            r"\b(?:(?:of|with|has|have|having) (?:the |a )?(?:same |equal )?(?:length|size) (?:of |exactly |equal to )*(@amount)",
-            r"|length (?:of (?:\w+ ){1,3})?(?:is|equals) (?:exactly |equal to )?(@amount)",
-            r"|(?:of|contains?|containing|has|with|is a|is|are|exactly) (@amount) (?:@quality )*(?:characters?|letters?|digits?|symbols?)\b)",
-        ));
-        for found in phrases.captures_iter(self.shape) {
-            let (range, (_, [amount])) = (found.get_match().range(), found.extract());
-            let is_partial =
-                pattern!(r"^ (?:or (?:less|fewer|more|K)|to |after|[QK]\d+ (?:$|[.]|, the|in ))")
-                    .is_match(&self.shape[range.end..]);
-            let subject = self.subject(range.start, |it| self.values[it].is_text());
-            let length = self.sentence.amount(amount).and_then(|it| self.bind_one(&it));
-            let Some(length) =
-                length.filter(|_| !is_partial && !is_conditional(&self.shape[..range.start]))
-            else {
-                continue;
-            };
-            // `Two letters a and b` are one each.
-            let listed = pattern!("^ @names")
-                .find(&self.shape[range.end..])
-                .map_or(Vec::new(), |it| self.named(it.as_str()));
-            for value in
-                subject.values.into_iter().filter(|it| listed.len() < 2 || !listed.contains(it))
-            {
-                let text = Formula::text(self.measure(value)).then(" == ", length.clone());
-                self.add(&text, self.tokens(range.clone())).is_doubtful |= subject.is_inferred;
-            }
-        }
-        let single = pattern!(
-            r"(@names) (?:is|are) (?:an? |one of (?:the )?)(?:@quality )*(?:letter|character)|\b(?:a|one) (?:@quality )*(?:letter|character) (N\d+)"
+        let opening = pattern!(
+            r"\b(?:consist\w*|contain\w*|compos\w+|made|only|either|is|are|be|of|in|@quality|characters?|letters?)\b"
         );
-        for found in single.captures_iter(self.shape) {
-            let is_within = pattern!(r"\b(?:of|in) (?:\w+ )?$")
-                .is_match(&self.shape[..found.get_match().start()]);
-            let values = self.named(found.extract::<1>().1[0]).into_iter().filter(|&it| {
-                self.values[it].is_text() && !self.values[it].is_joined && !is_within
-            });
-            for value in Vec::from_iter(values) {
-                self.add(
-                    &Formula::text(format!("{} == 1", self.measure(value))),
-                    self.tokens(found.get_match().range()),
-                )
-                .is_fallback = true;
+        let (mut alphabet, listed) =
+            (Alphabet::default(), self.quoted(opening.find(self.shape)?.start()));
+        let named = self.named_alphabets(&mut alphabet);
+        let first = named.into_iter().chain(listed.first().map(|it| it.0)).min()?;
+        let denial = pattern!(
+            r"\b(?:no|not|doesnot|never|without|first character|last character|begins?|starts?|ends?)\b"
+        );
+        let before = &self.shape[..first];
+        if denial.is_match(before) || (is_conditional(before) && listed.len() < 2) {
+            return None;
+        }
+        let closing = pattern!(r"\b(?:consist\w*|only|either|or|one of|compos\w+)\b|in \{");
+        let is_closed = named.is_some() || closing.is_match(self.shape);
+        self.add_listed(&mut alphabet, &listed);
+        let (words, subject) = (
+            self.whole_words(&listed, &alphabet),
+            self.subject(first, |it| self.values[it].is_text()),
+        );
+        for value in subject.values {
+            let is_row = self.values[value].is_joined && listed.iter().all(|it| it.1.len() == 1);
+            let sets = words
+                .clone()
+                .filter(|_| !is_row)
+                .into_iter()
+                .chain((alphabet.0.len() > 1).then(|| alphabet.class()));
+            let readings = sets.map(|it| format!("{} in {it}", self.name(value))).collect();
+            let limit = self.add_readings(readings);
+            (limit.is_doubtful, limit.is_fallback) =
+                (subject.is_inferred || !is_closed, !is_closed);
+        }
+        Some(())
+    }
+
+    /// Adds single characters, and ranges such as `a to f`.
+    fn add_listed(&self, alphabet: &mut Alphabet, listed: &[Listed]) {
+        let singles = Vec::from_iter(
+            listed.iter().filter(|it| it.1.len() == 1).map(|it| (it.0, it.1.as_bytes()[0])),
+        );
+        // `The capital letters A and B` are not all of those.
+        for kind in [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit] {
+            if Vec::from_iter(singles.iter().map(|it| it.1).filter(kind))
+                .windows(2)
+                .any(|it| it[0] != it[1])
+            {
+                alphabet.0.retain(|it| !kind(it));
             }
         }
-        if let Some(found) = pattern!(r"\b(?:non ?empty|not empty)\b").find(self.shape) {
-            for value in self.subject(found.end(), |it| self.values[it].is_text()).values {
-                self.add(
-                    &Formula::text(format!("1 <= {}", self.measure(value))),
-                    self.tokens(found.range()),
-                )
-                .is_fallback = true;
+        alphabet.0.extend(singles.iter().map(|it| it.1));
+        let through = pattern!(r"^\w+ (?:-|--|to|through|(?:, )?\.\.\.(?: ,)?(?: or| and)?) $");
+        for pair in singles.windows(2) {
+            let ((start, first), (end, last)) = (pair[0], pair[1]);
+            if through.is_match(&self.shape[start..end])
+                || self.shape[..start].ends_with("between ")
+            {
+                alphabet.0.extend(first..=last);
             }
         }
     }
 
-    pub fn alphabet(&mut self) {
-        let is_text = |it: ValueId| self.values[it].is_text();
-        if self.counts().is_some() || self.is_under_condition {
-            return;
-        }
-        let start = pattern!(r"\b(?:consist\w*|contain\w*|compos\w+|made|only|either|is|are|be|of|in|@quality|characters?|letters?)\b").find(self.shape);
-        let Some(start) = start.map(|it| it.start()) else { return };
-        let (mut alphabet, words) = (Alphabet::default(), self.quoted(start));
-        let first = self
-            .named_alphabets(&mut alphabet)
-            .into_iter()
-            .chain(words.first().map(|it| it.0))
-            .min();
-        let Some(first) = first else { return };
-        let subject = self.subject(first, is_text);
-        let is_denied = pattern!(r"\b(?:no|not|doesnot|never|without|first character|last character|begins?|starts?|ends?)\b").is_match(&self.shape[..first]);
-        if is_denied || is_conditional(&self.shape[..first]) && words.len() < 2 {
-            return;
-        }
-        let is_closed = !alphabet.0.is_empty()
-            || pattern!(r"\b(?:consist\w*|only|either|or|one of|compos\w+)\b|in \{")
-                .is_match(self.shape);
-        let mut set = Vec::<String>::new();
-        words.iter().for_each(|it| set.extend((!set.contains(&it.1)).then(|| it.1.clone())));
-        // `The capital letters A and B` are not all of those.
-        for kind in [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit] {
-            if set.iter().filter(|it| it.len() == 1 && kind(&it.as_bytes()[0])).count() > 1 {
-                alphabet.0.retain(|it| !kind(it));
-            }
-        }
-        let has_range = pattern!(r"[QNK]\d+ (?:-|--|to|through|(?:, )?\.\.\.)")
-            .is_match(&self.shape[first..])
-            || self.shape.contains("between Q");
-        let is_set = alphabet.0.is_empty()
-            && !has_range
-            && set.len() > 1
-            && set.iter().all(|it| !it.contains(['"', '\\']));
-        for (at, (end, word)) in words.iter().enumerate().filter(|it| it.1.1.len() == 1) {
-            let range = words.get(at + 1).filter(|next| {
-                pattern!(r"^\w+ (?:-|--|to|through|(?:, )?\.\.\.(?: ,)?(?: or| and)?) $")
-                    .is_match(&self.shape[*end..next.0])
-            });
-            let is_between =
-                self.shape[..*end].ends_with("between ") || self.shape[..*end].ends_with("from ");
-            let last = range.or(words.get(at + 1).filter(|_| is_between)).map_or(word, |it| &it.1);
-            alphabet.0.extend(word.as_bytes()[0]..=last.as_bytes()[0].max(word.as_bytes()[0]));
-        }
-        for value in subject.values {
-            let name = self.name(value).to_owned();
-            let class = (!alphabet.0.is_empty() && (words.len() > 1 || alphabet.0.len() > 1))
-                .then(|| format!("{name} in {}", alphabet.class()));
-            let quoted = set.iter().map(|it| {
-                if it.bytes().all(|it| it.is_ascii_alphabetic()) {
-                    it.clone()
-                } else {
-                    format!("\"{it}\"")
-                }
-            });
-            let is_whole = set.iter().any(|it| it.len() > 1) || !self.values[value].is_joined;
-            let one_of = (is_set && is_whole)
-                .then(|| format!("{name} in {{{}}}", Vec::from_iter(quoted).join(", ")));
-            let is_of_letters =
-                pattern!(r"\b(?:consist\w*|compos\w+|characters|letters|each character)\b")
-                    .is_match(self.shape)
-                    && set.iter().all(|it| it.len() == 1);
-            let readings =
-                Vec::from_iter(one_of.filter(|_| !is_of_letters).into_iter().chain(class));
-            if !readings.is_empty() {
-                let limit = self.add_text("");
-                (limit.readings, limit.is_doubtful, limit.is_fallback) =
-                    (readings, subject.is_inferred || !is_closed, !is_closed);
-            }
-        }
+    /// The listed words as a set, if the string may be just one of them.
+    fn whole_words(&self, listed: &[Listed], alphabet: &Alphabet) -> Option<String> {
+        let mut words = Vec::<&str>::new();
+        listed
+            .iter()
+            .for_each(|it| words.extend((!words.contains(&&it.1[..])).then_some(&it.1[..])));
+        let letters = words.iter().filter(|it| it.len() == 1).count();
+        let spelling = pattern!(r"\b(?:consist\w*|compos\w+|characters|letters|each character)\b");
+        let is_spelt =
+            alphabet.0.len() > letters || (letters == words.len() && spelling.is_match(self.shape));
+        let write = |word: &&str| match word.bytes().all(|it| it.is_ascii_alphabetic()) {
+            true => word.to_string(),
+            false => format!("\"{word}\""),
+        };
+        (words.len() > 1 && !is_spelt && !words.concat().contains(['"', '\\']))
+            .then(|| format!("{{{}}}", Vec::from_iter(words.iter().map(write)).join(", ")))
     }
 
     /// Adds the alphabets that the sentence has names for, and says where the first stands.
@@ -202,8 +146,8 @@ impl LimitReader<'_> {
         found.iter().map(|it| it.0).min()
     }
 
-    /// What is quoted from `start` on, or listed without quotes, each with its place in the shape.
-    fn quoted(&self, start: usize) -> Vec<(usize, String)> {
+    /// What is quoted from `start` on, or listed without quotes.
+    fn quoted(&self, start: usize) -> Vec<Listed> {
         let bare = pattern!(
             r"\b(?:of|is|are|either|characters|letters|digits|symbols|from|between)(?: only| either| :)? ((?:(?:[NK]\d+|[^\w ]) (?:, \.\.\. , or|, or|, and|,|or|and|to|through) )+(?:[NK]\d+|[^\w ]))|in \{ ([^}]+)"
         );
