@@ -7,7 +7,7 @@ use super::column_rows::{ColumnRows, Stretch, rows_of};
 use super::draw::{DrawError, DrawState};
 use super::plan::Column;
 use super::shapes;
-use crate::grammar::{BlockKind, Expr, Int, Interval, Lookup, Question, Scope, Slot};
+use crate::grammar::{BlockKind, Expr, Int, Interval, Lookup, Property, Question, Scope, Slot};
 
 impl<'a> DrawState<'a> {
     /// Adds to the stores what the tape has gained of a column's values.
@@ -51,14 +51,7 @@ impl<'a> DrawState<'a> {
             } else if store.slot == slot && grammar.slots[lookup.slot].own.max == 0 {
                 self.leave_room(range.intersect(self.start[asked]), range, drawn);
             } else if self.start[lookup.slot].min == 1 {
-                // Some line of a `one of` must give a value before another can name it.
-                let line = |block| grammar.line_around(block).map(|it| &grammar.blocks[it].kind);
-                if let Some(&BlockKind::Line { choice, number }) = line(store.blocks[0])
-                    && choice == slot
-                    && line(grammar.slots[lookup.slot].block).is_some_and(|it| it.slots() == [slot])
-                {
-                    drawn[0] = range.clamp(number);
-                }
+                self.put_source_first(slot, lookup, drawn);
             }
         }
     }
@@ -71,25 +64,50 @@ impl<'a> DrawState<'a> {
         stretches: &[Stretch],
         drawn: &mut [Int],
     ) {
-        let first = rows_of(stretches).start;
+        let (first, must_differ) = (rows_of(stretches).start, self.must_differ(lookup));
+        // The stored values that no row has taken, of the first so many.
+        let (mut unused, mut offered) = (Vec::new(), 0);
         for stretch in stretches {
             self.recall(column, places, stretch);
-            let rows = &mut drawn[stretch.rows.start - first..stretch.rows.end - first];
-            for value in rows.iter_mut() {
+            if let Some(count) = self.ranges.slots[lookup.count].single().filter(|_| must_differ) {
+                unused.extend(
+                    (offered..count).filter_map(|it| self.ranges.stores[lookup.store].get(it)),
+                );
+                offered = count;
+            }
+            for value in &mut drawn[stretch.rows.start - first..stretch.rows.end - first] {
                 if self.wants_stored(lookup) {
-                    *value = self.any_stored(lookup).unwrap_or(*value);
+                    *value = match unused.len() as u64 {
+                        0 => self.any_stored(lookup).unwrap_or(*value),
+                        left => unused.swap_remove(self.random.below(left) as usize),
+                    };
                 }
             }
-            // Values that must differ take each stored one once.
-            if !column.collections.is_empty()
-                && stretches.len() == 1
-                && self.start[lookup.slot].min == 1
-            {
-                let stored = &self.ranges.stores[lookup.store];
-                let mut all: Vec<Int> =
-                    (0..stored.count()).filter_map(|it| stored.get(it as Int)).collect();
-                self.random.shuffle(&mut all);
-                rows.iter_mut().zip(all).for_each(|(value, stored)| *value = stored);
+        }
+    }
+
+    /// Whether no two of the values that a lookup asks about may be equal.
+    fn must_differ(&self, lookup: &Lookup) -> bool {
+        let mut unique =
+            self.plan.grammar.collections.iter().filter(|it| it.property != Property::Sorted);
+        unique.any(|it| matches!(it.members[..], [only] if lookup.question == Question::Has(only)))
+    }
+
+    /// Some line of a `one of` must give a value before another can name it. `choices` has the lines.
+    fn put_source_first(&self, slot: Slot, lookup: &Lookup, choices: &mut [Int]) {
+        let grammar = self.plan.grammar;
+        let number = |block| match grammar.blocks[grammar.line_around(block)?].kind {
+            BlockKind::Line { choice, number } if choice == slot => Some(number),
+            _ => None,
+        };
+        let blocks = [grammar.stores[lookup.store].blocks[0], grammar.slots[lookup.slot].block];
+        let [Some(source), Some(user)] = blocks.map(number) else { return };
+        let (mut left, taken) = (0, u64::from(self.must_differ(lookup)));
+        for choice in choices {
+            if *choice == source || (*choice == user && left == 0) {
+                (*choice, left) = (source, left + 1);
+            } else if *choice == user {
+                left -= taken;
             }
         }
     }

@@ -80,10 +80,9 @@ impl DrawState<'_> {
             return;
         };
         for rows in places.groups(polygon.scope == Scope::Line).map(rows_of) {
-            let mut points: Vec<_> =
-                rows.clone().map(|row| [xs[row] as i64, ys[row] as i64]).collect();
+            let mut points: Vec<_> = rows.clone().map(|row| [xs[row], ys[row]]).collect();
             polygons::arrange(&mut self.random, &mut points);
-            rows.zip(points).for_each(|(row, [x, y])| (xs[row], ys[row]) = (x.into(), y.into()));
+            rows.zip(points).for_each(|(row, [x, y])| (xs[row], ys[row]) = (x, y));
         }
     }
 }

@@ -54,10 +54,9 @@ pub fn entries(grammar: &Grammar, rules: &[&Rule]) -> Vec<Entry> {
     for pair in grammar.collections.iter().flat_map(|collection| collection.members.windows(2)) {
         join(&mut entries, pair[0], pair[1]);
     }
-    for lookup in grammar.lookups() {
-        let place = if lookup.is_extreme() { place_extreme } else { place_source };
-        place(&mut entries, grammar, lookup);
-    }
+    let (extremes, others): (Vec<_>, Vec<_>) = grammar.lookups().partition(|it| it.is_extreme());
+    others.into_iter().for_each(|lookup| place_source(&mut entries, grammar, lookup));
+    extremes.into_iter().for_each(|lookup| place_extreme(&mut entries, grammar, lookup));
     entries
 }
 

@@ -82,6 +82,11 @@ impl<'a> Plan<'a> {
         if any_count {
             start[grammar.case_count()] = Interval::from(0);
         }
+        // Limits on `min(a)` and `max(a)` are met even where `a` turns out to have no values.
+        grammar
+            .lookups()
+            .filter(|it| it.is_extreme())
+            .for_each(|it| start[it.count] = Interval::from(1));
         let is_needed =
             |rule: &&Rule| !(is_met_by(&start, &rule.test) || any_count && rule.is_about_count);
         let rules = grammar.rules.iter().filter(is_needed).collect();
@@ -143,7 +148,8 @@ impl<'a> Plan<'a> {
         let grammar = self.grammar;
         let is_counted = |lookup: &Lookup| {
             let source = grammar.stores[lookup.store].slot;
-            grammar.slots[lookup.count].block == block
+            !lookup.is_extreme()
+                && grammar.slots[lookup.count].block == block
                 && (targets.contains(&source) || !self.blocks_of(source).is_empty())
         };
         let is_known = |slot: Slot| match grammar.is_index(slot) {

@@ -8,6 +8,9 @@ use crate::grammar::polygon::{Point, flaw_in_convex, turn};
 use crate::grammar::{Int, Interval};
 use crate::task::Random;
 
+/// The widest that a convex polygon is drawn. It leaves room to weigh steps by the other axis.
+const MAX_SPAN: Int = 1 << 96;
+
 /// Puts different points in an order in which they bound a simple polygon, unless all are in line.
 pub fn arrange(random: &mut Random, points: &mut [Point]) {
     let is_transposed = random.one_in(2);
@@ -47,8 +50,8 @@ fn as_two_chains(first: Point, last: Point, points: &mut [Point]) {
 }
 
 /// The corners of a strictly convex polygon within `ranges`, counter-clockwise, if so many fit.
-pub fn convex(random: &mut Random, ranges: [Interval; 2], count: usize) -> Option<Vec<[Int; 2]>> {
-    let spans = ranges.map(|range| range.span().min(i64::MAX.into()) as i64);
+pub fn convex(random: &mut Random, ranges: [Interval; 2], count: usize) -> Option<Vec<Point>> {
+    let spans = ranges.map(|range| range.span().min(MAX_SPAN));
     let is_convex =
         |corners: &Vec<Point>| corners.len() == count && flaw_in_convex(corners).is_none();
     let tries = if count < 64 { 16 } else { 1 };
@@ -56,15 +59,14 @@ pub fn convex(random: &mut Random, ranges: [Interval; 2], count: usize) -> Optio
     let mut corners = free.or_else(|| crowded(random, spans, count))?;
     corners.rotate_left(random.below(count as u64) as usize);
     let shifts = [0, 1].map(|axis| {
-        let ends = corners
-            .iter()
-            .fold(Interval::EMPTY, |all, it| all.hull(Interval::only(it[axis].into())));
+        let ends =
+            corners.iter().fold(Interval::EMPTY, |all, it| all.hull(Interval::only(it[axis])));
         shapes::uniform(
             random,
             Interval::new(ranges[axis].min - ends.min, ranges[axis].max - ends.max),
         )
     });
-    Some(corners.iter().map(|it| [0, 1].map(|axis| Int::from(it[axis]) + shifts[axis])).collect())
+    Some(corners.iter().map(|it| [0, 1].map(|axis| it[axis] + shifts[axis])).collect())
 }
 
 /// The corners that `sides`, which add up to nothing, give in the order of their directions.
@@ -83,12 +85,12 @@ fn corners(mut sides: Vec<Point>) -> Vec<Point> {
 }
 
 /// Valtr's method: on each axis, go through random places from the least to the greatest and back.
-fn random_sides(random: &mut Random, spans: [i64; 2], count: usize) -> Vec<Point> {
+fn random_sides(random: &mut Random, spans: [Int; 2], count: usize) -> Vec<Point> {
     let [across, mut up] = spans.map(|span| {
-        let mut places: Vec<i64> =
-            (0..count).map(|_| random.below(span as u64 + 1) as i64).collect();
+        let mut places: Vec<Int> =
+            (0..count).map(|_| shapes::uniform(random, Interval::new(0, span))).collect();
         places.sort_unstable();
-        let (mut way, back): (Vec<i64>, Vec<i64>) = places.iter().partition(|_| random.one_in(2));
+        let (mut way, back): (Vec<Int>, Vec<Int>) = places.iter().partition(|_| random.one_in(2));
         way.extend(back.iter().rev());
         (0..count).map(|at| way[(at + 1) % count] - way[at]).collect::<Vec<_>>()
     });
@@ -97,9 +99,8 @@ fn random_sides(random: &mut Random, spans: [i64; 2], count: usize) -> Vec<Point
 }
 
 /// Some corners of the polygon whose sides are the shortest steps in different directions.
-fn crowded(random: &mut Random, spans: [i64; 2], count: usize) -> Option<Vec<Point>> {
-    let cost =
-        |[x, y]: Point| Int::from(x) * Int::from(spans[1]) + Int::from(y) * Int::from(spans[0]);
+fn crowded(random: &mut Random, spans: [Int; 2], count: usize) -> Option<Vec<Point>> {
+    let cost = |[x, y]: Point| x * spans[1] + y * spans[0];
     // The sum of two neighbouring directions is the shortest step between them.
     let between = |a: Point, b: Point| Reverse((cost(a) + cost(b), a, b));
     let mut waiting = BinaryHeap::from([between([1, 0], [0, 1])]);

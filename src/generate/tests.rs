@@ -155,6 +155,12 @@ fn tight_limits_are_met_by_construction_at_the_largest_size() {
         ("n; repeat n:; >x y", "0 <= x, y <= 20; polygon(x, y)"),
         ("n; repeat n:; >x y", "0 <= x, y <= 900; convex(x, y)"),
         ("n; repeat n:; >x y", "abs(x), abs(y) <= 10^18; convex(x, y)"),
+        ("n; repeat n:; >w[] 0", "0 <= w <= 3; size(w) == 3"),
+        (
+            "n; repeat n:; >one of:; >>1 x; >>2 y",
+            "1 <= x <= 10^9; distinct(x); y in x; distinct(y)",
+        ),
+        ("n; a[n]", "1 <= a <= 10^9; a[2] == max(a); a[n] > min(a)"),
         ("n; repeat n:; >w[]", "1 <= w <= 9; size(w) == 3"),
     ] {
         let task = compact_task(input, &format!("2 <= n <= 300; {limits}"), "");

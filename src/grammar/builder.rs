@@ -3,7 +3,7 @@
 use super::{
     Block, BlockId, BlockKind, Ending, Expr, FILE, Field, FieldId, Flat, Grammar, Interval,
 };
-use super::{Item, Literal, Op, Repeat, RepeatKind, Slot, SlotInfo, Step, Stride, ValueKind};
+use super::{Item, Literal, Repeat, RepeatKind, Slot, SlotInfo, Step, Stride, ValueKind};
 
 impl Grammar {
     pub fn add_slot(&mut self, name: String, block: BlockId, own: Interval) -> Slot {
@@ -211,14 +211,7 @@ fn stride(grammar: &Grammar) -> Option<Stride> {
     let mut children = grammar.children(grammar.cases);
     let (Some(child), None) = (children.next(), children.next()) else { return None };
     let repeat = grammar.as_repeat(child)?;
-    let (slot, offset) = match &repeat.count {
-        Expr::Slot(slot) => (*slot, 0),
-        Expr::Binary(op @ (Op::Add | Op::Subtract), sides) => match **sides {
-            [Expr::Slot(slot), Expr::Constant(by)] => (slot, if *op == Op::Add { by } else { -by }),
-            _ => return None,
-        },
-        _ => return None,
-    };
+    let (slot, offset) = repeat.count.as_offset()?;
     let (case, inner) = (&grammar.case_steps(), &grammar.blocks[child].steps);
     let (mut fixed, mut place) = (0, None);
     for step in (case.start..inner.start - 2).chain(inner.end..case.end - 1) {

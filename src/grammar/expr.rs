@@ -37,6 +37,8 @@ pub enum Expr {
     Binary(Op, Box<[Expr; 2]>),
     /// 1 if the condition holds, and otherwise 0.
     Holds(Box<Condition>),
+    /// The value if the condition holds, and otherwise 0, even if there is no such value.
+    When(Box<(Condition, Expr)>),
     /// The least value that a slot may still take. It has a range, but no value.
     Least(Slot),
     /// As `Least`, for the greatest.
@@ -68,6 +70,20 @@ impl Expr {
         if let Self::Constant(value) = *self { Some(value) } else { None }
     }
 
+    /// This as a slot plus a constant, if it is one.
+    pub fn as_offset(&self) -> Option<(Slot, Int)> {
+        match self {
+            Self::Slot(slot) => Some((*slot, 0)),
+            Self::Binary(op @ (Op::Add | Op::Subtract), sides) => match **sides {
+                [Self::Slot(slot), Self::Constant(by)] => {
+                    Some((slot, if *op == Op::Add { by } else { -by }))
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
     /// The exact value. `None` means an overflow, a division by 0 or a negative exponent.
     #[inline(always)]
     pub fn value(&self, slots: &[Int]) -> Option<Int> {
@@ -83,6 +99,8 @@ impl Expr {
             Self::Abs(inner) => inner.value(slots)?.checked_abs(),
             Self::Binary(op, sides) => op.apply(sides[0].value(slots)?, sides[1].value(slots)?),
             Self::Holds(condition) => condition.holds(slots).map(Int::from),
+            Self::When(it) if it.0.holds(slots)? => it.1.value(slots),
+            Self::When(_) => Some(0),
             _ => None,
         }
     }
@@ -94,6 +112,7 @@ impl Expr {
                 Self::Abs(inner) => inner.any(test),
                 Self::Binary(_, sides) => sides.iter().any(|side| side.any(test)),
                 Self::Holds(condition) => condition.any(test),
+                Self::When(it) => it.0.any(test) || it.1.any(test),
                 _ => false,
             }
     }
@@ -112,6 +131,9 @@ impl Expr {
             Self::Most(slot) => Self::Most(rename(*slot)),
             Self::Abs(inner) => inner.renamed(rename).abs(),
             Self::Binary(op, sides) => sides[0].renamed(rename).with(*op, sides[1].renamed(rename)),
+            Self::When(it) => {
+                Self::When(Box::new((it.0.map(&|part| part.renamed(rename)), it.1.renamed(rename))))
+            }
             Self::Holds(it) => Self::Holds(Box::new(it.map(&|part| part.renamed(rename)))),
         }
     }

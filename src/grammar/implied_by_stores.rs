@@ -1,7 +1,7 @@
 //! What looking back at earlier values implies for the values themselves.
 
 use super::Relation::{AtLeast, AtMost, Unequal};
-use super::{BlockId, Condition, Expr, Grammar, Interval, Lookup, NumberSet, Question, Ranges};
+use super::{BlockId, Condition, Expr, Grammar, Lookup, NumberSet, Question, Ranges};
 use super::{Role, Rule, Slot, Test};
 
 /// The widest range whose primes are listed, so that it is known how many there are.
@@ -58,10 +58,9 @@ impl Grammar {
                     Condition::Any(vec![Condition::equals(Expr::Slot(lookup.slot), 0), within]);
                 either.into_tests().into_iter().for_each(|test| self.imply_at(rule, test));
             }
-            // Where there are no values, the least is above them all.
-            Question::Least => self.slots[lookup.slot].own = Interval::from(values.min),
+            Question::Least => self.slots[lookup.slot].own = values,
             Question::Greatest => {
-                self.slots[lookup.slot].own = Interval::up_to(values.max);
+                self.slots[lookup.slot].own = values;
                 self.tie_ends(rule, lookup);
             }
         }

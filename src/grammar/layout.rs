@@ -261,6 +261,11 @@ impl Grammar {
         self.blocks[self.cases].steps.clone()
     }
 
+    /// The step before the `Repeat` and the `Row` of a repeat that is not the cases.
+    pub fn step_before(&self, block: BlockId) -> usize {
+        self.blocks[block].steps.start - 3
+    }
+
     /// The `Mark` that ends the file.
     pub fn last_mark(&self) -> usize {
         self.steps.len() - 2

@@ -4,13 +4,24 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 use std::collections::BTreeSet;
 use std::ops::Bound::{Excluded, Unbounded};
 
-pub type Point = [i64; 2];
+use super::Int;
+
+pub type Point = [Int; 2];
+
+/// The high and the low half of a product.
+fn wide_product(a: u128, b: u128) -> (u128, u128) {
+    let halves = |value: u128| (value >> 64, value & u128::from(u64::MAX));
+    let ((a_high, a_low), (b_high, b_low)) = (halves(a), halves(b));
+    let first = halves(a_high * b_low + halves(a_low * b_low).0);
+    let second = halves(a_low * b_high + first.1);
+    (a_high * b_high + first.0 + second.0, a.wrapping_mul(b))
+}
 
 /// `Greater` if the way from `a` over `b` to `c` turns left, and `Equal` if they are in line.
 pub fn turn(a: Point, b: Point, c: Point) -> Ordering {
-    // A product of two differences can need 128 bits and a sign.
-    let product = |x: i64, y: i64| {
-        let size = u128::from(x.abs_diff(a[0])) * u128::from(y.abs_diff(a[1]));
+    // A product of two differences can need 256 bits and a sign.
+    let product = |x: Int, y: Int| {
+        let size = wide_product(x.abs_diff(a[0]), y.abs_diff(a[1]));
         (x.cmp(&a[0]) as i8 * y.cmp(&a[1]) as i8, size)
     };
     match (product(b[0], c[1]), product(c[0], b[1])) {
@@ -142,13 +153,13 @@ mod tests {
     proptest! {
         #![proptest_config(seeded(3_000))]
 
-        /// A small grid has many points in line. Stretching it to the ends of 64 bits changes nothing.
+        /// A small grid has many points in line. Stretching it to the ends of 128 bits changes nothing.
         #[test]
         fn the_sweep_agrees_with_comparing_all_pairs(
-            tried in prop::collection::vec(([-3..=3i64, -3..=3i64], any::<usize>()), 3..24),
-            stretch in prop::sample::select(vec![1, i64::MAX / 3]),
+            tried in prop::collection::vec(([-3..=3 as Int, -3..=3 as Int], any::<usize>()), 3..24),
+            stretch in prop::sample::select(vec![1, Int::pow(10, 20) + 1, Int::MAX / 3]),
         ) {
-            let plain = |points: &[Point]| points.iter().map(|it| it.to_vec()).collect::<Vec<_>>();
+            let plain = |points: &[Point]| points.iter().map(|it| it.map(|it| it as i64).to_vec()).collect::<Vec<_>>();
             // A point stays only if the polygon is still simple, so that large ones come about.
             let mut points: Vec<Point> = Vec::new();
             for (point, place) in tried {

@@ -43,9 +43,10 @@ pub struct Lookup {
     pub slot: Slot,
 }
 
+/// Where there is no such value, any number is an answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Question {
-    /// The value so many places before the latest. Any number is an answer if there is none.
+    /// The value so many places before the latest.
     Back(Expr),
     /// 1 if the store has this slot's value, and otherwise 0.
     Has(Slot),
@@ -101,9 +102,6 @@ pub struct Stored {
 }
 
 impl Stored {
-    /// The least of no values. It is above every usual number, and still leaves room to subtract.
-    pub const NO_LEAST: Int = Int::MAX / 4;
-
     /// Adds a value, and keeps at least the latest `depth`.
     pub fn push(&mut self, store: &Store, depth: usize, value: Int) {
         if self.latest.len() / 2 > depth.saturating_add(64) {
@@ -163,8 +161,8 @@ impl Stored {
                 before.and_then(|before| self.get(before)).unwrap_or(0)
             }
             Question::Has(slot) => self.has(slots[*slot], self.count).into(),
-            Question::Least => self.ends.map_or(Self::NO_LEAST, |ends| ends.min),
-            Question::Greatest => self.ends.map_or(-Self::NO_LEAST, |ends| ends.max),
+            Question::Least => self.ends.map_or(0, |ends| ends.min),
+            Question::Greatest => self.ends.map_or(0, |ends| ends.max),
         }
     }
 }

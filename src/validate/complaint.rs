@@ -2,8 +2,8 @@
 
 use super::Validator;
 use crate::grammar::{
-    Comparison, Expr, Fault, LimitId, Pattern, Property, Question, Relation, Rule, Slot, Stored,
-    Test, ValueKind, Walk, wording,
+    Comparison, Condition, Expr, Fault, Grammar, LimitId, Pattern, Property, Question, Relation,
+    Rule, Slot, Test, ValueKind, Walk, wording,
 };
 use crate::text::quote::{brief, visible};
 
@@ -14,16 +14,9 @@ fn show(walk: &Walk<'_>, slot: Slot) -> String {
     let (name, value) =
         (&grammar.slots[slot].name, wording::number(cursor.slots[slot], grammar.slots[slot].scale));
     let Some(field) = field.filter(|field| field.slots().contains(&slot)) else {
-        let lookup = grammar.lookups().find(|it| it.slot == slot);
-        let source = lookup.map_or(slot, |it| grammar.stores[it.store].slot);
-        return match lookup.map(|it| &it.question) {
-            Some(Question::Least | Question::Greatest)
-                if cursor.slots[slot].abs() == Stored::NO_LEAST =>
-            {
-                format!("{name} of no values")
-            }
-            _ if grammar.string_in(source).is_some() => format!("the earlier {name}"),
-            _ => format!("{name} = {value}"),
+        return match is_string(grammar, slot) {
+            true => format!("the earlier {name}"),
+            false => format!("{name} = {value}"),
         };
     };
     let subject = wording::subject(grammar, cursor);
@@ -37,33 +30,39 @@ fn show(walk: &Walk<'_>, slot: Slot) -> String {
     }
 }
 
-/// The words for a rule that only asks whether a value has come before. For any other rule,
-/// replaces the `slots` that would mean nothing to a reader.
-fn describe_lookup(
-    walk: &Walk<'_>,
-    comparison: &Comparison,
-    slots: &mut Vec<Slot>,
-) -> Option<String> {
-    let (grammar, values) = (walk.grammar, &walk.cursor.slots);
-    for lookup in grammar.lookups() {
-        slots.retain(|&slot| slot != lookup.count);
-        let (Question::Has(asked), Some(at)) =
-            (&lookup.question, slots.iter().position(|&it| it == lookup.slot))
-        else {
-            continue;
-        };
-        if comparison.left == Expr::Slot(lookup.slot) {
-            let name = &grammar.slots[grammar.stores[lookup.store].slot].name;
-            let verb = if values[lookup.slot] == 1 { "is also" } else { "is not" };
-            return Some(format!("{} {verb} among the values of {name}", show(walk, *asked)));
+/// Whether a slot stands for what a string says, so that its number means nothing to a reader.
+fn is_string(grammar: &Grammar, slot: Slot) -> bool {
+    let earlier =
+        grammar.lookups().find(|it| it.slot == slot && matches!(it.question, Question::Back(_)));
+    grammar.string_in(earlier.map_or(slot, |it| grammar.stores[it.store].slot)).is_some()
+}
+
+/// The claims that keep a condition from holding, but for those that only say where it is skipped.
+fn causes<'c>(walk: &Walk<'_>, condition: &'c Condition) -> Vec<&'c Condition> {
+    let is_count =
+        |slot| walk.grammar.is_index(slot) || walk.grammar.lookups().any(|it| it.count == slot);
+    let is_skip = |part: &&Condition| matches!(part, Condition::Compare(Comparison { left: Expr::Slot(slot), relation: Relation::Equal, right: Expr::Constant(_) }) if is_count(*slot));
+    match condition {
+        Condition::All(parts) => {
+            let broken = parts.iter().find(|it| it.holds(&walk.cursor.slots) != Some(true));
+            broken.map_or(Vec::new(), |it| causes(walk, it))
         }
-        slots[at] = *asked;
+        Condition::Any(parts) => {
+            let (last, others) = (parts.last(), parts.iter().rev().skip(1).rev());
+            others.filter(|it| !is_skip(it)).chain(last).flat_map(|it| causes(walk, it)).collect()
+        }
+        single => vec![single],
     }
-    let is_alone = slots.iter().all(|&slot| grammar.is_index(slot));
-    slots.retain(|&slot| {
-        is_alone || !matches!(comparison.left, Expr::Holds(_)) || !grammar.is_index(slot)
-    });
-    None
+}
+
+/// The words for a comparison that only asks whether a value has come before.
+fn describe_membership(walk: &Walk<'_>, comparison: &Comparison) -> Option<String> {
+    let grammar = walk.grammar;
+    let lookup = grammar.lookups().find(|it| comparison.left == Expr::Slot(it.slot))?;
+    let Question::Has(asked) = lookup.question else { return None };
+    let name = &grammar.slots[grammar.stores[lookup.store].slot].name;
+    let verb = if walk.cursor.slots[lookup.slot] == 1 { "is also" } else { "is not" };
+    Some(format!("{} {verb} among the values of {name}", show(walk, asked)))
 }
 
 impl Validator<'_> {
@@ -163,15 +162,33 @@ impl Validator<'_> {
             .map_or(Vec::new(), |field| grammar.fields[field].slots());
         let is_sum = |slot: &Slot| grammar.sums.iter().any(|sum| sum.slot == *slot);
         let mut slots = comparison.slots();
-        if let Some(what) = describe_lookup(walk, comparison, &mut slots) {
+        if let Expr::Holds(condition) = &comparison.left {
+            let causes = causes(walk, condition);
+            if let [Condition::Compare(only)] = causes[..]
+                && !only.slots().is_empty()
+            {
+                return self.describe_comparison(walk, only);
+            }
+            let is_cause = |slot: &Slot| {
+                causes.iter().any(|it| it.any(&mut |part| *part == Expr::Slot(*slot)))
+            };
+            if slots.iter().any(is_cause) {
+                slots.retain(is_cause);
+            }
+        } else if let Some(what) = describe_membership(walk, comparison) {
             return what;
+        }
+        for lookup in grammar.lookups() {
+            if let Question::Has(asked) = lookup.question {
+                slots.iter_mut().filter(|it| **it == lookup.slot).for_each(|it| *it = asked);
+            }
         }
         slots.sort_by_key(|slot| {
             (!own.contains(slot), !is_sum(slot), comparison.left != Expr::Slot(*slot), *slot)
         });
         slots.dedup();
         let slot = slots[0];
-        let bound = comparison.bound_on(slot).filter(|_| grammar.string_in(slot).is_none());
+        let bound = comparison.bound_on(slot).filter(|_| !is_string(grammar, slot));
         if let Some((relation, bound)) = bound
             && let Some(value) = bound.value(values)
         {

@@ -155,8 +155,10 @@ impl<'a> Ordered<'a> {
 
 fn flaw_in_whole(collection: &Collection, seen: &Gathered, slots: &[Int]) -> Option<String> {
     let (count, joins) = (seen.count, seen.joins() as Int);
-    if collection.property.is_polygon() {
-        return flaw_in_polygon(collection.property, &seen.pairs);
+    match collection.property {
+        Property::Polygon => return polygon::flaw_in_simple(&seen.pairs),
+        Property::Convex => return polygon::flaw_in_convex(&seen.pairs),
+        _ => {}
     }
     let Some([first, last]) = &collection.vertices else {
         let is_flawed = collection.property == Property::Permutation
@@ -183,15 +185,6 @@ fn flaw_in_whole(collection: &Collection, seen: &Gathered, slots: &[Int]) -> Opt
             (spanning - joins).saturating_add(1)
         )),
         _ => None,
-    }
-}
-
-fn flaw_in_polygon(property: Property, pairs: &[[Int; 2]]) -> Option<String> {
-    let points = pairs.iter().map(|&[x, y]| Some([x.try_into().ok()?, y.try_into().ok()?]));
-    match points.collect::<Option<Vec<_>>>() {
-        Some(points) if property == Property::Convex => polygon::flaw_in_convex(&points),
-        Some(points) => polygon::flaw_in_simple(&points),
-        None => Some("the polygon cannot be checked: a coordinate has over 64 bits".to_owned()),
     }
 }
 

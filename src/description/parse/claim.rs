@@ -185,7 +185,9 @@ fn chain<'a>(scanner: &mut Scanner<'a>) -> Result<Claim<'a>> {
     }
     match (&relations[..], lists.last().map(|last| &last[0].form)) {
         ([], _) => Err(scanner.unexpected("expected a comparison such as <=, or \"in\"")),
-        ([Relation::Equal], Some(Form::Word(word))) => {
+        ([Relation::Equal], Some(Form::Word(word)))
+            if lists[0].iter().all(|it| it.parts().is_empty()) =>
+        {
             let words = vec![WrittenWord { text: word.clone(), is_quoted: true }];
             lists.truncate(1);
             Ok(Claim::Words(names(lists)?, words))

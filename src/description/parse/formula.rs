@@ -195,7 +195,12 @@ impl<'a> Parser<'_, 'a> {
         let form = match name {
             "abs" => Form::Abs(Box::new(self.sum()?)),
             "sum" | "total" => Form::Sum(Box::new(self.sum()?), name == "total"),
-            "len" => measure(self, Measure::Length)?,
+            "len" => match self.sum()? {
+                one @ Formula { form: Form::Element(_) | Form::Previous(_), .. } => {
+                    Form::Measure(Measure::Length, Box::new(one))
+                }
+                other => Form::Measure(Measure::Length, Box::new(only_name(other)?)),
+            },
             "decimals" => measure(self, Measure::Decimals)?,
             "index" => measure(self, Measure::Index)?,
             "size" => measure(self, Measure::Size)?,

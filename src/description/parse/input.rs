@@ -154,7 +154,9 @@ fn repeat<'a>(scanner: &mut Scanner<'a>, node: &Node<'a>) -> Result<InputEntry<'
 /// A line of a `one of`.
 fn alternative<'a>(node: &Node<'a>) -> Result<SourceLine<'a, Alternative<'a>>> {
     let (mut scanner, mut ahead) = (Scanner::new(node.place), Scanner::new(node.place));
-    if literal(&mut ahead)?.is_none() || ahead.raw().starts_with(JOINTS) {
+    if literal(&mut ahead)?.is_none()
+        || (ahead.raw().starts_with(JOINTS) && !ahead.is_at_last_colon())
+    {
         return Err(node.place.mistake(FIRST_WORDS));
     }
     let items = items(&mut scanner, 0)?;

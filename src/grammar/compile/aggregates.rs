@@ -41,7 +41,9 @@ impl<'a> Compiler<'a> {
     ) -> Result<Expr> {
         let (term, mut here) = (&whole.parts()[0], self.at(site, is_per_line));
         let [each] = here.numbers([term])?;
-        let (guards, firsts) = (Condition::All(here.guards), here.firsts);
+        let (guards, skips, positions) =
+            (Condition::All(here.guards), here.skips, here.must_look_back);
+        self.note_positions(positions);
         let bottom = each.bottom.constant().unwrap_or(0);
         let scale = (0..=38).find(|&scale| bottom > 0 && Int::pow(10, scale) % bottom == 0);
         let scale = scale.ok_or_else(|| {
@@ -51,11 +53,9 @@ impl<'a> Compiler<'a> {
         guards.into_tests().into_iter().for_each(|test| self.push(site.0, test));
         let scaled = each.top * Expr::Constant(Int::pow(10, scale) / bottom);
         match whole.form {
-            _ if firsts.is_empty() => Ok(scaled),
-            Form::Sum(..) => Ok(scaled * Expr::Holds(Box::new(Condition::Any(firsts).negated()))),
-            _ => Err(whole
-                .place
-                .mistake(format!("write {term} alone, which means each of its values"))),
+            _ if skips.is_empty() => Ok(scaled),
+            Form::Sum(..) => Ok(Expr::When(Box::new((Condition::Any(skips).negated(), scaled)))),
+            _ => Err(whole.place.mistake(format!("not every row has a value for {term}; limit it by itself, which covers each that has"))),
         }
     }
 

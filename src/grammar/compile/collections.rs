@@ -4,7 +4,7 @@ use super::compiler::{Compiler, Site};
 use super::names::Meaning;
 use crate::description::{Constraint, Formula, Result};
 use crate::grammar::Relation::{AtLeast, AtMost};
-use crate::grammar::{BlockId, Collection, Expr, Property, Scope, Slot, Test};
+use crate::grammar::{BlockId, Collection, Expr, FILE, Property, Scope, Slot, Step, Test};
 
 impl<'a> Compiler<'a> {
     pub fn add_collection(
@@ -16,7 +16,9 @@ impl<'a> Compiler<'a> {
     ) -> Result<()> {
         let scope = if written.is_per_line { Scope::Line } else { Scope::Case };
         let sites = self.sites(&names.iter().collect::<Vec<_>>(), false)?;
-        let ends = self.ends(&sites, scope);
+        let ends =
+            sites.iter().map(|&site| self.end_of_branch(site).filter(|_| scope == Scope::Case));
+        let ends = ends.collect::<Option<Vec<_>>>().unwrap_or_else(|| self.ends(&sites, scope));
         let mut members = Vec::new();
         for &site in &sites {
             members = names
@@ -61,6 +63,18 @@ impl<'a> Compiler<'a> {
         ends.iter().for_each(|end| self.push(end.0, Test::CloseCollection(index)));
         self.grammar.collections.push(collection);
         Ok(())
+    }
+
+    /// The end of the block around `site` that a case has at most once, if it may have it not at
+    /// all. A tree or a polygon in it is asked for only where it is there.
+    fn end_of_branch(&self, site: Site) -> Option<Site> {
+        let grammar = &self.grammar;
+        let block =
+            grammar.outward(site.1).find(|&it| grammar.repeats_around(it).next().is_none())?;
+        let last = grammar.blocks[block].steps.end - 2;
+        let is_branch =
+            ![FILE, grammar.cases].contains(&block) && matches!(grammar.steps[last], Step::Mark);
+        is_branch.then_some((last, block))
     }
 
     /// The slot that stands for a name in a tuple that is complete at `site`.

@@ -4,11 +4,11 @@ use super::kinds;
 use super::lower::Lowering;
 use super::names::{Meaning, Names};
 use crate::description::{Result, SourcePlace};
-use crate::grammar::Relation::{AtLeast, AtMost, Equal};
+use crate::grammar::Relation::{AtLeast, AtMost, Equal, Unequal};
 use crate::grammar::{
     BlockId, Comparison, Ending, Expr, FILE, FieldId, Grammar, Interval, ValueKind,
 };
-use crate::grammar::{LimitId, Op, Relation, Role, Rule, Slot, Test};
+use crate::grammar::{LimitId, Literal, Op, Relation, Role, Rule, Slot, Step, Test};
 
 const MAX_RULES: usize = 5_000;
 
@@ -22,6 +22,8 @@ pub struct Compiler<'a> {
     pub names: Names,
     /// Where each of the grammar's limits was written.
     pub places: Vec<SourcePlace<'a>>,
+    /// Each position in a repeat that is still being read, the last that is read, and its limit.
+    must_look_back: Vec<(Expr, Expr, LimitId)>,
 }
 
 impl<'a> Compiler<'a> {
@@ -33,7 +35,7 @@ impl<'a> Compiler<'a> {
             let reads = read.map_or(vec![(grammar.last_mark(), FILE)], |named| named.reads.clone());
             names.add("cases", count, Meaning::Cases, reads);
         }
-        let mut compiler = Self { grammar, names, places: Vec::new() };
+        let mut compiler = Self { grammar, names, places: Vec::new(), must_look_back: Vec::new() };
         for &(block, place) in counts {
             let repeat = compiler.grammar.repeat(block);
             let (count, parent) = (repeat.count.clone(), compiler.grammar.blocks[block].parent);
@@ -66,6 +68,51 @@ impl<'a> Compiler<'a> {
         Lowering::new(&mut self.grammar, &self.names, here, is_per_line)
     }
 
+    pub fn note_positions(&mut self, positions: Vec<(Expr, Expr)>) {
+        let limit = self.latest_limit();
+        self.must_look_back
+            .extend(positions.into_iter().map(|(position, last)| (position, last, limit)));
+    }
+
+    /// Whether the limits say outright that `position` is at most `last`, a row's number or near it.
+    fn looks_back(&self, position: &Expr, last: &Expr) -> bool {
+        let Some((index, most)) = last.as_offset() else { return false };
+        let Some((slot, offset)) = position.as_offset() else {
+            return position.constant().is_some_and(|it| it <= 1 + most);
+        };
+        let bounds = self.grammar.rules.iter().filter_map(|rule| {
+            let Test::Compare(comparison) = &rule.test else { return None };
+            // The limit's own bound on the position shows nothing.
+            let is_other = self.must_look_back.iter().all(|it| it.2 != rule.limit);
+            let (relation, bound) = comparison.range_on(slot).filter(|_| is_other)?;
+            let (_, above) = bound.as_offset().filter(|it| it.0 == index)?;
+            Some(relation.allows(Interval::only(above)).max)
+        });
+        bounds.chain((slot == index).then_some(0)).any(|above| above.saturating_add(offset) <= most)
+    }
+
+    /// A value that equals the word after its array would end it.
+    fn keep_off_stop_words(&mut self, input: SourcePlace<'a>) {
+        for step in 0..self.grammar.steps.len() {
+            if let Step::Size { stop: Some(Literal { number: Some(stop), ref text }), .. } =
+                self.grammar.steps[step]
+                && let Step::Repeat(block) = self.grammar.steps[step + 1]
+                && let Step::Integer { slot, .. } =
+                    self.grammar.steps[self.grammar.blocks[block].steps.start]
+            {
+                let text = format!("{} != {text}", self.grammar.slots[slot].name);
+                let limit = self.start_limit(input, text);
+                self.grammar.imply(
+                    block,
+                    limit,
+                    Expr::Slot(slot),
+                    Unequal,
+                    Expr::Constant(stop.into()),
+                );
+            }
+        }
+    }
+
     pub fn check_size(&self, place: SourcePlace<'a>) -> Result<()> {
         match self.grammar.rules.len() {
             ..=MAX_RULES => Ok(()),
@@ -75,9 +122,16 @@ impl<'a> Compiler<'a> {
 
     /// Adds the limits that go without saying, and checks that some file satisfies all.
     pub fn settle(&mut self, input: SourcePlace<'a>) -> Result<()> {
+        if let Some(ahead) = self.must_look_back.iter().find(|it| !self.looks_back(&it.0, &it.1)) {
+            return Err(self.places[ahead.2].mistake(
+                "this position may not be read yet; keep it behind with a limit such as p < index(p), \
+                or write prev(a) or max(a)",
+            ));
+        }
+        self.keep_off_stop_words(input);
         for index in 0..self.names.0.len() {
             if let Meaning::Field(field) = self.names.0[index].meaning {
-                self.add_kind_rules(field, &self.names.0[index].reads.clone());
+                self.add_kind_rules(field, &self.names.0[index].reads.clone(), input);
             }
         }
         let count = self.grammar.case_count();
@@ -105,27 +159,29 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn add_kind_rules(&mut self, field: FieldId, reads: &[Site]) {
-        // A real or a string has a limit that made it one.
+    fn add_kind_rules(&mut self, field: FieldId, reads: &[Site], input: SourcePlace<'a>) {
+        // A real or a string has a limit that made it one, unless an `if` of the input did.
         let is_about = |rule: &&Rule| reads.iter().any(|read| read.0 == rule.step);
         let limit = self.grammar.rules.iter().rfind(is_about).map_or(0, |rule| rule.limit);
-        let slot = self.grammar.fields[field].slot;
+        let (slot, place) =
+            (self.grammar.fields[field].slot, *self.places.get(limit).unwrap_or(&input));
         match &self.grammar.fields[field].kind {
             ValueKind::Integer | ValueKind::WideInteger => {}
             &ValueKind::Real { scale, decimals } => {
                 let text = format!("{} <= {scale}", self.grammar.slots[decimals].name);
-                self.start_limit(self.places[limit], text);
+                self.start_limit(place, text);
                 self.add_real_rules(slot, decimals, reads);
             }
             ValueKind::Text(text) => {
                 let (tests, class) = (text.implied(slot), text.class.clone());
                 let is_limited =
                     |rule: &Rule| matches!(rule.test, Test::Characters(_) | Test::Words(_));
-                if class == kinds::visible()
+                if [kinds::visible(), kinds::printable()].contains(&class)
                     && !self.grammar.rules.iter().filter(is_about).any(is_limited)
                 {
-                    let text = format!("{} in [!-~]", self.grammar.fields[field].name);
-                    self.start_limit(self.places[limit], text);
+                    let first = if class.contains(b' ') { ' ' } else { '!' };
+                    let text = format!("{} in [{first}-~]", self.grammar.fields[field].name);
+                    self.start_limit(place, text);
                     reads
                         .iter()
                         .for_each(|read| self.push(read.0, Test::Characters(class.clone())));

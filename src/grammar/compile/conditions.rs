@@ -8,21 +8,12 @@ use super::{kinds, patterns};
 use crate::description::{Claim, Form, Formula, Result, SourcePlace, WrittenWord};
 use crate::grammar::Relation::{Equal, Unequal};
 use crate::grammar::{Class, Comparison, Condition, Expr, Int, Interval, NumberSet, Pattern};
-use crate::grammar::{Relation, ValueKind};
+use crate::grammar::{Relation, Slot, ValueKind};
 
 /// The most patterns, classes and lists of words that conditions may ask of one string.
 const MAX_PATTERNS: usize = 64;
 
 impl Lowering<'_> {
-    /// A whole limit. One that reads a `prev` holds where there is none.
-    pub fn limit(&mut self, place: SourcePlace<'_>, claim: &Claim<'_>) -> Result<Condition> {
-        self.condition(place, claim, true).map(|condition| self.unless_first(condition))
-    }
-
-    pub fn unless_first(&mut self, condition: Condition) -> Condition {
-        Condition::Any(self.firsts.drain(..).chain([condition]).collect())
-    }
-
     /// What it takes for `claim` to be true or, without `holds`, to be false.
     pub fn condition(
         &mut self,
@@ -80,12 +71,23 @@ impl Lowering<'_> {
         Ok(if parts.len() == 1 { parts.remove(0) } else { join(parts, true) })
     }
 
-    /// `condition`, and that each position that it asks for exists.
-    pub fn guarded(&mut self, condition: Condition) -> Condition {
-        match self.guards.is_empty() {
+    /// `condition`, and that each position that it asks for exists. Where it has no `prev`, `min` or
+    /// `max` to compare, it holds.
+    fn guarded(&mut self, condition: Condition) -> Condition {
+        let condition = match self.guards.is_empty() {
             true => condition,
             false => Condition::All(self.guards.drain(..).chain([condition]).collect()),
+        };
+        match self.skips.is_empty() {
+            true => condition,
+            false => Condition::Any(self.skips.drain(..).chain([condition]).collect()),
         }
+    }
+
+    /// Skips the comparison that is being read wherever `slot` is `value`.
+    pub fn skip_where(&mut self, slot: Slot, value: Int) {
+        let skip = Condition::equals(Expr::Slot(slot), value);
+        self.skips.extend((!self.skips.contains(&skip)).then_some(skip));
     }
 
     /// A claim that is made of each of several subjects, for one of them.

@@ -126,6 +126,7 @@ impl<'a> InputCompiler<'_, 'a> {
             Lowering::new(grammar, &self.names, here, false).condition(*place, claim, holds)?;
         self.builder.open_repeat(Expr::Holds(Box::new(condition)), text, RepeatKind::Branch);
         self.block(body)?;
+        self.builder.push(Step::Mark);
         self.builder.close_repeat();
         Ok(())
     }
@@ -193,7 +194,10 @@ impl<'a> InputCompiler<'_, 'a> {
             firsts.push(value(&first));
             self.builder.open_line(step, first);
             self.line(line.place, &line.content.items)?;
-            self.block(&line.content.body)?;
+            if !line.content.body.is_empty() {
+                self.block(&line.content.body)?;
+                self.builder.push(Step::Mark);
+            }
             self.builder.close_line(step);
         }
         self.one_ofs.pop();

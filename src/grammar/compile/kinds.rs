@@ -9,6 +9,7 @@ use crate::description::{
 use crate::grammar::{
     Automaton, Class, Field, FieldId, Grammar, INFINITY, Int, Interval, Pattern, Text, ValueKind,
 };
+use crate::grammar::{Comparison, Expr, Role, Rule, Test};
 
 /// The most decimals of a real whose limits give no number for them.
 const USUAL_DECIMALS: u32 = 18;
@@ -83,8 +84,22 @@ pub fn decide(
 pub fn past_64_bits(grammar: &Grammar) -> Vec<String> {
     let is_wide = |field: &&Field| {
         let Interval { min, max } = grammar.slots[field.slot].range;
+        let is_large = |end: Int| end.abs() != INFINITY && !Interval::I64.contains(end);
+        // A bound under `if` or `or` may leave the range open.
+        let is_large_bound = |rule: &Rule| {
+            matches!(&rule.test, Test::Compare(Comparison { left: holds @ Expr::Holds(_), .. })
+                if holds.slots().contains(&field.slot) && holds.any(&mut |it| it.constant().is_some_and(is_large)))
+        };
+        let is_open = !Interval::new(min, max).is_bounded();
         field.kind.is_integer()
-            && [min, max].iter().any(|&end| end.abs() != INFINITY && !Interval::I64.contains(end))
+            && (is_large(min)
+                || is_large(max)
+                || (is_open
+                    && grammar
+                        .rules
+                        .iter()
+                        .filter(|it| it.role != Role::Implied)
+                        .any(is_large_bound)))
             && !grammar.blocks.iter().any(|block| block.kind.slots().contains(&field.slot))
     };
     grammar.fields.iter().filter(is_wide).map(|field| field.name.clone()).collect()
@@ -148,7 +163,19 @@ fn text(
         text.runs_to_line_end |= text.class.contains(b' ');
         text.required.push(Pattern::Regular(Arc::new(regular)));
     } else if text.class == Class::default() && text.words.is_none() {
-        text.class = visible();
+        let has_space = |claim: &Claim<'_>| match claim {
+            Claim::Characters(names, set) => is_about(names) && Class::from(set).contains(b' '),
+            Claim::Words(names, words) => {
+                is_about(names) && words.iter().any(|it| it.text.contains(' '))
+            }
+            Claim::Matches(names, pattern) if is_about(names) => {
+                let automaton = patterns::automaton(names[0].place, pattern, &printable(), None);
+                automaton.is_ok_and(|it| it.characters().contains(b' '))
+            }
+            _ => false,
+        };
+        text.runs_to_line_end = ends_line && claims.leaves().any(has_space);
+        text.class = if text.runs_to_line_end { printable() } else { visible() };
     }
     let Some(last) = last else { return Ok(Some(text)) };
     if let Some(words) = &mut text.words {

@@ -5,7 +5,7 @@ use super::lower::Lowering;
 use super::names::{Meaning, Named};
 use crate::description::{Form, Formula, Result};
 use crate::grammar::Relation::{AtLeast, AtMost};
-use crate::grammar::{Condition, Expr, Grammar, Interval, Lookup, Op, Question, Role, Scope};
+use crate::grammar::{Condition, Expr, Grammar, Interval, Lookup, Question, Role, Scope};
 use crate::grammar::{Slot, Store, Test};
 
 /// Which of a name's values a formula means.
@@ -56,19 +56,12 @@ impl<'c> Lowering<'c> {
         let last = if named.is_complete_at(self.grammar, self.here) {
             count
         } else if self.grammar.encloses(block, self.here.1) {
-            let varies =
-                |slot: &Slot| self.grammar.encloses(block, self.grammar.slots[*slot].block);
-            let is_ahead = matches!(&position, Expr::Binary(Op::Add, sides) if sides.contains(&Expr::Slot(index)))
-                || !(position.slots().iter().any(varies) || position == Expr::Constant(1));
-            if is_ahead && !self.is_implied {
-                return Err(whole.place.mistake(format!(
-                    "{whole} may not be read yet here; look back instead, with prev({name}), or use max({name})"
-                )));
-            }
-            match named.read_for(self.grammar, self.here) {
+            let last = match named.read_for(self.grammar, self.here) {
                 Some(_) => Expr::Slot(index),
                 None => Expr::Slot(index) - Expr::Constant(1),
-            }
+            };
+            self.must_look_back.push((position.clone(), last.clone()));
+            last
         } else {
             return Err(whole
                 .place
@@ -109,8 +102,7 @@ impl<'c> Lowering<'c> {
                 )));
             }
         };
-        let first = Condition::equals(Expr::Slot(number), 1);
-        self.firsts.extend((!self.firsts.contains(&first)).then_some(first));
+        self.skip_where(number, 1);
         Ok(Expr::Constant(1))
     }
 

@@ -97,8 +97,10 @@ pub struct Lowering<'c> {
     pub is_implied: bool,
     /// What it takes for the positions asked for so far to exist.
     pub guards: Vec<Condition>,
-    /// Each holds where a `prev` so far has no value.
-    pub firsts: Vec<Condition>,
+    /// Each holds where a `prev`, `min` or `max` so far has no value.
+    pub skips: Vec<Condition>,
+    /// Each position so far in a repeat that is still being read, and the last that is read.
+    pub must_look_back: Vec<(Expr, Expr)>,
 }
 
 impl<'c> Lowering<'c> {
@@ -108,7 +110,7 @@ impl<'c> Lowering<'c> {
         here: (usize, BlockId),
         is_per_line: bool,
     ) -> Self {
-        let (guards, firsts) = Default::default();
+        let (guards, skips, must_look_back) = Default::default();
         Self {
             grammar,
             names,
@@ -117,7 +119,8 @@ impl<'c> Lowering<'c> {
             divides_exactly: false,
             is_implied: false,
             guards,
-            firsts,
+            skips,
+            must_look_back,
         }
     }
 
@@ -224,12 +227,7 @@ impl<'c> Lowering<'c> {
                 }
             }
             Form::Sum(..) | Form::Extreme(..) => {
-                let sum = self.names.position(&sum_name(formula, self.is_per_line));
-                let sum =
-                    sum.filter(|&it| self.names.0[it].read_for(self.grammar, self.here).is_some());
-                self.slot(
-                    self.names.0[sum.ok_or_else(|| place.mistake("a sum cannot stand here"))?].slot,
-                )
+                self.aggregate(formula).map(|slot| self.slot(slot))?
             }
             Form::Measure(Measure::Size, name) => Fraction::integer(self.size(name)?),
             Form::Measure(measure, name) => {
@@ -271,6 +269,24 @@ impl<'c> Lowering<'c> {
         Ok(fraction)
     }
 
+    fn aggregate(&mut self, formula: &Formula<'_>) -> Result<Slot> {
+        let named =
+            self.names.position(&sum_name(formula, self.is_per_line)).map(|it| &self.names.0[it]);
+        let extreme =
+            named.and_then(|named| self.grammar.lookups().find(|it| it.slot == named.slot));
+        // `min(a)` and `max(a)` are drawn before `a`, so its rows can go by them.
+        let is_known = |it: &&Named| {
+            it.read_for(self.grammar, self.here).is_some() || (self.is_implied && extreme.is_some())
+        };
+        let named = named
+            .filter(is_known)
+            .ok_or_else(|| formula.place.mistake("a sum cannot stand here"))?;
+        if let Some(count) = extreme.map(|it| it.count) {
+            self.skip_where(count, 0);
+        }
+        Ok(named.slot)
+    }
+
     /// Whether a formula is a string's name, or one of its values.
     fn names_string(&self, formula: &Formula<'_>) -> bool {
         let name = match formula.form {
@@ -285,9 +301,8 @@ impl<'c> Lowering<'c> {
     fn size(&self, name: &Formula<'_>) -> Result<Expr> {
         let named = &self.names.0[self.names.find(name)?];
         let array = named.arrays(self.grammar).find(|&(block, _)| {
-            let within = &self.grammar.blocks[block];
-            self.grammar.encloses(within.parent, self.here.1)
-                && within.steps.start - 3 <= self.here.0
+            self.grammar.encloses(self.grammar.blocks[block].parent, self.here.1)
+                && self.grammar.step_before(block) <= self.here.0
         });
         let mistake = || {
             name.place.mistake(format!("no array of {name} is in reach here, so it has no size"))

@@ -101,6 +101,7 @@ fn compile_group<'a>(
     let limits: Vec<_> = limits.iter().collect();
     let with_wide = |wide: &[String]| {
         let mut compiler = input::compile(&tree.input.lines, &limits, wide)?;
+        lines.iter().try_for_each(|line| compiler.refuse_characters(&line.content, &names))?;
         limits.iter().try_for_each(|limit| compiler.add_limit(limit))?;
         compiler.settle(tree.input.heading.place).map(|()| compiler)
     };

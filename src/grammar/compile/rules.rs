@@ -113,7 +113,10 @@ impl<'a> Compiler<'a> {
             _ => leaf.formulas(),
         });
         for site in self.sites(&formulas.collect::<Vec<_>>(), limit.is_per_line)? {
-            let condition = self.at(site, limit.is_per_line).limit(limit.place, claim)?;
+            let mut here = self.at(site, limit.is_per_line);
+            let (condition, positions) =
+                (here.condition(limit.place, claim, true)?, here.must_look_back);
+            self.note_positions(positions);
             self.push_condition(site.0, condition);
             self.imply_in_rows(limit, claim, site)?;
         }
@@ -149,7 +152,8 @@ impl<'a> Compiler<'a> {
         let positions = elements.iter().map(|it| here.whole(&it[1])).collect::<Result<Vec<_>>>();
         let last = positions.ok().and_then(|all| all.into_iter().reduce(|a, b| a.with(Op::Max, b)));
         // Some of its names may not be in reach in the rows.
-        if let Some((last, Ok(condition))) = last.map(|last| (last, here.limit(limit.place, claim)))
+        if let Some((last, Ok(condition))) =
+            last.map(|last| (last, here.condition(limit.place, claim, true)))
         {
             let is_other = Condition::compare(index, Unequal, last);
             self.push_condition(row.0, Condition::Any(vec![is_other, condition]));
@@ -186,8 +190,9 @@ impl<'a> Compiler<'a> {
             let never = || limit.place.mistake("nothing satisfies this; check its numbers");
             return comparison.holds(&[]).filter(|&holds| holds).map(drop).ok_or_else(never);
         }
-        let looks_back =
-            |part: &Formula<'_>| matches!(part.form, Form::Element(_) | Form::Previous(_));
+        let looks_back = |part: &Formula<'_>| {
+            matches!(part.form, Form::Element(_) | Form::Previous(_) | Form::Extreme(..))
+        };
         if sides.iter().any(|side| side.any(&mut &looks_back)) {
             let lists = sides.map(|side| vec![side.clone()]);
             return self.add_condition(limit, &Claim::Chain(lists.into(), vec![relation]));

@@ -46,7 +46,7 @@ impl<'a> Compiler<'a> {
     fn size_of(&self, named: &Named) -> Named {
         let known = |(block, _): (usize, _)| {
             let (grammar, parent) = (&self.grammar, self.grammar.blocks[block].parent);
-            let before = grammar.blocks[block].steps.start - 3;
+            let before = grammar.step_before(block);
             let is_list = matches!(grammar.steps[before], Step::Size { .. });
             (if is_list { before } else { after(grammar, block) }, parent)
         };
@@ -109,7 +109,10 @@ impl<'a> Compiler<'a> {
                 let advice = "compare single values, or two arrays of one length, or use min(...) or max(...)";
                 format!("{} is not in reach when {} is read; {advice}", lost.name, last.name)
             }
-            (Some(row), _) => format!("{} numbers rows; compare it with a value in them", row.name),
+            (Some(row), _) if row.meaning == Meaning::Row => {
+                format!("{} numbers rows; compare it with a value in them, or write prev(a) for the row before", row.name)
+            }
+            (Some(lost), _) => format!("{} is read before the array that it is compared with; name earlier values", lost.name),
             _ => "this names no value; name one that the input has".to_owned(),
         }))
     }

@@ -43,7 +43,9 @@ fn no_habit_is_read_as_something_else() {
         ("a_i <= a_{i+1}", "prev(a)"), ("a_i != a_j", "distinct(a)"), ("a_i < b_j", "max(a) < min(b)"), ("$n <= 5", "expected \"$\""),
         ("n \\le 2\\,00", "end of the limit"), ("n \\le 105", "write 10^5"), ("n \\left 5", "expected a comparison"), ("a[1][2] == 1", "a[i] for the one"),
         ("if n > 1 m > 1", "expected \"then\""), ("n == 1 or distinct(a)", "a line of its own"), ("(n < 1 or m <) and n > 0", "expected a number"),
-        ("prev(n) < n", "no array or repeat"), ("a <= a[n]", "not be read yet"), ("n[1] == 1", "no positions"), ("size(n) == 1", "needs an array"),
+        ("prev(n) < n", "no array or repeat"), ("a <= a[n]", "not be read yet"), ("a[a] == index(a)", "not be read yet"), ("a <= b[1]", "read before the array"),
+        ("a_{i,i} == 0", "a[1]"), ("s in [a-z]; s_i != \"a\"", "one character"), ("b_{i,j} <= a_j", "different subscripts"),
+        ("n[1] == 1", "no positions"), ("size(n) == 1", "needs an array"),
         ("n in a", "not read before"), ("a in a", "always among"), ("s in [a-z]; disjoint(a, s)", "not of one kind"), ("gcd(n) == 1", "two values"),
         ("polygon(a)", "polygon(x, y)"), ("s matches \"(a\"", "unclosed group"), ("s matches [a-z]", "in quotes"), ("s matches \"é\"", "only ASCII"),
         ("s matches \"[a-z]{1,100000}\"", "too large"), ("s matches \"[ab]*a[ab]{40}\"", "too large"), ("s matches \"((a{999}){999}){999}\"", "too large"),
@@ -108,6 +110,7 @@ fn a_pasted_limit_means_what_the_typed_one_does() {
         ("1 ≦ n ≦ 10⁵; 10¹⁸ ≧ m ≧ n²", "1 <= n <= 10^5; 10^18 >= m >= n^2"),
         ("decimals(m) <= 9; 10⁻⁶ <= m", "decimals(m) <= 9; 10^-6 <= m"),
         ("1 <= a_i <= b_{i} <= 9; |a_{i,j}| < 5", "1 <= a <= b <= 9; abs(a) < 5"),
+        ("1 <= a_i, b_j <= 9; s_i in [a-z]", "1 <= a, b <= 9; s in [a-z]"),
         ("s in [a-z]; ||s| - |m|| <= 10^{n+1}", "s in [a-z]; abs(len(s) - abs(m)) <= 10^(n+1)"),
     ] {
         let [pasted, typed] = [pasted, typed].map(|limits| compact("n m; (a b)[n]; s", limits, ""));

@@ -39,6 +39,12 @@ impl Ranges {
             Expr::Most(slot) => Self::end(self.slots[*slot].max),
             Expr::Abs(inner) => self.of(inner).abs(),
             Expr::Holds(condition) => self.of_condition(condition),
+            Expr::When(it) => {
+                let holds = self.of_condition(&it.0);
+                let where_it_is =
+                    |is: Int, values| if holds.contains(is) { values } else { Interval::EMPTY };
+                where_it_is(1, self.of(&it.1)).hull(where_it_is(0, Interval::only(0)))
+            }
             Expr::Binary(op, sides) => {
                 let (a, b) = (self.of(&sides[0]), self.of(&sides[1]));
                 match op {
@@ -77,6 +83,9 @@ impl Ranges {
                 return self.confine(inner, either);
             }
             Expr::Holds(condition) => return self.require(condition, wanted.min == 1),
+            Expr::When(it) if self.of_condition(&it.0).min == 1 => {
+                return self.confine(&it.1, wanted);
+            }
             Expr::Binary(op, sides) => return self.confine_sides(*op, sides, wanted),
             _ => {}
         }
@@ -313,6 +322,7 @@ mod tests {
             prop_oneof![
                 1 => inner.clone().prop_map(Expr::abs),
                 2 => any_condition(inner.clone().boxed()).prop_map(|it| Expr::Holds(Box::new(it))),
+                1 => (any_condition(inner.clone().boxed()), inner.clone()).prop_map(|it| Expr::When(Box::new(it))),
                 6 => (inner.clone(), op, inner).prop_map(|(a, op, b)| a.with(op, b)),
             ]
         })
