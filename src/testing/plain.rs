@@ -91,7 +91,7 @@ pub const CHECKED: &[Checked] = &[
     (ARRAY, SMALL_ARRAY, "abs(a - prev(a)) == 1", |it| row(it, 1).windows(2).all(|w| w[0].abs_diff(w[1]) == 1)),
     (ARRAY, SMALL_ARRAY, "sum(abs(a - prev(a))) <= 2", |it| row(it, 1).windows(2).map(|w| w[0].abs_diff(w[1])).sum::<u64>() <= 2),
     (ARRAY, SMALL_ARRAY, "min(a) < max(a)", |it| it[1].is_empty() || row(it, 1).windows(2).any(|w| w[0] != w[1])),
-    (ARRAY, SMALL_ARRAY, "a[1] == max(a)", |it| !it[1].is_empty() && row(it, 1).iter().max() == row(it, 1).first()),
+    (ARRAY, SMALL_ARRAY, "a[1] == max(a)", |it| row(it, 1).iter().max() == row(it, 1).first()),
     (ARRAY, SMALL_ARRAY, "if n > 0 then prev(a) < a <= 2", |it| row(it, 1).is_sorted_by(|a, b| a < b) && !row(it, 1).contains(&3)),
     (ARRAY, "0 <= n <= 3; 1 <= a <= 4", "sum(a % prev(a)) == 0", |it| row(it, 1).windows(2).all(|w| w[1] % w[0] == 0)),
     ("n; repeat n as i:; >p d", "1 <= n <= 3; 0 <= p < i; 0 <= d <= 2", "p == 0 or d != d[p]", |it| rows(it).iter().all(|r| r[0] == 0 || r[1] != rows(it)[r[0] as usize - 1][1])),

@@ -257,13 +257,13 @@ impl<'a> Parser<'_, 'a> {
         let (place, rest) = (self.scanner.place(), self.scanner.rest());
         let digits_from = |at: usize| rest[at..].bytes().take_while(u8::is_ascii_digit).count();
         let mut whole = digits_from(0);
-        // LaTeX parts thousands by a thin space: `50\,000`.
+        // LaTeX parts thousands as in `50\,000` or `50{,}000`.
         let may_be_grouped = whole <= 3;
-        while may_be_grouped
-            && rest[whole..].starts_with(THIN_SPACE)
-            && digits_from(whole + THIN_SPACE.len()) == 3
+        while let Some(mark) = [THIN_SPACE, "{,}"].iter().find(|it| rest[whole..].starts_with(**it))
+            && may_be_grouped
+            && digits_from(whole + mark.len()) == 3
         {
-            whole += THIN_SPACE.len() + 3;
+            whole += mark.len() + 3;
         }
         let decimals = if rest[whole..].starts_with('.') { digits_from(whole + 1) } else { 0 };
         let plain = whole + decimals + usize::from(decimals > 0);
@@ -287,7 +287,8 @@ impl<'a> Parser<'_, 'a> {
             );
         }
         let exact = || {
-            let digits: i128 = text[..plain].replace(['.', '\\', ','], "").parse().ok()?;
+            let digits: i128 =
+                text[..plain].replace(|c: char| !c.is_ascii_digit(), "").parse().ok()?;
             let written: i32 = if mark > 0 { text[plain + 1..].parse().ok()? } else { 0 };
             let shift = written.checked_sub(decimals as i32)?;
             let power = i128::checked_pow(10, shift.unsigned_abs())?;

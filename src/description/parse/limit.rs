@@ -47,6 +47,8 @@ fn constraint<'a>(scanner: &mut Scanner<'a>) -> Result<Constraint<'a>> {
     }
     let text = scanner.since(place);
     scanner.expect(dollars)?;
+    // A statement's sentence goes on after its formula.
+    scanner.run(|c| !dollars.is_empty() && ".,;".contains(c));
     scanner
         .finish("expected the end of the limit; give each limit a line, and write * to multiply")?;
     let is_sum = |part: &Formula<'_>| matches!(part.form, Form::Sum(_, false) | Form::Extreme(..));

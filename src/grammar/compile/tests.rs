@@ -106,6 +106,7 @@ fn a_pasted_limit_means_what_the_typed_one_does() {
     for (pasted, typed) in [
         (r"$1 \le n \leq 2 \times 10^{5}$", "1 <= n <= 2*10^5"),
         (r"$$-50\,000\lt m\,\ne 3\cdot n$$", "-50000 < m != 3*n"),
+        (r"$n \le 1{,}000{,}000$.", "n <= 1000000"),
         (r"9 \ge n \geq m \gt 0 \neq n", "9 >= n >= m > 0 != n"),
         ("1 ≦ n ≦ 10⁵; 10¹⁸ ≧ m ≧ n²", "1 <= n <= 10^5; 10^18 >= m >= n^2"),
         ("decimals(m) <= 9; 10⁻⁶ <= m", "decimals(m) <= 9; 10^-6 <= m"),

@@ -79,7 +79,7 @@ impl Walk<'_> {
                 return Ok(false);
             } else if index == tokens.numbers.len() {
                 return unknown(false);
-            } else if !self.is_word(index, word) {
+            } else if !self.is_word(index, word) || self.is_other_string(index, word) {
                 return Ok(false);
             }
         }
@@ -88,6 +88,13 @@ impl Walk<'_> {
             next if next == tokens.numbers.len() => unknown(true),
             _ => Ok(false),
         }
+    }
+
+    /// Whether a case would read the token at `index` as a string, for which `00` is not `0`.
+    fn is_other_string(&self, index: usize, word: &Literal) -> bool {
+        let field = self.grammar.field_at(self.grammar.case_steps().start + index - self.at);
+        field.is_some_and(|it| self.grammar.fields[it].kind.as_text().is_some())
+            && self.tokens.text[self.tokens.span(index)] != *word.text.as_bytes()
     }
 
     /// Passes up to `wanted` cases that end by the token `end`, reading only their lengths.

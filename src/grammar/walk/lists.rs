@@ -36,7 +36,7 @@ impl Walk<'_> {
         let may_be_blank = stop.is_none() && self.grammar.slots[slot].own.min == 0;
         let start = if self.cursor.is_inside_line() {
             tokens.end_of(self.at)
-        } else if may_be_blank && self.spare_line_ends() > 0 {
+        } else if (may_be_blank || tokens.is_strict) && self.spare_line_ends() > 0 {
             self.cursor.slots[slot] = 0;
             return Ok(true);
         } else if self.is_out_of_tokens() && !(may_be_blank && tokens.is_last) {

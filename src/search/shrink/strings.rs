@@ -97,8 +97,11 @@ impl Shrinker<'_> {
         // Equal letters stay equal, also from one string to another.
         for (rank, letter) in letters.iter().enumerate() {
             let is_used = |shrinker: &Self, letter| shrinker.tape.strings[field].contains(letter);
-            let unused = letters[..rank].iter().find(|it| !is_used(self, it));
-            for &simpler in letters[..rank.min(2)].iter().chain(unused) {
+            let mut unused = letters[..rank].iter().filter(|it| !is_used(self, it));
+            // A pattern may want a capital or a digit in its place.
+            let kind = |it: &u8| (it.is_ascii_uppercase(), it.is_ascii_digit());
+            let alike = unused.clone().find(|it| kind(it) == kind(letter));
+            for &simpler in letters[..rank.min(2)].iter().chain(unused.next()).chain(alike) {
                 if is_used(self, letter) && self.tape.len() <= SMALL {
                     let mut tape = self.tape.clone();
                     tape.strings
