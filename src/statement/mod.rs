@@ -33,6 +33,8 @@ pub enum StatementError {
     Empty,
     #[error("it is not text; copy the statement's words into a text file")]
     NotText,
+    #[error("it is not UTF-8, so signs such as ≤ would be misread; save it as UTF-8")]
+    Encoding,
     #[error("it is too long for a statement; give just its Input and Constraints parts")]
     TooLong,
 }
@@ -53,7 +55,8 @@ impl Statement {
         } else if bytes.trim_ascii().is_empty() {
             return Err(StatementError::Empty);
         }
-        let text = markup::plain_text(&String::from_utf8_lossy(&bytes));
+        let text =
+            markup::plain_text(str::from_utf8(&bytes).map_err(|_| StatementError::Encoding)?);
         let mut lines = sections::split(&text).ok_or(StatementError::TooLong)?;
         markup::restore_subscripts(lines.iter_mut().map(|it| &mut it.1).collect());
         let dialect = Dialect::of(&text, lines.iter().map(|it| &it.1[..]));

@@ -4,7 +4,7 @@ use regex::Regex;
 
 /// What `@word` stands for in a pattern. An entry may use those after it, and no key starts another
 /// that comes later. The capital letters are the placeholders of a [`Shape`](super::language::Shape).
-const SHORTHANDS: [(&str, &str); 15] = [
+const SHORTHANDS: [(&str, &str); 16] = [
     ("@names", r"[NL]\d+(?:(?: ,| and| , and) [NL]\d+)*"),
     ("@amount", r"(?:[NKF]\d+|@numeral)"),
     ("@numeral", r"(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b"),
@@ -16,16 +16,17 @@ const SHORTHANDS: [(&str, &str); 15] = [
     ),
     (
         "@quality",
-        r"(?:single|space|separated|delimited|whitespace|blank|positive|non|negative|nonnegative|distinct|different|pairwise|unique|real|integer|decimal|floating|point|natural|whole|even|odd|prime|more|other|additional|binary|empty|nonempty|lowercase|uppercase|lower|upper|case|capital|small|latin|english|initial|given|sorted|valued|signed)\b",
+        r"(?:single|space|separated|delimited|whitespace|blank|positive|non|negative|nonnegative|distinct|different|pairwise|unique|real|integer|decimal|floating|point|natural|whole|even|odd|prime|more|other|additional|binary|empty|nonempty|lowercase|uppercase|lower|upper|case|capital|small|latin|english|initial|given|sorted|valued|signed|rational|alphabetic|alphabetical|alphanumeric|printable|ascii)\b",
     ),
     (
         "@noun",
-        r"(?:integers?|numbers?|values?|strings?|words?|characters?|chars?|letters?|digits?|symbols?|reals?|floats?|names?|tokens?|elements?|ints?|coordinates|indices)\b",
+        r"(?:integers?|numbers?|values?|strings?|words?|characters?|chars?|letters?|digits?|symbols?|reals?|floats?|fractions?|rationals?|names?|tokens?|elements?|ints?|coordinates|indices)\b",
     ),
     (
         "@common",
         r"(?:the|of|is|are|in|and|or|for|to|each|line|lines|with|that|where|if|be|by|as|all|it|on|at|input|output|follows?|format|then|you|we|not|from|will|this|here)\b",
     ),
+    ("@edge", r"(?:edge|arc|road|street|bridge|tunnel|corridor|flight|cable|wire|link|connection)"),
     ("@open", "\x01"),
     ("@close", "\x02"),
     (r"\b", r"(?-u:\b)"),

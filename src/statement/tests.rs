@@ -47,6 +47,7 @@ fn what_is_no_statement_is_refused() {
     assert!(matches!(refusal(b" \n"), StatementError::Empty));
     assert!(matches!(refusal(b"%PDF-1.7\n"), StatementError::NotText));
     assert!(matches!(refusal(b"PK\x03\x04\0\0"), StatementError::NotText));
+    assert!(matches!(refusal(b"n \xa1\xdc 2\xd7 10"), StatementError::Encoding));
     assert!(matches!(refusal("1 <= n <= 9\n".repeat(9_000).as_bytes()), StatementError::TooLong));
     assert!(matches!(Statement::read(io::repeat(b'a')), Err(StatementError::TooLong)));
 }

@@ -168,7 +168,9 @@ impl<'l> Parser<'l> {
 
     fn power(&mut self, depth: usize, is_factor: bool) -> Option<Formula> {
         let base = self.atom(depth, is_factor)?;
-        if self.eat(&["^"]).is_none() {
+        if let Some(word) = self.eat(&["squared", "cubed"]) {
+            return Some(base.then("^", Formula::text(if word == "squared" { 2 } else { 3 })));
+        } else if self.eat(&["^"]).is_none() {
             return Some(base);
         }
         let sign = self.eat(&["-"]).map_or("^", |_| "^-");
@@ -177,6 +179,9 @@ impl<'l> Parser<'l> {
 
     fn atom(&mut self, depth: usize, is_factor: bool) -> Option<Formula> {
         let lexeme = self.peek().filter(|_| depth < MAX_DEPTH)?;
+        if let Some(number) = self.spelt_number() {
+            return Some(Formula::text(number));
+        }
         self.at += 1;
         let mut closed =
             |close| self.expression(depth + 1).filter(|_| self.eat(&[close]).is_some());
@@ -223,12 +228,11 @@ impl<'l> Parser<'l> {
 
     /// `width` is that of its spelling. One with marks between thousands is no power.
     fn number(&mut self, digits: &str, width: usize, is_factor: bool) -> Formula {
-        let scales = [("thousand", 3), ("million", 6), ("billion", 9)];
-        if let Some((_, zeros)) = scales.into_iter().find(|it| self.eat(&[it.0]).is_some()) {
+        if let Some(zeros) = self.scale() {
             return Formula::text(format!("{digits}*10^{zeros}"));
         }
         let powers = pattern!(
-            r"^(?:(10)([2-9]|1[0-8]|[1-9]0{2,6}|[2-5]0)|(2)(1[5-8]|20|3[0-2]|6[0-4]|10{3,6}))$"
+            r"^(?:(10)([2-9]|1\d|[1-9]0{2,6}|[2-5]0)|(2)(1[5-8]|20|3[0-2]|6[0-4]|10{3,6}))$"
         );
         let Some(found) = powers.captures(digits) else { return Formula::text(digits) };
         let (_, [base, exponent]) = found.extract();
@@ -242,6 +246,12 @@ impl<'l> Parser<'l> {
         Formula(vec![match self.is_flattened && width == digits.len() {
             true if (is_factor && base == "10") || is_less_one => Piece::Text(power),
             true => Piece::Either(power, plain),
+            // Some of a statement's powers may be typed, and others pasted.
+            false
+                if width == digits.len() && pattern!(r"^10(?:[3-9]|1[2-8])$").is_match(digits) =>
+            {
+                Piece::Either(power, plain)
+            }
             false => Piece::Text(plain),
         }])
     }

@@ -3,6 +3,7 @@
 mod chain;
 mod formula;
 mod lexeme;
+mod numerals;
 mod run;
 mod sentence;
 mod symbol;

@@ -4,12 +4,12 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::formula::Parser;
+use super::numerals::numeral;
 use super::{Chain, Dialect, Formula, Lexeme, LexemeKind, Run, Symbol};
 use crate::statement::markup::{CLOSE, OPEN};
 use crate::statement::pattern::pattern;
 use crate::statement::sections::Part;
 
-const NUMERALS: &str = "zero one two three four five six seven eight nine ten eleven twelve";
 const MAX_TOKENS: usize = 300;
 const MAX_RUN: usize = 24;
 
@@ -96,7 +96,12 @@ impl Sentence {
             let is_start =
                 !next.is_word() || line[next.span.clone()].starts_with(char::is_uppercase);
             let is_sign = matches!(next.kind, LexemeKind::Sign(_)) && !"(|-".contains(next.text());
-            !(end.text() == "." && (end.is_glued || next.is_word()) && is_start && !is_sign)
+            let is_stop = end.text() == "." && (end.is_glued || next.is_word());
+            // As in `n is the width; m is the height`.
+            let is_next_name = end.text() == ";"
+                && matches!(next.kind, LexemeKind::Symbol(_))
+                && pattern!("^@close? is ").is_match(&line[next.span.end..]);
+            !((is_stop && is_start && !is_sign) || is_next_name)
         };
         let sentence = |(number, lexemes): (usize, &[Lexeme])| {
             let (start, end) = (lexemes[0].span.start, lexemes[lexemes.len() - 1].span.end);
@@ -148,8 +153,27 @@ impl Sentence {
     pub fn amount(&self, word: &str) -> Option<Formula> {
         match self.token(word) {
             Some(Token::Formula(formula)) => Some(formula.clone()),
-            _ => NUMERALS.split(' ').position(|it| it == word).map(Formula::text),
+            _ => numeral(word).map(Formula::text),
         }
+    }
+
+    /// Whether the name at this token has its range in brackets right after it.
+    pub fn has_range_after(&self, token: usize) -> bool {
+        match &self.tokens[token..] {
+            [Token::Formula(name), Token::Plain(open), Token::Chain(chain, _), ..] => {
+                open == "(" && chain.subjects().any(|it| Some(it) == name.symbol())
+            }
+            _ => false,
+        }
+    }
+
+    /// The names that count characters, as in `a string of n letters`.
+    pub fn lengths(&self) -> Vec<Symbol> {
+        let phrase = pattern!(
+            r"\b([NF]\d+) (?:\( R\d+ \) )?(?:@quality )*(?:characters|letters|digits|symbols)\b|\b(?:of|with) length (N\d+)"
+        );
+        let names = phrase.captures_iter(&self.shape.text).map(|it| it.extract::<1>().1[0]);
+        names.filter_map(|it| self.token(it)).flat_map(Token::names).collect()
     }
 
     /// The names and runs in a piece of the shape.
@@ -242,6 +266,10 @@ impl Parser<'_> {
                         && self.peek()?.is_glued
                         && !matches!(word, "digit" | "character" | "letter") =>
                 {
+                    Token::Plain("some".into())
+                }
+                // A factorial.
+                _ if self.peek().is_some_and(|it| it.text() == "!" && it.is_glued) => {
                     Token::Plain("some".into())
                 }
                 _ => Token::Formula(formula),

@@ -45,12 +45,18 @@ impl LimitReader<'_> {
         let named = self.named_alphabets(&mut alphabet);
         let first = named.into_iter().chain(listed.first().map(|it| it.0)).min()?;
         let denial = pattern!(
-            r"\b(?:no|not|doesnot|never|without|first character|last character|begins?|starts?|ends?)\b"
+            r"\b(?:no|not|doesnot|donot|never|without|first character|last character|begins?|starts?|ends?)\b"
         );
-        let before = &self.shape[..first];
-        if denial.is_match(before) || (is_conditional(before) && listed.len() < 2) {
+        // The `no` of `no more than 20 letters` is a bound's.
+        let before =
+            pattern!(r"\b(?:no|not|doesnot) (?:(?:more|less|fewer|longer) than|exceed\w*)")
+                .replace_all(&self.shape[..first], "");
+        if denial.is_match(&before) || (is_conditional(&before) && listed.len() < 2) {
             return None;
         }
+        let is_cut =
+            pattern!(r"\b(?:no|not|doesnot|donot|without|but) (?:\w+ ){0,3}(?:Q|@quality|digits)")
+                .is_match(&self.shape[first..]);
         let closing = pattern!(r"\b(?:consist\w*|only|either|or|one of|compos\w+)\b|in \{");
         let is_closed = named.is_some() || closing.is_match(self.shape);
         self.add_listed(&mut alphabet, &listed);
@@ -68,7 +74,7 @@ impl LimitReader<'_> {
             let readings = sets.map(|it| format!("{} in {it}", self.name(value))).collect();
             let limit = self.add_readings(readings);
             (limit.is_doubtful, limit.is_fallback) =
-                (subject.is_inferred || !is_closed, !is_closed);
+                (subject.is_inferred || !is_closed || is_cut, !is_closed);
         }
         Some(())
     }

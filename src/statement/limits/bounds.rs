@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use regex::Captures;
 
-use super::{LimitReader, is_conditional};
+use super::{LimitReader, is_conditional, is_partial};
 use crate::statement::language::{Formula, Piece, Token};
 use crate::statement::outline::{ValueId, ValueType};
 use crate::statement::pattern::pattern;
@@ -20,9 +20,10 @@ struct Bounded {
 
 fn phrases() -> &'static regex::Regex {
     pattern!(concat!(
-        r"(?:(?:between|from|(?:range|interval) (?:of |from |between )?(?:\[ )?) ?(?<from>@amount) (?:\( inclusive \) )?(?:and|to|through|,|\.\.\.) (?<to>@amount)(?: \])?",
-        r"|(?:(?<most><=|at most|up to|maximum of|(?:less|smaller|fewer) than or equals? to|less or equal (?:to|than)|equal to or (?:less|smaller) than",
+        r"(?:(?:between|from|within|(?:range|interval) (?:of |from |between )?(?:\[ )?|\b(?:in|within) \[|(?<round>(?:range|interval|\bin) \()) ?(?<from>@amount) (?:\( (?<start>inclusive|exclusive) \) )?(?:and|to|through|[,;]|\.\.\.) (?<to>@amount)(?: \])?",
+        r"|(?:(?<most><=|\b(?:neither|none) of \w+ exceeds?|at most|up to|maximum of|(?:less|smaller|fewer) than or equals? to|less or equal (?:to|than)|equal to or (?:less|smaller) than",
         r"|\b(?:no|not|never|doesnot|donot|wonot|cannot|nor) (?:\w+ ){0,2}?(?:exceed\w*|(?:more|greater|larger|longer|bigger|higher) than))",
+        r"|(?<exact>\b(?:is|be) (?:equal to|exactly)|\bequals)",
         r"|(?<least>>=|at least|(?:greater|more|larger) than or equals? to|equal to or (?:greater|more) than",
         r"|\b(?:no|not|never|doesnot|donot|wonot|cannot) (?:\w+ ){0,2}?(?:less|fewer|smaller|shorter) than)",
         r"|(?<below>(?:less|smaller|fewer|shorter) than|below)|(?<above>(?:greater|larger|more) than)) (?:the )?(?<bound>@amount)",
@@ -39,7 +40,13 @@ impl LimitReader<'_> {
             let is_a_story = pattern!(r"\b(?:numbered|indexed|labell?ed|enumerated|edges?|roads?|paths?|connect\w*|directed|goes|distance|flights?|moves?|order)\b").is_match(lead);
             let is_span = found.name("from").is_some();
             let amount = |name| found.name(name).and_then(|it| self.sentence.amount(it.as_str()));
-            if is_span && (is_a_story || !amount("from").is_some_and(|it| it.is_constant())) {
+            // Of anything but a sum, `is equal to` explains more often than it promises.
+            let is_remark =
+                found.name("exact").is_some() && !pattern!(r"\bsum of\b").is_match(lead);
+            if is_remark
+                || self.is_about_rare_cases(range.start)
+                || (is_span && (is_a_story || !amount("from").is_some_and(|it| it.is_constant())))
+            {
                 continue;
             }
             let goes_on =
@@ -49,8 +56,11 @@ impl LimitReader<'_> {
                 .take()
                 .filter(|_| goes_on)
                 .or_else(|| self.bounded(start..range.start, after));
+            // `n can be greater than k` allows, where `n can be up to 9` bounds.
+            let is_allowed = ["above", "below"].iter().any(|it| found.name(it).is_some())
+                && pattern!(r"\b(?:can|may|might|could) (?:\w+ ){0,2}$").is_match(lead);
             let is_restricted =
-                self.is_under_condition || is_conditional(&self.shape[..range.start]);
+                self.is_under_condition || is_allowed || is_conditional(&self.shape[..range.start]);
             let is_read = subject
                 .as_ref()
                 .filter(|_| !is_restricted)
@@ -68,11 +78,26 @@ impl LimitReader<'_> {
         let (lead, after) = (&self.shape[start..range.start], &self.shape[range.end..]);
         let amount = |name| self.bind_one(&self.sentence.amount(found.name(name)?.as_str())?);
         let has = |name| found.name(name).is_some();
-        let is_exclusive =
-            pattern!(r"^ [,(]? ?exclusive").is_match(after) || lead.ends_with("strictly ");
-        let sign = if is_exclusive || has("below") || has("above") { " < " } else { " <= " };
+        let is_denied =
+            pattern!(r"\b(?:no|not|never|nor)\b").is_match(lead) && (has("below") || has("above"));
+        let is_exclusive = pattern!(r"^ [,(]? ?(?:both )?exclusive").is_match(after);
+        let is_strict =
+            lead.ends_with("strictly ") || ((has("below") || has("above")) && !is_denied);
+        let sign_of = |is_strict| if is_strict { " < " } else { " <= " };
+        let start_word = found.name("start").map(|it| it.as_str());
+        let sign = sign_of(
+            start_word.map_or(is_strict || is_exclusive || has("round"), |it| it == "exclusive"),
+        );
+        let is_half_open = (has("round") || found[0].contains('['))
+            && !found[0].ends_with(']')
+            && after.starts_with(" )");
+        let upper_sign = match has("exact") && subject.formulas.len() == 1 {
+            true => " == ",
+            false => sign_of(is_strict || is_exclusive || is_half_open),
+        };
         let is_lower = has("least")
-            || has("above")
+            || (has("above") && !is_denied)
+            || (has("below") && is_denied)
             || found.name("side").is_some_and(|it| it.as_str() == "more");
         let (lower, upper) = match amount("bound").or_else(|| amount("limit")) {
             Some(bound) if is_lower => (Some(bound), None),
@@ -101,11 +126,11 @@ impl LimitReader<'_> {
             text = lower.then(sign, text);
         }
         if let Some(upper) = upper {
-            text = text.then(sign, upper);
+            text = text.then(upper_sign, upper);
         }
         let unit = pattern!(r"^(?: [a-z]+){0,5}").find(after).map_or(0, |it| it.end());
         let limit = self.add(&text, self.tokens(start..range.end + unit));
-        limit.is_doubtful |= subject.is_inferred;
+        limit.is_doubtful |= subject.is_inferred || has("exact") || is_denied;
         limit.is_fallback = subject.is_inferred;
         Some(())
     }
@@ -118,7 +143,7 @@ impl LimitReader<'_> {
             (!values.is_empty()).then_some(Bounded { formulas, values, is_inferred })
         };
         let other = |formulas| Some(Bounded { formulas, values: Vec::new(), is_inferred: false });
-        let unit = pattern!(r"^ (?:@quality )*(?:(?<cases>@cases)|(?<text>characters?|letters?|symbols|digits?|chars)\b|(?<thing>[a-z]{3,}s\b|@noun))").captures(after);
+        let unit = pattern!(r"^ (?:@quality (?:and |or |, )?)*(?:(?<cases>@cases)|(?<text>characters?|letters?|symbols|digits?|chars)\b|(?<thing>[a-z]{3,}s\b|@noun))").captures(after);
         let has_unit = |name| unit.as_ref().is_some_and(|it| it.name(name).is_some());
         let is_text = |it: ValueId| self.values[it].is_text();
         let tail = pattern!(concat!(
@@ -129,7 +154,9 @@ impl LimitReader<'_> {
         let named = tail
             .captures(lead)
             .filter(|it| !pattern!(r"^F\d+ (?:@quality (?:, )?)*@noun").is_match(&it[0]));
-        let named = named.and_then(|it| it.get(1)).map(|it| it.as_str());
+        let named = named.and_then(|it| it.get(1));
+        let is_part = named.is_some_and(|it| is_partial(&lead[..it.start()]));
+        let named = named.map(|it| it.as_str());
         if pattern!(r"\b(?:after|behind) the (?:decimal|point)|^ decimal").is_match(after) {
             return other(Vec::new());
         } else if let Some(sum) = pattern!(r"\b(?:sums?|total|summary|combined)\b").find(lead) {
@@ -137,7 +164,11 @@ impl LimitReader<'_> {
         } else if has_unit("cases")
             || (named.is_none() && pattern!(r"\bnumber of (?:\w+ )?@cases").is_match(lead))
         {
-            let is_some_cases = pattern!(r"\b(?:for|in) $").is_match(lead) || after.contains('R');
+            let is_some_cases = pattern!(r"\b(?:for|in) $").is_match(lead)
+                || pattern!(
+                    r"R|@cases (?:\w+ )?(?:have|has|with|where|in which|contain|satisfy)\b"
+                )
+                .is_match(after);
             return other(vec![Formula::text(self.count_of_cases())]).filter(|_| !is_some_cases);
         } else if has_unit("text")
             || pattern!(r"\b(?:lengths?|long|number of (?:characters|letters))\b").is_match(lead)
@@ -158,6 +189,7 @@ impl LimitReader<'_> {
             {
                 of(self.by_nouns(&format!("number of {}", unit?.name("thing")?.as_str()))?, true)
             }
+            Some(_) if is_part && self.introduced().is_empty() => None,
             Some(name) if name.starts_with('F') => other(self.bind(&self.sentence.amount(name)?)?),
             Some(names) if !self.named(names).is_empty() => {
                 let values = self.named(names);
@@ -206,6 +238,10 @@ impl LimitReader<'_> {
             || (self.sentence.part == Part::Input
                 && latest.len() == 1
                 && self.values[latest[0]].is_many());
+        // In `the i-th number is the cost of town i`, the nouns would point to the count of towns.
+        if is_near && pattern!(r"\bith (?:of them|@noun)").is_match(lead) {
+            return Some(latest);
+        }
         self.by_nouns(lead).or_else(|| (is_near && !lead.contains("number of")).then_some(latest))
     }
 

@@ -20,17 +20,23 @@ enum Force {
 impl LimitReader<'_> {
     pub fn comparisons(&mut self) {
         let all = self.sentence.tokens.iter().enumerate();
-        let taken =
-            self.distinct_rows().or_else(|| self.logic().map(|()| 0..all.len())).unwrap_or(0..0);
+        let taken = self
+            .distinct_rows()
+            .or_else(|| self.rare_cases())
+            .or_else(|| self.logic().map(|()| 0..all.len()))
+            .unwrap_or(0..0);
         for (token, it) in all.filter(|it| !taken.contains(&it.0)) {
             let Token::Chain(chain, is_whole) = it else { continue };
             let force = self.force(chain, token);
             self.has_missed |= force == Force::Restricted;
             if matches!(force, Force::Limit | Force::Likely) {
-                let (first, chain) = (self.limits.len(), self.with_words(chain, token));
-                let is_doubtful = !is_whole || force == Force::Likely || self.is_vague(&chain);
+                let (first, chain) = (self.found.len(), self.with_words(chain, token));
+                let is_doubtful = !is_whole
+                    || force == Force::Likely
+                    || self.is_vague(&chain)
+                    || self.is_for_some_positions(&chain);
                 self.each_position(chain).into_iter().for_each(|it| self.chain(it, token));
-                self.limits[first..].iter_mut().for_each(|it| it.is_doubtful |= is_doubtful);
+                self.found[first..].iter_mut().for_each(|it| it.0.is_doubtful |= is_doubtful);
             }
         }
     }
@@ -55,7 +61,9 @@ impl LimitReader<'_> {
         let is_restricted =
             self.is_under_condition || (has_condition && !self.is_quantified(token));
         let has_formula = chain.formulas().any(|it| it.symbol().is_none() && !it.is_constant());
-        let is_case = chain.relations[0] == "==" && !(is_bracketed && has_formula);
+        // `a + b = n` defines nothing, unlike `n = a + b`.
+        let is_equation = chain.lists[0].iter().any(|it| it.symbols().count() > 1);
+        let is_case = chain.relations[0] == "==" && !(is_equation || is_bracketed && has_formula);
         let is_story = self.sentence.part == Part::Legend && !(is_range && is_bracketed);
         match (is_promised || is_range, is_restricted) {
             _ if is_story || self.is_quantifier(chain) => Force::Remark,
@@ -85,12 +93,34 @@ impl LimitReader<'_> {
         chain
     }
 
-    /// Whether it has words for a name, or what may be a flattened `n^2`.
+    /// Whether it has words for a name, a name that nothing explains, or what may be a flattened `n^2`.
     fn is_vague(&self, chain: &Chain) -> bool {
         let is_power = |it: &Symbol| it.flat().ends_with(['2', '3']) && self.find(it).is_empty();
-        chain
-            .formulas()
-            .any(|it| matches!(it.0[..], [Piece::Phrase(_)]) || it.symbols().any(is_power))
+        chain.formulas().any(|it| {
+            matches!(it.0[..], [Piece::Phrase(_)])
+                || it.symbols().any(|it| is_power(it) || self.is_sole_length(it))
+        })
+    }
+
+    /// Whether it has subscripts or positions that another comparison counts from 0, or ties together
+    /// as `|i-j| = 1` does.
+    fn is_for_some_positions(&self, chain: &Chain) -> bool {
+        let symbols = || chain.formulas().flat_map(Formula::symbols);
+        let (has_position, has_two) = (
+            symbols().any(|it| it.flat() == "i"),
+            symbols().any(|it| it.indices == ["i"]) && symbols().any(|it| it.indices == ["j"]),
+        );
+        let is_unclear =
+            symbols().flat_map(|it| self.find(it)).any(|it| self.has_unclear_start(it));
+        (has_position && is_unclear)
+            || self.sentence.tokens.iter().any(|token| match token {
+                Token::Chain(other, _) if self.is_quantifier(other) => {
+                    let is_from_zero = other.lists[0].iter().any(|it| it.count() == Some(0));
+                    (has_position && is_from_zero && other.relations[0] == "<=")
+                        || (has_two && other.relations.contains(&"==".into()))
+                }
+                _ => false,
+            })
     }
 
     /// A sentence that is just `if A, then B` or `A or B`.
@@ -155,7 +185,7 @@ impl LimitReader<'_> {
     }
 
     /// Whether the only condition on a comparison is one like `if i != j`.
-    fn is_quantified(&self, token: usize) -> bool {
+    pub fn is_quantified(&self, token: usize) -> bool {
         let (before, after) = self.around(token);
         let leading = pattern!(r"\b(?:if|when) (R\d+) (?:, )?(?:then )?(?:R\d+ (?:, |and )+)*$")
             .captures(before);

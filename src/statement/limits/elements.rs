@@ -50,11 +50,27 @@ impl LimitReader<'_> {
     }
 
     /// A list of n-1 parents starts at the second vertex, unless its first subscript is written.
+    /// Rows are more often numbered by themselves, so the sentence must say so.
     fn first_index(&self, value: ValueId) -> i64 {
         let is_one_short = self.values[value].counts[0].replace(' ', "").ends_with("-1");
-        self.mentions[value]
-            .first_index
-            .unwrap_or(1 + i64::from(is_one_short && self.values[value].is_in_array))
+        let from_two = pattern!(r"\bi ?(?:from|=) ?2\b|\b2 ?<= ?i\b|\b1 ?<= ?[A-Za-z_]+ ?< ?i\b");
+        let words = self.sentence.all_words();
+        // In `p_i <= i`, p_1 is the parent of the second vertex.
+        let may_be_own = pattern!(r"_i ?<= ?i ?(?:[),.]|$)").is_match(&words);
+        let starts_late =
+            (self.values[value].is_in_array && !may_be_own) || from_two.is_match(&words);
+        let is_from_zero = pattern!(r"\b0 ?<= ?i\b|\bi ?(?:from|=) ?0\b").is_match(&words);
+        let first = if is_from_zero { 0 } else { 1 + i64::from(is_one_short && starts_late) };
+        self.mentions[value].first_index.unwrap_or(first)
+    }
+
+    /// Whether a position in it is in doubt: it has n-1 elements, and its first subscript is not written.
+    pub fn has_unclear_start(&self, value: ValueId) -> bool {
+        self.mentions[value].first_index.is_none()
+            && self.values[value]
+                .counts
+                .first()
+                .is_some_and(|it| it.replace(' ', "").ends_with("-1"))
     }
 
     /// `(x_i, y_i) != (x_j, y_j)`, or `(a, b) != (c, d)`.
@@ -93,7 +109,7 @@ impl LimitReader<'_> {
         Some(())
     }
 
-    /// `a_1 = 0` or `a_n != 0`, for the first or the last element.
+    /// `a_1 = 0` or `a_n != 0`, for one element.
     pub fn one_element(&mut self, chain: &Chain, token: usize) -> Option<()> {
         let [element, bound] = <[_; 2]>::try_from(Vec::from_iter(chain.formulas())).ok()?;
         let symbol = element.symbol().filter(|it| it.indices.len() == 1)?;
@@ -103,9 +119,14 @@ impl LimitReader<'_> {
             .filter(|&it| self.is_element(symbol, it) && !self.values[it].is_text())?;
         let [count] = &self.values[value].counts[..] else { return None };
         let (first, index) = (self.first_index(value), &symbol.indices[0]);
-        let is_last = first == 1 && index == count || first == 0 && *index == format!("{count}-1");
-        let position =
-            if index.parse() == Ok(first) { "1" } else { Some(count).filter(|_| is_last)? };
+        let is_last = match first {
+            0 => *index == format!("{count}-1") || *count == format!("{index}+1"),
+            _ => first == 1 && index == count,
+        };
+        let position = match index.parse::<i32>() {
+            Ok(index) => Some(i64::from(index) - first + 1).filter(|&it| it > 0)?.to_string(),
+            Err(_) => is_last.then(|| count.clone())?,
+        };
         let text = format!(
             "if index({0}) == {position} then {0} {1} ",
             self.name(value),
@@ -143,11 +164,7 @@ impl LimitReader<'_> {
         let are_any_two = (symbol.is_running() && other.is_running())
             || last > again
             || chain.lists.iter().any(Vec::is_empty);
-        let per_line = if self.values[value].is_in_array && self.values[value].counts.len() > 1 {
-            " per line"
-        } else {
-            ""
-        };
+        let per_line = if self.is_in_rows(value) { " per line" } else { "" };
         let is_along_line = symbol.indices.len() == 1 || symbol.indices[0] == other.indices[0];
         let text = match (relation, &members[..]) {
             _ if !is_along_line || !(are_any_two || symbol.is_running() || other.is_running()) => {

@@ -1,6 +1,7 @@
 //! Promises on edges: a tree, no loops or double edges, connected, or no cycles.
 
-use super::{LimitReader, is_conditional};
+use super::{LimitReader, is_conditional, is_open};
+use crate::statement::language::Token;
 use crate::statement::outline::{ValueId, ValueType};
 use crate::statement::pattern::pattern;
 use crate::statement::sections::Part;
@@ -16,36 +17,39 @@ struct Edges {
 impl LimitReader<'_> {
     pub fn graphs(&mut self) {
         let says = |phrase: &regex::Regex| {
-            let is_open =
-                pattern!(r"\b(?:not|necessarily|may|might|can|could|whether|isnot) (?:\w+ ){0,4}$");
-            phrase.find(self.shape).is_some_and(|it| {
-                !is_open.is_match(&self.shape[..it.start()])
-                    && !is_conditional(&self.shape[..it.start()])
+            phrase.find(self.shape).is_some_and(|it| !is_open(&self.shape[..it.start()]))
+        };
+        // A denial reaches as far as the next `but`, modal verb or new subject.
+        let denies = |phrase: &regex::Regex| {
+            let denial = pattern!(
+                r"\b(?:no|neither|nor|without|(?:not|doesnot|donot|cannot) (?:contain|have|be|connect\w*))\b"
+            );
+            let turn = pattern!(r"\b(?:but|may|might|can|could|although|though|however|more)\b|;");
+            phrase.find(self.shape).is_some_and(|found| {
+                let before = &self.shape[..found.start()];
+                denial.find_iter(before).last().is_some_and(|it| {
+                    !turn.is_match(&before[it.end()..]) && !is_conditional(&before[..it.start()])
+                })
             })
         };
         let is_story = self.sentence.part == Part::Legend;
         let is_simple = says(pattern!(
             r"\bsimple (?:\w+ |, ){0,3}graph|\bgraph (?:\w+ ){0,2}is (?:\w+ and )?simple\b"
         ));
-        let denies =
-            says(pattern!(r"\b(?:no|neither|without|(?:not|doesnot|donot) (?:contain|have))\b"));
-        let has_no_loops = is_simple
-            || (denies
-                && !self.shape.contains("no more")
-                && pattern!(r"\b(?:loops?|to itself|with itself)\b").is_match(self.shape));
-        let doubles = pattern!(
-            r"\b(?:multi(?:ple)? ?|parallel |double |duplicate |repeated )(?:edges|roads|arcs)\b"
-        );
+        let has_no_loops = is_simple || denies(pattern!(r"\b(?:loops?|to itself|with itself)\b"));
+        let doubles =
+            pattern!(r"\b(?:multi(?:ple)? ?|parallel |double |duplicate |repeated )@edges\b");
         let has_no_doubles = is_simple
-            || (denies && doubles.is_match(self.shape))
+            || denies(doubles)
             || says(pattern!(
-                r"\b(?:at most|no more than) one (?:\w+ )?(?:edge|road)\b[^.]*\b(?:pair|two|between)\b|\b(?:pair|two|between)\b[^.]*(?:at most|no more than) one (?:\w+ )?(?:edge|road)\b|\bno two (?:edges|roads) connect\w* the same\b"
+                r"\b(?:at most|no more than) one (?:\w+ )?@edge\b[^.]*\b(?:pair|two|between)\b|\b(?:pair|two|between)\b[^.]*(?:at most|no more than) one (?:\w+ )?@edge\b|\bno two @edges connect\w* the same\b"
             ));
         let is_connected = says(pattern!(concat!(
             r"\bgraph (?:\w+ ){0,2}is (?:\w+ and )?connected\b|\bconnected (?:\w+ |, ){0,3}graph\b",
             r"|\b(?:(?:can|may) (?:\w+ )?)?(?:reach\w*|get|travel|go|path|route) (?:\w+ ){0,3}(?:from|between) (?:any|every|each) (?:\w+ ){0,3}(?:other|any|two|pair)\b",
         )));
-        let is_tree = says(pattern!(r"\btree\b"));
+        let is_tree = says(pattern!(r"\btree\b"))
+            && !pattern!(r"\b(?:components?|forest|spanning)\b").is_match(self.shape);
         let is_acyclic = says(pattern!(r"\b(?:acyclic|dag|no (?:directed )?cycles)\b"));
         if !(has_no_loops || has_no_doubles || is_connected || is_tree || is_acyclic) {
             return;
@@ -89,9 +93,25 @@ impl LimitReader<'_> {
 
     fn add_property(&mut self, property: &str, edges: &Edges) {
         let (count, ends) = (&edges.vertices, self.names(&edges.ends));
-        let limit = self.add_text(format!("{property}(1..{count}, {ends})"));
-        let from_zero = format!("{property}(0..{count}-1, {ends})");
-        limit.readings.push(from_zero);
+        let mut readings = vec![
+            format!("{property}(1..{count}, {ends})"),
+            format!("{property}(0..{count}-1, {ends})"),
+        ];
+        if self.is_numbered_from_zero(edges.ends[0]) {
+            readings.reverse();
+        }
+        self.add_readings(readings);
+    }
+
+    /// A sample need not use vertex 0, so it cannot tell.
+    fn is_numbered_from_zero(&self, end: ValueId) -> bool {
+        let is_range_from_zero = |token: &Token| {
+            matches!(token, Token::Chain(chain, _)
+                if chain.lists[0].iter().any(|it| it.count() == Some(0))
+                    && chain.relations[0] == "<="
+                    && chain.subjects().any(|it| self.find(it).contains(&end)))
+        };
+        self.sentences.iter().flat_map(|it| &it.tokens).any(is_range_from_zero)
     }
 
     /// The first repeated line that starts with two integers. For a tree, one of n-1 is preferred.

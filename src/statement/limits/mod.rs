@@ -5,8 +5,10 @@ mod bounds;
 mod comparisons;
 mod elements;
 mod graphs;
+mod hedges;
 mod lengths;
 mod promises;
+mod rare_cases;
 mod subjects;
 mod types;
 
@@ -18,6 +20,7 @@ use super::language::{Chain, Formula, Piece, Sentence, Symbol, Token};
 use super::outline::{Mention, ValueType};
 use super::pattern::pattern;
 use super::sections::Part;
+use hedges::{is_conditional, is_open, is_partial};
 
 /// A value of the layout that the samples confirmed.
 #[derive(Clone, Debug)]
@@ -72,12 +75,15 @@ pub struct Findings {
     pub limits: Vec<StatedLimit>,
     /// The sentences that look like limits, and that were not understood in full.
     pub unread: Vec<String>,
+    /// Whether a subtask has no limit that was read, as with `No additional constraints`.
+    pub has_open_group: bool,
 }
 
 /// Reads one sentence. Each file here gives it the rules for one kind of limit.
 struct LimitReader<'a> {
     values: &'a [NamedValue],
     mentions: &'a [Mention],
+    glosses: &'a [&'a str],
     sentences: &'a [Sentence],
     /// The names that the statement's comparisons are about.
     compared: &'a HashSet<&'a str>,
@@ -86,7 +92,8 @@ struct LimitReader<'a> {
     shape: &'a str,
     /// Whether a line above, such as `For the remaining cases:`, restricts it.
     is_under_condition: bool,
-    limits: Vec<StatedLimit>,
+    /// Each limit, with the tokens that state it.
+    found: Vec<(StatedLimit, Range<usize>)>,
     has_missed: bool,
 }
 
@@ -98,33 +105,39 @@ pub fn read(sentences: &[Sentence], values: &mut [NamedValue]) -> Findings {
         _ => None,
     });
     let compared = &chains.flat_map(Chain::subjects).map(|it| &it.base[..]).collect();
+    let glosses = &subjects::glosses(sentences, &mentions);
     let (mut findings, mut condition) = (Findings::default(), None);
     for (number, sentence) in sentences.iter().enumerate() {
         let (shape, is_under_condition) =
             (&sentence.shape.text[..], condition == Some(&sentence.part));
-        let (mentions, limits) = (&mentions[..], Vec::new());
         let mut reader = LimitReader {
             values,
-            mentions,
+            mentions: &mentions,
+            glosses,
             sentences,
             compared,
             number,
             sentence,
             shape,
             is_under_condition,
-            limits,
+            found: Vec::new(),
             has_missed: false,
         };
         reader.read();
-        reader.limits.retain(|it| !it.readings.is_empty());
+        reader.found.retain(|it| !it.0.readings.is_empty());
+        reader.weigh_hedges();
         if reader.is_unread() {
             findings.unread.push(sentence.all_words());
         }
-        findings.limits.append(&mut reader.limits);
+        findings.limits.extend(reader.found.into_iter().map(|it| it.0));
         if shape.ends_with(':') && sentence.part != Part::Input {
             condition = is_conditional(shape).then_some(&sentence.part);
         }
     }
+    findings.has_open_group = sentences.iter().any(|sentence| {
+        matches!(&sentence.part, Part::Subtask(group @ Some(_))
+            if findings.limits.iter().all(|it| it.group != *group))
+    });
     findings.limits.extend(borrowed_ranges(&findings.limits, values));
     findings.limits.extend(alphabets::quoted_alphabets(sentences, values));
     findings
@@ -136,7 +149,8 @@ fn borrowed_ranges(limits: &[StatedLimit], values: &[NamedValue]) -> Vec<StatedL
         |it: &NamedValue| it.mention.symbol.as_ref().filter(|_| it.is_many()).map(Symbol::stem);
     let mut borrowed = Vec::new();
     for (at, value) in values.iter().enumerate().filter(|it| stem(it.1).is_some()) {
-        let Some(earlier) = values[..at].iter().find(|it| stem(it) == stem(value)) else {
+        let mut others = values[..at].iter().chain(&values[at + 1..]);
+        let Some(namesake) = others.find(|it| stem(it) == stem(value)) else {
             continue;
         };
         let range = |limit: &StatedLimit| {
@@ -149,25 +163,11 @@ fn borrowed_ranges(limits: &[StatedLimit], values: &[NamedValue]) -> Vec<StatedL
                 is_fallback: true,
                 ..limit.clone()
             };
-            sides[2].split(", ").any(|it| it == earlier.name).then_some(limit)
+            sides[2].split(", ").any(|it| it == namesake.name).then_some(limit)
         };
         borrowed.extend(limits.iter().find_map(range));
     }
     borrowed
-}
-
-/// Whether what follows these words holds for some values or tests only.
-fn is_conditional(before: &str) -> bool {
-    // A condition in closed brackets, or in an earlier clause, is about something else.
-    let before = pattern!(r"\([^()]*\)").replace_all(before, "");
-    let clause =
-        before.rfind(", and ").filter(|_| !pattern!(r"^(?:if|when|for)\b").is_match(&before));
-    let before = &before[clause.unwrap_or(0)..];
-    let condition = pattern!(
-        r"\b(?:if|when|whenever|unless|otherwise|exists?|at least one|remaining|other cases|in case|except|none|points|example)\b|%"
-    );
-    let is_scored = pattern!(r"\b(?:K\d+ points|worth)\b|%").is_match(before);
-    condition.find_iter(before).any(|it| it.as_str() != "points" || is_scored)
 }
 
 impl LimitReader<'_> {
@@ -181,9 +181,9 @@ impl LimitReader<'_> {
                 self.graphs();
                 self.numbering();
                 self.alphabet();
-                self.limits
-                    .iter_mut()
-                    .for_each(|it| (it.is_doubtful, it.is_fallback) = (true, true));
+                for (limit, _) in &mut self.found {
+                    (limit.is_doubtful, limit.is_fallback) = (true, true);
+                }
             }
             _ if super::outline::is_about_the_end(self.sentence) && !self.shape.contains("( R") => {
                 self.bounds()
@@ -204,12 +204,12 @@ impl LimitReader<'_> {
 
     fn is_unread(&self) -> bool {
         let is_promise = pattern!(
-            r"\b(?:guarantee\w*|assume\w*|assured|ensured|always|never|no two|at most|at least|distinct|unique|exceed\w*)\b"
+            r"\b(?:guarantee\w*|assume\w*|assured|ensured|always|never|no two|at most|at least|distinct|unique|exceed\w*|forest|(?:greater|less|more|larger|smaller) than|divisible)\b"
         );
         let is_about_types = pattern!(
             r"^(?:\w+ |, )*(?:is|are|be) (?:all |an |given as )?integers?(?: values?)?(?: \.)?$|:$"
         );
-        let is_empty = self.limits.is_empty()
+        let is_empty = self.found.is_empty()
             && !is_about_resources(self.sentence)
             && !is_about_types.is_match(self.shape);
         match self.sentence.part {
@@ -217,6 +217,7 @@ impl LimitReader<'_> {
             Part::Constraints | Part::Subtask(Some(_)) => {
                 self.has_missed || (is_empty && self.sentence.tokens.len() > 2)
             }
+            Part::Subtask(None) => self.shape.contains('R'),
             _ => false,
         }
     }
@@ -239,9 +240,9 @@ impl LimitReader<'_> {
     fn push(&mut self, readings: Vec<String>, tokens: Range<usize>) -> &mut StatedLimit {
         let group =
             if let Part::Subtask(group) = &self.sentence.part { group.clone() } else { None };
-        let words = self.sentence.words(tokens);
-        self.limits.push(StatedLimit { readings, words, group, ..StatedLimit::default() });
-        self.limits.last_mut().expect("one was just added")
+        let words = self.sentence.words(tokens.clone());
+        self.found.push((StatedLimit { readings, words, group, ..StatedLimit::default() }, tokens));
+        &mut self.found.last_mut().expect("one was just added").0
     }
 
     /// Adds a limit that the whole sentence states.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{LimitReader, is_conditional};
+use super::{LimitReader, is_conditional, is_open, is_partial};
 use crate::statement::language::Formula;
 use crate::statement::outline::{ValueId, ValueType};
 use crate::statement::pattern::{look_up, pattern, table};
@@ -22,14 +22,11 @@ impl LimitReader<'_> {
     /// Where `phrase` stands, unless the words before it take it back.
     fn promised(&self, phrase: &regex::Regex) -> Option<Range<usize>> {
         let found = phrase.find(self.shape)?;
-        let before = &self.shape[..found.start()];
-        let is_open = pattern!(r"\b(?:not|necessarily|may|might|can|could|number of|whether|donot|doesnot|arenot|isnot) (?:\w+ ){0,4}$").is_match(before);
-        (!is_open && !is_conditional(before)).then(|| found.range())
+        (!is_open(&self.shape[..found.start()])).then(|| found.range())
     }
 
     fn per_line(&self, value: ValueId) -> &'static str {
-        let is_nested = self.values[value].is_in_array && self.values[value].counts.len() > 1;
-        if is_nested && !self.introduced().is_empty() { " per line" } else { "" }
+        if self.is_in_rows(value) && !self.introduced().is_empty() { " per line" } else { "" }
     }
 
     fn distinct(&mut self) -> Option<()> {
@@ -55,7 +52,10 @@ impl LimitReader<'_> {
             .captures(after)
             .map(|it| self.named(&it[1]));
         let preceding = pattern!(r"(@names)(?: \))?(?: (?:are|is|all|be|will|must|pairwise|mutually|guaranteed|to|,|values|\( R\d+ \)))* $").captures(before).map(|it| self.named(&it[1]));
-        let named = following.or(preceding).filter(|it| !it.is_empty());
+        // In `k and then k distinct integers`, it is the list that is meant.
+        let lists = self.introduced().into_iter().filter(|&it| self.values[it].is_in_array);
+        let list = pattern!(r"^ (?:@quality )*@noun").is_match(after).then(|| lists.collect());
+        let named = following.or(preceding).or(list).filter(|it| !it.is_empty());
         let is_inferred = named.is_none();
         let values = named
             .unwrap_or_else(|| self.subject(range.start, |it| self.values[it].is_many()).values);
@@ -122,11 +122,24 @@ impl LimitReader<'_> {
         if is_of_size && subject.values.iter().all(|it| !self.introduced().contains(it)) {
             return None;
         }
+        let first = pattern!(r"^permutations? of (?:[a-z]+ |[({\[] )*(K\d+)|^each \w+ \w+ (K\d+)")
+            .captures(&self.shape[range.start..])
+            .and_then(|it| self.sentence.amount(it.extract::<1>().1[0]));
+        let is_from_zero = first.and_then(|it| it.count()) == Some(0);
         for value in subject.values {
             let (name, per_line) = (
                 self.name(value).to_owned(),
                 if self.values[value].counts.len() > 1 { " per line" } else { "" },
             );
+            if is_from_zero {
+                let count = &self.values[value].counts[0];
+                for text in
+                    [format!("distinct({name}){per_line}"), format!("0 <= {name} < {count}")]
+                {
+                    self.add_text(text).is_doubtful = subject.is_inferred;
+                }
+                continue;
+            }
             let limit = self.add_text(format!("permutation({name}){per_line}"));
             limit.readings.push(format!("distinct({name}){per_line}"));
             limit.is_doubtful = subject.is_inferred;
@@ -160,11 +173,12 @@ impl LimitReader<'_> {
             let group = |a, b| found.name(a).or(found.name(b)).map_or("", |it| it.as_str());
             let by = self.sentence.amount(group("by", "by")).and_then(|it| self.bind_one(&it));
             let range = found.get_match().range();
-            for value in self
-                .named(group("names", "names2"))
-                .into_iter()
-                .filter(|_| !is_conditional(&self.shape[..range.start]))
-            {
+            let before = &self.shape[..range.start];
+            if is_conditional(before) || (is_partial(before) && found.name("names").is_some()) {
+                self.has_missed = true;
+                continue;
+            }
+            for value in self.named(group("names", "names2")) {
                 let name = self.measure(value);
                 let text = match (group("what", "what2"), &by) {
                     ("even", _) => Formula::text(format!("{name} % 2 == 0")),

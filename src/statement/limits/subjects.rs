@@ -1,9 +1,10 @@
 //! Which values a name or a phrase means.
 
 use super::LimitReader;
-use crate::statement::language::{Formula, Piece, Symbol};
-use crate::statement::outline::{ValueId, ValueType, find};
+use crate::statement::language::{Formula, Piece, Sentence, Symbol};
+use crate::statement::outline::{Mention, ValueId, ValueType, find};
 use crate::statement::pattern::pattern;
+use crate::statement::sections::Part;
 
 /// The values that some words are about.
 #[derive(Clone, Debug, Default)]
@@ -11,6 +12,25 @@ pub struct Subject {
     pub values: Vec<ValueId>,
     /// The words have no name, so their place or their nouns decided.
     pub is_inferred: bool,
+}
+
+/// For each value, the words that first explain it, as in `n is the number of towns`.
+pub fn glosses<'s>(sentences: &'s [Sentence], mentions: &[Mention]) -> Vec<&'s str> {
+    let phrase = pattern!(
+        r"(N\d+) (?:\( R\d+ \) )?(?:is|denotes|represents|indicates|means|gives)((?: [a-z]+)+)"
+    );
+    let mut glosses = vec![""; mentions.len()];
+    for (number, sentence) in
+        sentences.iter().enumerate().rev().filter(|it| it.1.part == Part::Input)
+    {
+        for (_, [name, words]) in phrase.captures_iter(&sentence.shape.text).map(|it| it.extract())
+        {
+            for value in sentence.symbols(name).iter().flat_map(|it| find(mentions, it, number)) {
+                glosses[value] = words;
+            }
+        }
+    }
+    glosses
 }
 
 impl LimitReader<'_> {
@@ -24,6 +44,11 @@ impl LimitReader<'_> {
 
     pub fn names(&self, values: &[ValueId]) -> String {
         Vec::from_iter(values.iter().map(|&it| self.name(it))).join(", ")
+    }
+
+    /// Whether it is an array of which the input has several.
+    pub fn is_in_rows(&self, value: ValueId) -> bool {
+        self.values[value].is_in_array && self.values[value].counts.len() > 1
     }
 
     /// What a number can bound: the value or, of a string, its length.
@@ -118,7 +143,23 @@ impl LimitReader<'_> {
                     .filter(|&it| length.as_ref() == Some(symbol) && self.values[it].is_text())
             })
         });
-        string.map(|it| self.measure(it))
+        // In `a string of n letters`, only its sentence tells which string is meant.
+        let unnamed = || {
+            (0..self.values.len()).find(|&it| {
+                let sentence = self.mentions[it].place.map(|it| &self.sentences[it.0]);
+                self.values[it].is_text()
+                    && sentence.is_some_and(|it| it.lengths().contains(symbol))
+            })
+        };
+        let sole = || self.is_sole_length(symbol).then_some(0);
+        string.or_else(unnamed).or_else(sole).map(|it| self.measure(it))
+    }
+
+    /// Where the input is just a string, an `n` can hardly be anything but its length.
+    pub fn is_sole_length(&self, symbol: &Symbol) -> bool {
+        matches!(self.values, [value] if value.is_text() && !value.is_many())
+            && symbol.flat().eq_ignore_ascii_case("n")
+            && self.find(symbol).is_empty()
     }
 
     /// `nm` as `n*m`, and a pasted `n2` as `n^2`.
@@ -237,9 +278,11 @@ impl LimitReader<'_> {
         );
         let score = |value: ValueId| {
             let Some((sentence, _)) = self.mentions[value].place else { return 0 };
-            let gloss =
-                self.sentences[sentence].shape.text.split(' ').map(|it| it.trim_end_matches('s'));
-            nouns.iter().filter(|noun| gloss.clone().any(|it| it == **noun)).count()
+            let shared = |text: &str| {
+                let words = text.split(' ').map(|it| it.trim_end_matches('s'));
+                nouns.iter().filter(|noun| words.clone().any(|it| it == **noun)).count()
+            };
+            shared(&self.sentences[sentence].shape.text) + shared(self.glosses[value])
         };
         let is_count = words.contains("number of");
         let candidates = (0..self.values.len()).filter(|&it| !self.values[it].is_count_of_cases);
@@ -271,7 +314,15 @@ impl LimitReader<'_> {
                     pattern!(r"\b(?:all|both) (?:\w+ ){0,3}(?:strings|lines|words|names)\b")
                         .is_match(self.shape);
                 let is_inferred = all.len() > 1;
-                Subject { values: if is_general { all } else { self.latest(test) }, is_inferred }
+                // Below the Input part, nothing is near.
+                let is_apart = self.sentence.part != Part::Input;
+                let alike = is_apart.then(|| self.by_nouns(&self.shape[..end])).flatten();
+                let values = match alike.map(passing).filter(|it| !it.is_empty()) {
+                    _ if is_general => all,
+                    Some(values) => values,
+                    None => self.latest(&test),
+                };
+                Subject { values, is_inferred }
             }
         }
     }

@@ -71,10 +71,14 @@ pub fn correct(sentences: &[Sentence], mentions: &[Mention], values: &mut [Named
     }
 }
 
-/// The `s` of `1 <= |s|` or `|s| = n`. An absolute value has no such bound.
+/// The `s` of `1 <= |s|` or `|s| = n`. An absolute value seldom has such a bound, and no string is vast.
 fn measured(chain: &Chain) -> impl Iterator<Item = &Symbol> {
     let is_length = chain.lists[0].iter().all(|it| it.count().is_some_and(|it| it > 0))
         || chain.relations == ["=="];
+    let is_vast = |it: &Formula| {
+        it.write(|_| None).is_some_and(|it| pattern!(r"\d{9}|10\^\(?(?:[89]|\d\d)").is_match(&it))
+    };
+    let is_length = is_length && !chain.formulas().any(is_vast);
     chain.formulas().filter(move |_| is_length).filter_map(|it| match &it.0[..] {
         [Piece::Size(symbol)] => Some(symbol),
         _ => None,

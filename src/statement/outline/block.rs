@@ -12,6 +12,8 @@ const MAX_LINES: usize = 200;
 enum Drawn<'s> {
     Name(&'s Symbol),
     Run(&'s Run),
+    /// A word or a number that the file has as it stands.
+    Literal,
 }
 
 /// A line of a block. It is an ellipsis if it has no items.
@@ -23,14 +25,20 @@ struct DrawnLine<'s> {
 impl<'s> DrawnLine<'s> {
     fn of(number: usize, sentence: &'s Sentence) -> Option<Self> {
         let is_drawn = pattern!(r"^(?:(?:[NL]\d+ ?)+|(?:(?:\.\.\.|[.:]) ?)+)$");
+        // One that starts with a literal is the form of a query.
+        let shape = &sentence.shape.text;
+        let has_literal = pattern!(r"^(?:[NL]\d+ )+(?:K\d+|[a-z]+(?: [NL]\d+){2,})$")
+            .is_match(shape)
+            && !pattern!(r"\b(?:@common|@holds|@noun)").is_match(shape);
         let items = sentence.tokens.iter().filter_map(|token| match token {
-            Token::Formula(formula) => formula.symbol().map(Drawn::Name),
+            Token::Formula(formula) => Some(formula.symbol().map_or(Drawn::Literal, Drawn::Name)),
             Token::Run(run) => Some(Drawn::Run(run)),
+            Token::Plain(_) if has_literal => Some(Drawn::Literal),
             _ => None,
         });
         (sentence.part == Part::Input
             && sentence.starts_line
-            && is_drawn.is_match(&sentence.shape.text))
+            && (has_literal || is_drawn.is_match(shape)))
         .then(|| Self { sentence: number, items: items.collect() })
     }
 
@@ -38,6 +46,7 @@ impl<'s> DrawnLine<'s> {
         self.items.iter().flat_map(|item| match *item {
             Drawn::Name(symbol) => std::slice::from_ref(symbol),
             Drawn::Run(run) => &run.symbols,
+            Drawn::Literal => &[],
         })
     }
 
@@ -77,6 +86,10 @@ pub fn read(sentences: &[Sentence]) -> Outline {
     if !outline.ends_untold() {
         rest.iter().for_each(|line| outline.add_drawn(line, None));
     }
+    // Rows that nothing before them can count go on to the end of the file.
+    if let [rows @ OutlineStep::Rows { count: None, .. }, _] = &mut outline.steps[..] {
+        *rows = OutlineStep::Cases(None);
+    }
     let has_cases = |it: &Sentence| pattern!(r"\b@cases").is_match(&it.shape.text);
     outline.fold_cases(sentences.iter().any(has_cases));
     outline
@@ -110,7 +123,7 @@ fn triangle(first: &DrawnLine<'_>, last: &DrawnLine<'_>) -> Option<Formula> {
 
 impl Outline {
     /// A block that starts with `T` may draw its cases as rows, or draw two of them.
-    fn fold_cases(&mut self, speaks_of_cases: bool) -> Option<()> {
+    pub(super) fn fold_cases(&mut self, speaks_of_cases: bool) -> Option<()> {
         let symbol = |step: &OutlineStep| match step {
             OutlineStep::Line(items) => self.values[items[0].values()[0]].symbol.clone(),
             _ => None,
@@ -168,7 +181,7 @@ impl Outline {
 
     /// `rows` is there within a loop, with the subscript that runs if that is known.
     fn add_drawn(&mut self, line: &DrawnLine<'_>, rows: Option<Option<&Span>>) {
-        let mut mention = |symbol: &Symbol, run: Option<&Run>| {
+        let mention = |symbol: &Symbol, run: Option<&Run>| {
             let span = rows.flatten();
             let symbol = match (run, rows) {
                 (Some(_), Some(_)) => Symbol::new(&symbol.base, "i,j"),
@@ -176,18 +189,19 @@ impl Outline {
                 (None, Some(_)) => symbol.running(Some(span.map_or(0, |it| it.position))),
                 (None, None) => symbol.clone(),
             };
-            self.add(Mention {
+            Mention {
                 symbol: Some(symbol),
                 place: Some((line.sentence, 0)),
                 length: run.and_then(Run::length),
                 first_index: run.map(|it| &it.span).or(span).and_then(Span::start),
                 ..Mention::default()
-            })
+            }
         };
         let items = line.items.iter().map(|item| match *item {
-            Drawn::Name(symbol) => OutlineItem::Value(mention(symbol, None)),
+            Drawn::Name(symbol) => OutlineItem::Value(self.add(mention(symbol, None))),
+            Drawn::Literal => OutlineItem::Value(self.add(Mention::default())),
             Drawn::Run(run) => {
-                let values = run.symbols.iter().map(|it| mention(it, Some(run)));
+                let values = run.symbols.iter().map(|it| self.add(mention(it, Some(run))));
                 OutlineItem::Array(values.collect(), run.length())
             }
         });

@@ -90,6 +90,7 @@ impl<'o, 's> ItemReader<'o, 's> {
             }
         }
         reader.close();
+        reader.named_list();
         reader
     }
 
@@ -285,11 +286,38 @@ impl<'o, 's> ItemReader<'o, 's> {
         let is_distinct = follows_noun
             && !self.is_explaining
             && !self.outline.values.iter().any(|it| it.symbol.as_ref() == Some(symbol));
-        if is_allowed && (!is_known || (is_distinct && symbol.is_running())) && !symbol.is_index() {
+        // With a range of its own, it goes on with the line even after an explanation.
+        let is_ranged = self.clause.sentence.has_range_after(self.token)
+            && !self.items.is_empty()
+            && pattern!(r"(?:,|\band) (?:(?:the|an?|one) (?:\w+ ){1,4})?$").is_match(before);
+        if is_ranged && !is_allowed {
+            self.value_type = value_type_of(before.trim_end());
+        }
+        if (is_allowed || is_ranged)
+            && (!is_known || (is_distinct && symbol.is_running()))
+            && !symbol.is_index()
+        {
             let value = self.mention(Some(symbol.clone()));
             self.items.push(OutlineItem::Value(value));
             self.is_firm |= follows_noun && !pattern!(r"\bof (?:\w+ )+$").is_match(before);
         }
+    }
+
+    /// Makes an array of `a permutation p of length n`.
+    fn named_list(&mut self) -> Option<()> {
+        let phrase = pattern!(
+            r"\b(?:array|permutation|sequence|list) (N\d+)(?: of (?:length|size) (@amount))?"
+        );
+        let (found, sentence) = (phrase.captures(self.clause.text())?, self.clause.sentence);
+        let name = sentence.symbols(&found[1]).pop()?;
+        let [OutlineItem::Value(value)] = self.items[..] else { return None };
+        let mention = &mut self.outline.values[value];
+        if mention.symbol.as_ref() == Some(&name) && !self.is_firm {
+            mention.symbol = Some(Symbol::new(&name.base, "i"));
+            self.items.clear();
+            self.add_array(vec![value], found.get(2).and_then(|it| sentence.amount(it.as_str())));
+        }
+        Some(())
     }
 
     /// Makes an array of `nine integers`, and of `three integers a_i`.
@@ -315,7 +343,7 @@ impl<'o, 's> ItemReader<'o, 's> {
 /// What the noun that ends `text` says of a value.
 fn value_type_of(text: &str) -> Option<ValueType> {
     let types = table![ValueType;
-        r"\b(?:(?:real|decimal|point|valued) (?:numbers?|values?)|reals?|floats?)$" => ValueType::Real,
+        r"\b(?:(?:real|decimal|point|valued|rational) (?:numbers?|values?|fractions?)|reals?|floats?|rationals?)$" => ValueType::Real,
         r"\b(?:strings?|words?|names?)$" => ValueType::Text,
         r"\b(?:integers?|ints?)(?: numbers?| values?)?$" => ValueType::Integer,
     ];

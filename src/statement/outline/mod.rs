@@ -55,6 +55,13 @@ impl OutlineItem {
             Self::Array(values, _) => values,
         }
     }
+
+    fn values_mut(&mut self) -> &mut [ValueId] {
+        match self {
+            Self::Value(value) | Self::Untold(value) => std::slice::from_mut(value),
+            Self::Array(values, _) => values,
+        }
+    }
 }
 
 /// Sentences seldom say where a block ends, so an outline is flat, and the samples decide that.

@@ -1,6 +1,6 @@
 //! Names for the values whose own phrase gave them none.
 
-use super::{Mention, Outline, OutlineItem, OutlineStep, ValueId};
+use super::{Mention, Outline, OutlineItem, OutlineStep, ValueId, ValueType};
 use crate::statement::language::{Formula, Sentence, Symbol, Token};
 use crate::statement::sections::Part;
 
@@ -68,7 +68,11 @@ impl Outline {
                 let is_array = self.values[id].length.is_some();
                 if self.values[id].symbol.is_none() {
                     let mut symbols = self.new_names(self.near(id, sentences)).into_iter();
-                    let symbol = symbols.find(|it| !is_array || !it.indices.is_empty());
+                    let Mention { place, value_type, .. } = self.values[id];
+                    let string = place.filter(|_| value_type == Some(ValueType::Text));
+                    let lengths = string.map_or(Vec::new(), |it| sentences[it.0].lengths());
+                    let symbol = symbols
+                        .find(|it| !(lengths.contains(it) || is_array && it.indices.is_empty()));
                     self.values[id].symbol =
                         symbol.map(|it| if is_array { Symbol::new(&it.base, "i") } else { it });
                 }

@@ -1,9 +1,11 @@
 //! An outline from sentences such as `Each of the next m lines contains two integers u and v`.
 
+use std::mem::take;
+
 use regex::Captures;
 
 use super::items::{Clause, ItemReader};
-use super::{Outline, OutlineItem, OutlineStep, find, is_about_the_end};
+use super::{Mention, Outline, OutlineItem, OutlineStep, find, is_about_the_end};
 use crate::statement::language::{Formula, Sentence};
 use crate::statement::pattern::pattern;
 use crate::statement::sections::Part;
@@ -30,6 +32,9 @@ pub fn read(sentences: &[Sentence]) -> Outline {
     let mut outline = reader.outline;
     outline.name_counts();
     outline.name_the_rest(sentences);
+    if matches!(outline.steps[..], [_, OutlineStep::Rows { .. }, _]) {
+        outline.fold_cases(true);
+    }
     outline
 }
 
@@ -96,7 +101,10 @@ impl ProseReader {
         let tells = pattern!(r"@holds|\b(?:described|given|represented)\b");
         if self.is_open() && (is_drawn || tells.is_match(clause.text())) {
             self.fill(clause);
-        } else if starts_line.is_match(clause.text()) {
+        } else if starts_line.is_match(clause.text())
+            || (self.outline.values.is_empty()
+                && pattern!(r"^each (?:one |of them )?@holds").is_match(clause.text()))
+        {
             self.add_line(clause, false);
         } else if self.is_about_each_row(clause) {
             self.add_uncounted_rows(clause);
@@ -151,6 +159,10 @@ impl ProseReader {
                 || matches!(self.outline.steps.last(), Some(OutlineStep::Cases(_)))
             {
                 self.add_line(clause, false);
+                // Nothing has counted the lines, so each is a case.
+                if let [OutlineStep::Line(_)] = self.outline.steps[..] {
+                    self.outline.steps.insert(0, OutlineStep::Cases(None));
+                }
             } else if is_onward {
                 self.add_uncounted_rows(clause);
             }
@@ -242,22 +254,71 @@ impl ProseReader {
                 self.outline.truncate(self.outline.steps.len() - 1 - usize::from(is_rows));
             }
         }
+        if count.is_constant() {
+            self.open_counted_blocks(clause);
+        }
         let rows = self.outline.steps.len();
         self.outline.steps.push(OutlineStep::Rows { count: Some(count.clone()), is_block: false });
         self.add_line(clause, true);
         // In `two lines contain s and t`, each has one.
         if let Some(OutlineStep::Line(items)) = self.outline.steps.last().cloned()
             && Some(items.len()) == count.count()
-            && !pattern!(r"\beach\b").is_match(&clause.shape.text)
+            && (!pattern!(r"\beach\b").is_match(&clause.shape.text)
+                || items.iter().all(|it| matches!(it, OutlineItem::Array(..))))
         {
             self.outline.steps.truncate(rows);
             self.outline.steps.extend(items.into_iter().map(|it| OutlineStep::Line(vec![it])));
         }
     }
 
+    /// After a lone count, `each game has two lines` repeats all that follows.
+    fn open_counted_blocks(&mut self, clause: &Clause<'_>) {
+        let phrase = pattern!(r"^(?:each|every) (?:[a-z]+ ){1,2}(?:@holds|takes|spans)");
+        if let [OutlineStep::Line(items)] = &self.outline.steps[..]
+            && let [OutlineItem::Value(count)] = items[..]
+            && phrase.is_match(clause.before())
+            && !pattern!(r"^\w+ of\b").is_match(clause.before())
+        {
+            let name = self.outline.values[count].symbol.as_ref();
+            self.outline.steps.push(match name.filter(|it| !it.base.eq_ignore_ascii_case("t")) {
+                Some(_) => OutlineStep::Rows { count: None, is_block: true },
+                None => OutlineStep::Cases(Some(count)),
+            });
+        }
+    }
+
+    /// The items of the last line again, for `in the same format`. They take the names of `told`, if those are as many.
+    fn like_last_line(
+        &mut self,
+        told: &[OutlineItem],
+        clause: &Clause<'_>,
+    ) -> Option<Vec<OutlineItem>> {
+        let mut items = self.outline.steps.iter().rev().find_map(|step| match step {
+            OutlineStep::Line(items) => Some(items.clone()),
+            _ => None,
+        })?;
+        let told = told.iter().flat_map(OutlineItem::values);
+        let mut names = Vec::from_iter(told.map(|&it| take(&mut self.outline.values[it]).symbol));
+        let values = Vec::from_iter(items.iter_mut().flat_map(OutlineItem::values_mut));
+        if names.len() != values.len() {
+            names = vec![None; values.len()];
+        }
+        for (value, name) in values.into_iter().zip(names) {
+            let old = self.outline.values[*value].clone();
+            let (symbol, place) = (name.or(old.symbol.clone()), Some((clause.number, 0)));
+            *value = self.outline.add(Mention { symbol, place, ..old });
+        }
+        Some(items)
+    }
+
     /// Adds the line that `clause` tells of. Unless it `is_certain`, it needs some items.
     fn add_line(&mut self, clause: &Clause<'_>, is_certain: bool) {
-        let ItemReader { items, is_firm, .. } = ItemReader::read(&mut self.outline, clause);
+        let ItemReader { mut items, is_firm, .. } = ItemReader::read(&mut self.outline, clause);
+        let is_alike =
+            pattern!(r"\b(?:same|similar|analogous) (?:format|form|manner|way|fashion)\b");
+        if is_certain && !is_firm && is_alike.is_match(clause.text()) {
+            items = self.like_last_line(&items, clause).unwrap_or(items);
+        }
         if !items.is_empty() {
             (self.is_firm, self.is_announced) = (is_firm, false);
             self.outline.steps.push(OutlineStep::Line(items));
@@ -296,7 +357,7 @@ impl ProseReader {
     /// Starts the cases, if the text so far says that the last line counts them.
     fn count_cases(&mut self, said: &Clause<'_>) {
         let counts = pattern!(
-            r"\b(?:(a )?(?:number|amount|count) of (?:\w+ ){0,2}@cases|(N\d+) (?:\w+ )?(?:test ?cases|cases|tests|data ?sets|scenarios)\b)"
+            r"\b(?:(a )?(?:number|amount|count) of (?:\w+ ){0,2}(?:@cases|(?:sessions|simulations|experiments|trials|puzzles)\b)|(N\d+) (?:\w+ )?(?:test ?cases|cases|tests|data ?sets|scenarios)\b)"
         );
         let Some(found) = counts.captures(said.text()).filter(|it| it.get(1).is_none()) else {
             return;

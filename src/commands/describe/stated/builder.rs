@@ -285,6 +285,14 @@ impl<'b> LayoutBuilder<'b> {
             if is_last && may_be_text && self.departs(text_cost) {
                 return Some(LayoutItem::Text(self.field(Some(value))));
             }
+            // `The next line has the b_i` may mean all of them.
+            if mention.symbol.as_ref().is_some_and(|it| it.is_running())
+                && is_last
+                && self.departs(3 * USUAL)
+            {
+                let (length, field) = (self.length(None)?, self.field(Some(value)));
+                return Some(LayoutItem::Array(field..field + 1, length));
+            }
             return Some(self.single(Some(value)));
         };
         if values.len() == 1 && may_be_text && mention.is_character != self.departs(USUAL) {

@@ -67,7 +67,10 @@ pub fn choose(
     for limits in groups.iter_mut().map(|it| &mut it.1).chain([&mut own]) {
         chosen.unread.extend(groups::take_narrower(limits).into_iter().map(|it| it.words));
     }
-    own.extend(groups::shared(&groups));
+    own.extend(groups::shared(&groups).into_iter().map(|it| match findings.has_open_group {
+        true => StatedLimit { is_doubtful: true, is_fallback: true, ..it },
+        false => it,
+    }));
     own.sort_by_key(|it| (it.is_fallback, it.is_fallback && it.is_doubtful));
     let is_layout_doubtful = is_layout_doubtful || !trial.can_confirm;
     let mut chooser =

@@ -166,7 +166,8 @@ fn a_flattened_power_is_marked_unless_it_is_plain() {
             ("0≤n≤231−1", "3", "0 <= n <= 2^31-1"),
             ("1≤n≤109", "3", "1 <= n <= 10^9 ?"),
             ("105≤n≤200", "150", "100+5 <= n <= 200 ?"),
-            ("1≤n≤105\nOutput\nPrint it modulo 10^9.", "3", "1 <= n <= 100+5"),
+            ("1≤n≤105\nOutput\nPrint it modulo 10^9.", "3", "1 <= n <= 10^5 ?"),
+            ("1≤n≤101\nOutput\nPrint it modulo 10^9.", "3", "1 <= n <= 101"),
         ],
     );
 }
@@ -312,6 +313,96 @@ fn what_is_not_understood_is_listed() {
         draft.contains("#   \"An answer exists.\"\n  #   \"For the remaining cases, n <= 7.\""),
         "{draft}"
     );
+}
+
+#[test]
+fn a_limit_that_is_denied_or_for_some_tests_is_only_listed() {
+    let start = "n k\na_1 ... a_n\nConstraints\n1 <= n, k, a_i <= 90\n";
+    for sentence in [
+        "It is not guaranteed that k <= n.",
+        "There is no guarantee that n is odd.",
+        "n can be greater than k.",
+        "n <= 10 for 40% of the tests.",
+        "n <= 10 (for 30 points)",
+        "The product of n and k is at most 70.",
+        "The sum of a_i is odd.",
+        "Some a_i is odd.",
+        "No a_i is divisible by 7.",
+    ] {
+        let draft = draft(&format!("{start}{sentence}"), "3 1|1 3 5");
+        assert_eq!(lines_of(&draft, "limits:"), "1 <= n, k, a <= 90", "{sentence}");
+        assert!(draft.contains(&format!("#   \"{sentence}\"")), "{draft}");
+    }
+}
+
+#[test]
+fn a_limit_beside_words_that_may_narrow_it_is_marked() {
+    assert_limits(
+        "n\na_1 ... a_n\nConstraints\n1 <= n, a_i <= 9\n",
+        &[
+            ("Adjacent a_i are distinct.", "2|3 6", "1 <= n, a <= 9; distinct(a) ?"),
+            ("a_i != a_j (|i-j| = 1)", "2|3 6", "1 <= n, a <= 9; distinct(a) ?"),
+            ("The sum of any two a_i is at most 12.", "2|3 6", "1 <= n, a <= 9; sum(a) <= 12 ?"),
+            ("n is even if a_i is small.", "2|3 6", "1 <= n, a <= 9; n%2 == 0 ?"),
+        ],
+    );
+    assert_limits(
+        "S\nConstraints\n1 <= |S| <= 9\n",
+        &[("S has lowercase letters except z.", "ab", "1 <= len(S) <= 9; S in [a-z] ?")],
+    );
+    let open =
+        "n\nLimits\nSubtask 1\n1 <= n <= 9\nSubtask 2\n1 <= n <= 50\nSubtask 3\nNo more limits.";
+    assert_eq!(limits(open, "3"), "1 <= n <= 50 ?");
+}
+
+#[test]
+fn ends_and_numbers_are_read_as_written() {
+    assert_limits(
+        "n\nConstraints\n",
+        &[
+            ("n is between 1 and one million.", "3", "1 <= n <= 1000000"),
+            ("n is between 1 (inclusive) and 5 (exclusive).", "3", "1 <= n < 5"),
+            ("n is between 1 and 5, both exclusive.", "3", "1 < n < 5"),
+            ("n is in the range [1, 5).", "3", "1 <= n < 5"),
+            ("n is in the range (0, 5].", "3", "0 < n <= 5"),
+            ("1 <= n <= 100'000", "3", "1 <= n <= 100000"),
+            ("1 <= n <= 10**9", "3", "1 <= n <= 10^9"),
+            ("n is between 1 and 20!", "3", "3 <= n <= 3 ~"),
+        ],
+    );
+}
+
+#[test]
+fn a_denial_covers_only_its_own_clause() {
+    assert_limits(
+        "n m\nu_1 v_1\n:\nu_m v_m\nConstraints\n2 <= n, m <= 9\n0 <= u_i, v_i < n\n",
+        &[
+            (
+                "There are no loops, but there may be multiple edges.",
+                "4 2|1 2|2 3",
+                "2 <= n, m <= 9; 0 <= u, v < n; u != v",
+            ),
+            (
+                "There can be loops, and no weight is negative.",
+                "4 2|1 2|2 3",
+                "2 <= n, m <= 9; 0 <= u, v < n",
+            ),
+            (
+                "The graph is simple.",
+                "4 2|1 2|2 3",
+                "2 <= n, m <= 9; 0 <= u, v < n; simple(0..n-1, u, v)",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn the_rules_of_judging_keep_their_factors_and_denials() {
+    let statement = "Time limit for Java: 4 s\nTime limit: 2,000 ms\nMemory limit: 1.5 GB\nInput\nn\nOutput\n\
+                     In any case, print a number. The error may be 5*10^-7.";
+    let draft = draft(statement, "3");
+    assert_eq!(lines_of(&draft, "limits:"), "3 <= n <= 3; time-limit = 2s; memory-limit = 1536MiB");
+    assert_eq!(lines_of(&draft, "output:"), "tolerance = 5e-7");
 }
 
 #[test]
