@@ -59,7 +59,7 @@ pub fn tokens(text: &[u8], from: usize) -> impl Iterator<Item = Token> {
             while text[at..].first_chunk().is_some_and(is_visible) {
                 at += 16;
             }
-            while at < text.len() && space_len(&text[at..]) == 0 {
+            while at < text.len() && (text[at].is_ascii_graphic() || space_len(&text[at..]) == 0) {
                 at += 1;
             }
             if at == start {

@@ -232,7 +232,7 @@ impl<'l> Parser<'l> {
             return Formula::text(format!("{digits}*10^{zeros}"));
         }
         let powers = pattern!(
-            r"^(?:(10)([2-9]|1\d|[1-9]0{2,6}|[2-5]0)|(2)(1[5-8]|20|3[0-2]|6[0-4]|10{3,6}))$"
+            r"^(?:(10)([2-9]|1\d|[1-9]0{2,6}|[2-5]0)|(2)(1[5-9]|2[0-46-9]|3[0-2]|6[0-4]|10{3,6}))$"
         );
         let Some(found) = powers.captures(digits) else { return Formula::text(digits) };
         let (_, [base, exponent]) = found.extract();
