@@ -9,10 +9,11 @@ use serde_json::json;
 
 use super::common::{FOUND_FAULT, cannot_read, open, tolerance};
 use super::screen;
-use crate::compare::{Checker, Mismatch, ReadError, Rules, Tolerance, check_against};
+use crate::compare::{Checker, Mismatch, ReadError, Rules, check_against};
 use crate::grammar::output::Output;
 use crate::os::without_compression_extension;
 use crate::source::decode;
+use crate::task::Tolerance;
 
 /// Compare two outputs token by token, with no problem and no input
 #[derive(Debug, clap::Args)]

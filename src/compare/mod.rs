@@ -16,7 +16,7 @@ pub use checker::{Checker, Marks};
 pub use expected::{Expected, ExpectedMaker};
 pub use label::Label;
 pub use mismatch::Mismatch;
-pub use rules::{Rules, Tolerance};
+pub use rules::Rules;
 
 use self::identical::IdenticalStarts;
 use crate::grammar::output::Output;

@@ -1,6 +1,7 @@
 //! Which differences between two outputs count.
 
 use crate::grammar::output::Output;
+use crate::task::Tolerance;
 use crate::text::edge::END_MARK;
 use crate::text::lexer::MAX_TOKEN;
 
@@ -17,24 +18,6 @@ pub struct Rules {
     pub skip_bom: bool,
     /// What else is white space, beside spaces, tabs and line ends.
     pub more_spaces: &'static [u8],
-}
-
-/// A real is right if it is within either error.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Tolerance {
-    pub absolute: f64,
-    pub relative: f64,
-}
-
-impl Tolerance {
-    pub fn either(error: f64) -> Self {
-        Self { absolute: error, relative: error }
-    }
-
-    /// As in testlib, a little slack keeps an error of just the tolerance from failing by rounding.
-    fn admits(self, expected: f64, found: f64) -> bool {
-        (expected - found).abs() <= self.absolute.max(self.relative * expected.abs()) + 1e-15
-    }
 }
 
 impl Rules {
@@ -95,7 +78,7 @@ impl Rules {
         if let Some(tolerance) = self.tolerance {
             match real(expected) {
                 // A float would round numbers that differ to the same one.
-                Some(_) if tolerance == Tolerance::default() => {
+                Some(_) if tolerance.is_zero() => {
                     return real(found).is_some() && exact(expected) == exact(found);
                 }
                 Some(expected) => {

@@ -11,13 +11,16 @@ mod names;
 mod new_tests;
 mod pairing;
 mod replaced;
+mod rules;
 mod samples;
+mod submission;
 mod walk;
 mod yaml;
 
-pub use formats::Submission;
 pub use lookup::Lookup;
 pub use model::{Ambiguity, Package, TestFiles};
 pub use new_tests::NewTests;
 pub use replaced::{keep, keep_beside};
+pub use rules::{PackageHelper, PackageRules, TestRules, TimeRule};
 pub use samples::{SampleFiles, samples_at, samples_in};
+pub use submission::{Expected, Submission, TestVerdict};

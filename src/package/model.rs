@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::formats::{JudgeFormat, Submission, Unreadable};
+use super::formats::{JudgeFormat, Unreadable};
 use super::index::Index;
 use super::names::answer_name;
+use super::rules::{PackageRules, TestRules};
 
 /// An input, and every file that a judge might load as its answer. Paths are within the root.
 #[derive(Clone, Debug)]
@@ -15,6 +16,7 @@ pub struct TestFiles {
     pub answers: Vec<PathBuf>,
     /// Whether some answer may be its own or another input's.
     pub is_ambiguous: bool,
+    pub rules: TestRules,
     /// The format whose rule for names makes it a test.
     pub(super) format: Option<&'static dyn JudgeFormat>,
     /// What an index calls its answer, whether or not that is there.
@@ -23,7 +25,14 @@ pub struct TestFiles {
 
 impl TestFiles {
     pub(super) fn new(input: PathBuf, format: Option<&'static dyn JudgeFormat>) -> Self {
-        Self { input, answers: Vec::new(), is_ambiguous: false, format, listed_answer: None }
+        Self {
+            input,
+            answers: Vec::new(),
+            is_ambiguous: false,
+            rules: TestRules::default(),
+            format,
+            listed_answer: None,
+        }
     }
 
     pub(super) fn lacks_answer(&self) -> bool {
@@ -55,10 +64,8 @@ pub struct Package {
     /// The files, and the whole folders, that are no tests.
     pub unread: Vec<PathBuf>,
     pub ambiguities: Vec<Ambiguity>,
-    /// Whether its judge compares answers without regard to letter case.
-    pub ignores_case: bool,
-    /// Those of the first package that has a place for them.
-    pub submissions: Option<Vec<Submission>>,
+    /// Those of the package that the folder is, holds or lies in.
+    pub rules: Option<PackageRules>,
     /// Each with the real path of its package.
     pub(super) indexes: Vec<(PathBuf, Index)>,
     /// The files that an index lists more than once.

@@ -9,6 +9,7 @@ use super::index::Index;
 use super::model::{Package, TestFiles};
 use super::names::classify;
 use super::pairing::Candidate;
+use super::rules::TestRules;
 use crate::os::without_compression_extension;
 use crate::program::is_executable;
 
@@ -21,7 +22,17 @@ impl Package {
         let mut walk = FolderWalk { package, ..FolderWalk::default() };
         walk.visit(Path::new(""), None);
         walk.package.pair_up(walk.candidates);
+        walk.package.tests.iter_mut().for_each(|test| test.rules = walk.test_rules.clone());
         walk.package.sorted()
+    }
+
+    /// Just the test that `input` is the input of, with the rules of the package around it.
+    pub fn of_file(input: &Path) -> Self {
+        let root = input.parent().unwrap_or(input);
+        let mut test = TestFiles::new(input.file_name().unwrap_or_default().into(), None);
+        let answers = super::samples_at(input).into_iter().filter_map(|it| it.1);
+        test.answers.extend(answers.filter_map(|it| std::path::absolute(it).ok()));
+        Self { root: root.to_owned(), tests: vec![test], ..Self::default() }
     }
 }
 
@@ -29,6 +40,7 @@ impl Package {
 struct FolderWalk {
     package: Package,
     candidates: Vec<Candidate>,
+    test_rules: TestRules,
     /// The real paths of the folders so far. Links could lead to each in very many ways.
     visited: HashSet<PathBuf>,
     /// The real paths of the folders that led to the present one.
@@ -84,8 +96,9 @@ impl FolderWalk {
             package.unreadable.push((path.to_owned(), cause));
             Default::default()
         });
-        package.ignores_case |= settings.ignores_case;
-        package.submissions = package.submissions.take().or(settings.submissions);
+        if package.rules.is_none() {
+            (package.rules, self.test_rules) = (settings.rules, settings.test_rules);
+        }
         settings.index
     }
 

@@ -7,6 +7,8 @@ mod gcc;
 mod language;
 mod limits;
 mod outcome;
+mod protocol;
+mod sources;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
 mod trace;
@@ -26,6 +28,8 @@ pub use build::{is_executable, is_source, protect_files, split_command};
 pub use executor::{Executor, Streams, Trace, temporary_file};
 pub use limits::{Allowance, Limits, Start};
 pub use outcome::{Failure, Outcome, Verdict};
+pub use protocol::Protocol;
+pub use sources::{IoFiles, Sources};
 
 use crate::os::cleanup::Temporary;
 use crate::os::process::{self, Exit, Stdout};

@@ -14,6 +14,8 @@ pub enum Verdict {
     TimeLimit,
     MemoryLimit,
     OutputLimit,
+    /// In a dialogue, each side waits for the other.
+    Idleness,
 }
 
 impl Verdict {
@@ -25,7 +27,13 @@ impl Verdict {
             Self::TimeLimit => "time limit",
             Self::MemoryLimit => "memory limit",
             Self::OutputLimit => "output limit",
+            Self::Idleness => "idleness",
         }
+    }
+
+    /// Whether a busy machine could be the cause.
+    pub fn is_timeout(self) -> bool {
+        matches!(self, Self::TimeLimit | Self::Idleness)
     }
 }
 

@@ -15,6 +15,7 @@ pub use game::{GameOracle, TestFile};
 pub use oracle::{Answer, Oracle, Terms};
 
 use crate::program::{Executor, Failure, Limits, Outcome, Start, Streams, Verdict};
+pub use crate::task::Spacing;
 use crate::task::Task;
 use checker::ask_checker;
 use error::helper_fault;
@@ -28,14 +29,6 @@ const HELPER_TIME: Duration = Duration::from_secs(60);
 const GENERATOR_TIME: Duration = Duration::from_secs(10);
 /// How often a warm failure gets to happen again in a fresh run. It may be a flaky one.
 const FRESH_RUNS: u32 = 10;
-
-/// Which differences in white space count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Spacing {
-    Ignored,
-    LineBreaks,
-    Exact,
-}
 
 #[derive(Clone, Debug)]
 pub struct Attempt {

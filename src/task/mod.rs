@@ -2,6 +2,7 @@
 
 mod built_in;
 mod explanation;
+mod matching;
 mod probe;
 mod random;
 mod ranges;
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 pub use built_in::{BuiltIn, Case, FrozenProfile, Game};
 pub use explanation::Explanation;
+pub use matching::{Matching, Spacing, Tolerance};
 pub use probe::{CRASH, Consecutive, Probe, Seen, Trial};
 pub use random::{Bounds, Random};
 pub use ranges::ArgumentRanges;

@@ -111,7 +111,7 @@ impl Args {
         let progress = Progress::of_steps();
         let (tell, mut notes) = (|step| progress.say(step), Vec::new());
         if self.submissions {
-            let package = package.submissions.as_ref();
+            let package = package.rules.as_ref().and_then(|it| it.submissions.as_ref());
             let (built, skipped) = submissions(
                 package.context("--submissions needs a Kattis package that has that folder")?,
                 &tell,

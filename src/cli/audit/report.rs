@@ -104,6 +104,7 @@ fn show_programs(screen: &mut Screen, rows: &[ProgramRow]) {
         Some(Verdict::TimeLimit) => 'T',
         Some(Verdict::MemoryLimit) => 'M',
         Some(Verdict::OutputLimit) => 'O',
+        Some(Verdict::Idleness) => 'I',
     };
     for row in rows {
         let seconds = row.tests.iter().map(|it| it.seconds).fold(0.0, f64::max);

@@ -4,14 +4,15 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 
 use super::Args;
-use crate::cli::common::{JUDGE_FAILURE, KATTIS_ACCEPT, KATTIS_REJECT, tolerance};
-use crate::compare::{Rules, Tolerance};
+use crate::cli::common::{JUDGE_FAILURE, KATTIS_ACCEPT, KATTIS_REJECT};
+use crate::compare::Rules;
 use crate::os::given;
 use crate::package::Lookup;
 use crate::program::{is_source, protect_files, split_command};
+use crate::task::{Matching, Spacing};
 use crate::text::quote;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -100,9 +101,15 @@ impl<'a> CheckCall<'a> {
                 Self { input, output, answer, report, rules }
             }
             (CheckProtocol::Kattis, [input, answer, feedback, flags @ ..]) => {
-                (rules.ignore_case, rules.more_spaces, rules.skip_bom) =
-                    (!exact, b"\x0b\x0c", false);
-                read_kattis_flags(flags, &mut rules)?;
+                let matching = kattis_matching(flags).map_err(anyhow::Error::msg)?;
+                rules = Rules {
+                    exact_spacing: exact || matching.spacing == Spacing::Exact,
+                    ignore_case: !exact && matching.ignores_case,
+                    tolerance: matching.tolerance,
+                    more_spaces: b"\x0b\x0c",
+                    skip_bom: false,
+                    ..rules
+                };
                 let report = Some(feedback.join("judgemessage.txt"));
                 Self { input, output: Path::new("-"), answer: Some(answer), report, rules }
             }
@@ -164,30 +171,7 @@ pub fn is_null(path: &Path) -> bool {
     path.canonicalize().as_deref().unwrap_or(path) == Path::new("/dev/null")
 }
 
-/// Reads the flags of Kattis's default validator.
-fn read_kattis_flags(flags: &[PathBuf], rules: &mut Rules) -> anyhow::Result<()> {
-    let mut flags = flags.iter();
-    while let Some(flag) = flags.next() {
-        let mut value = || flags.next().and_then(|it| it.to_str()).unwrap_or_default();
-        let mut error = || tolerance(value()).with_context(|| quote::path(flag));
-        match flag.to_str().unwrap_or_default() {
-            "case_sensitive" => rules.ignore_case = false,
-            "space_change_sensitive" => rules.exact_spacing = true,
-            "float_tolerance" => rules.tolerance = Some(Tolerance::either(error()?)),
-            "float_absolute_tolerance" => {
-                // Unlike a relative error, this may be as large as the problem says.
-                let error = value().parse().ok().filter(|it: &f64| it.is_finite() && *it >= 0.0);
-                rules.tolerance.get_or_insert_default().absolute =
-                    error.context("float_absolute_tolerance needs a number from 0 up")?
-            }
-            "float_relative_tolerance" => {
-                rules.tolerance.get_or_insert_default().relative = error()?
-            }
-            _ => bail!(
-                "unknown flag {}; expected case_sensitive, space_change_sensitive or a float_ tolerance",
-                quote::path(flag)
-            ),
-        }
-    }
-    Ok(())
+fn kattis_matching(flags: &[PathBuf]) -> Result<Matching, String> {
+    let flags = Vec::from_iter(flags.iter().map(|it| it.to_string_lossy()));
+    Matching::from_kattis_flags(flags.iter().map(|it| &**it))
 }

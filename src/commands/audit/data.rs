@@ -96,7 +96,8 @@ impl<'a> Data<'a> {
         let package = Package::read(root);
         let is_crlf = !package.tests.is_empty()
             && package.tests.iter().all(|test| files::has_crlf(&root.join(&test.input)));
-        let ignores_case = package.ignores_case;
+        let ignores_case =
+            package.tests.iter().any(|test| test.rules.matching.is_some_and(|it| it.ignores_case));
         // Validation reports trailing data. The cases before it can still be checked.
         let options = Options { trailing: Trailing::Drain, ..*options };
         let referee = Referee { ignores_case, ..referee };

@@ -2,9 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{JudgeFormat, PackageSettings, Submission, Unreadable, parse_file};
+use super::{JudgeFormat, PackageSettings, Unreadable, parse_file};
 use crate::os::without_compression_extension;
 use crate::package::yaml::Yaml;
+use crate::package::{Expected, PackageRules, Submission, TestRules};
+use crate::program::Sources;
+use crate::task::Matching;
 
 const SETTINGS: &str = "problem.yaml";
 const GROUPS: [&str; 2] = ["sample", "secret"];
@@ -32,12 +35,20 @@ impl JudgeFormat for Kattis {
 
     fn read(&self, root: &Path) -> Result<PackageSettings, Unreadable> {
         let path = root.join(SETTINGS);
+        let ignores_case = path.is_file() && parse_file(&path, ignores_case)?;
+        let submissions =
+            Some(root.join("submissions")).filter(|it| it.is_dir()).map(|it| submissions(&it));
+        let rules = PackageRules {
+            system: "Kattis",
+            root: root.to_owned(),
+            submissions,
+            ..PackageRules::default()
+        };
+        let matching = Some(Matching { ignores_case, ..Matching::default() });
         Ok(PackageSettings {
             index: None,
-            ignores_case: path.is_file() && parse_file(&path, ignores_case)?,
-            submissions: Some(root.join("submissions"))
-                .filter(|it| it.is_dir())
-                .map(|it| submissions(&it)),
+            rules: Some(rules),
+            test_rules: TestRules { matching, ..TestRules::default() },
         })
     }
 
@@ -77,8 +88,8 @@ fn submissions(home: &Path) -> Vec<Submission> {
         let should_pass = (is_wrong || name.starts_with("accepted")).then_some(!is_wrong);
         Submission {
             name,
-            files: if path.is_dir() { entries(&path) } else { vec![path] },
-            should_pass,
+            sources: Sources { path, ..Sources::default() },
+            expected: should_pass.map(Expected::passing).unwrap_or_default(),
         }
     };
     entries(home).iter().flat_map(|folder| entries(folder)).map(submission).collect()

@@ -11,6 +11,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::index::Index;
+use super::rules::{PackageRules, TestRules};
 
 /// Of those that a folder fits, the first with an index counts, or else the last.
 const ALL: [&dyn JudgeFormat; 4] = [&polygon::Polygon, &cms::Cms, &hydro::Hydro, &kattis::Kattis];
@@ -53,18 +54,8 @@ pub trait JudgeFormat: std::fmt::Debug + Sync {
 #[derive(Debug, Default)]
 pub struct PackageSettings {
     pub index: Option<Index>,
-    pub ignores_case: bool,
-    pub submissions: Option<Vec<Submission>>,
-}
-
-/// A solution that comes with a package.
-#[derive(Debug)]
-pub struct Submission {
-    /// Its path among the submissions.
-    pub name: PathBuf,
-    pub files: Vec<PathBuf>,
-    /// Whether it should pass every test, if the package says.
-    pub should_pass: Option<bool>,
+    pub rules: Option<PackageRules>,
+    pub test_rules: TestRules,
 }
 
 impl From<Index> for PackageSettings {

@@ -84,7 +84,7 @@ fn kattis_ignores_case_unless_its_validator_is_told_otherwise() {
         ("{validator_flags: [case_sensitive]}", false),
     ] {
         let (package, _folder) = package("problem.yaml", text, &["data/secret/1.in"]);
-        assert_eq!(package.ignores_case, ignores_case, "{text}");
+        assert_eq!(package.tests[0].rules.matching.unwrap().ignores_case, ignores_case, "{text}");
     }
 }
 
