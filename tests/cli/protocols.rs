@@ -91,3 +91,26 @@ fn a_validator_takes_testlibs_flags_and_writes_its_files() {
     folder.feed(call, "1\n1 1\n").ends(3, "FAIL <stdin>:2:1");
     folder.feed("validate uva1567 --MAX_N=5", SAMPLE).ends(3, "unexpected argument");
 }
+
+#[test]
+fn the_overview_has_a_hit_only_where_a_limit_is_met() {
+    let folder = Folder::new();
+    folder.write(
+        "p.mill",
+        "input:\n  n k x y\nlimits:\n  n >= 1\n  k < n\n  0 <= x <= 2*n\n  n <= y <= 50\n",
+    );
+    for (input, hits) in [
+        ("5 3 9 6\n", ["", "", "", ""]),
+        ("5 4 10 5\n", [" max-value-hit", "", " max-value-hit", " min-value-hit"]),
+        ("1 -1 0 50\n", ["", " min-value-hit", " min-value-hit", " max-value-hit"]),
+    ] {
+        folder.feed("validate p.mill --testOverviewLogFileName log", input).ok();
+        let lines = ["k", "n", "x", "y"]
+            .iter()
+            .zip(hits)
+            .map(|(name, hits)| format!("\"{name}\":{hits}\n"));
+        let log = folder.read("log");
+        assert!(log.starts_with(&String::from_iter(lines)), "{input}{log}");
+        assert!(log.contains("variable \"k\"") && !log.contains("constant-bounds \"k\""), "{log}");
+    }
+}

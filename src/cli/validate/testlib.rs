@@ -1,5 +1,6 @@
 //! The files that testlib's validators write when asked: bounds reached, and where cases start.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Write};
@@ -11,7 +12,7 @@ use clap::Args as _;
 
 use crate::cli::common::{cannot_read, cannot_write, open};
 use crate::coverage::Targets;
-use crate::grammar::{Ending, Grammar, wording};
+use crate::grammar::{Ending, Expr, Grammar, Relation, Role, Rule, Slot, Test, wording};
 use crate::os::Output;
 use crate::os::cleanup::Temporary;
 use crate::pipeline::Options;
@@ -122,29 +123,74 @@ fn write_log(
     written().with_context(|| cannot_write(path))
 }
 
+/// The least or the greatest that a value may be.
+#[derive(Default)]
+struct End {
+    constant: Option<String>,
+    is_hit: bool,
+}
+
 fn overview(grammar: &Grammar, source: Source<'_>, options: &Options) -> anyhow::Result<String> {
     let bounds = Targets::new(grammar);
     let mut seen = bounds.nothing();
     bounds.look("", source, options, &mut seen)?;
-    let (classes, mut lines) = (bounds.classes(&seen), [const { String::new() }; 3]);
+    let mut values = BTreeMap::<String, [End; 2]>::new();
     for reach in bounds.reaches(&seen) {
-        let name = &reach.variable;
-        // A bound that another value sets is reached where the two are equal.
-        let mut ties = classes.iter().filter(|it| it.name.split(" = ").any(|side| side == name));
-        let is_tied = ties.all(|tie| tie.file.is_some());
-        let [(least, min), (greatest, max)] = [
-            (reach.min_reached, &reach.min, " min-value-hit"),
-            (reach.max_reached, &reach.max, " max-value-hit"),
-        ]
-        .map(|(is_reached, bound, word)| match bound.is_null() {
-            true => (if is_tied { word } else { "" }, "?".to_owned()),
-            false => (if is_reached { word } else { "" }, bound.to_string()),
+        let ends = [(reach.min, reach.min_reached), (reach.max, reach.max_reached)];
+        let ends = ends.map(|(bound, is_reached)| match bound.is_null() {
+            true => End::default(),
+            false => End { constant: Some(bound.to_string()), is_hit: is_reached },
         });
+        values.insert(reach.variable, ends);
+    }
+    let classes = bounds.classes(&seen);
+    for (name, is_max, class) in grammar.rules.iter().filter_map(|it| moving_end(grammar, it)) {
+        let is_hit = classes.iter().any(|it| it.name == class && it.file.is_some());
+        values.entry(name.to_owned()).or_default()[usize::from(is_max)].is_hit |= is_hit;
+    }
+    let mut lines = [const { String::new() }; 3];
+    for (name, [min, max]) in &values {
+        let least = if min.is_hit { " min-value-hit" } else { "" };
+        let greatest = if max.is_hit { " max-value-hit" } else { "" };
         lines[0] += &format!("\"{name}\":{least}{greatest}\n");
-        lines[1] += &format!("constant-bounds \"{name}\": {min} {max}\n");
+        if min.constant.is_some() || max.constant.is_some() {
+            let [min, max] = [min, max].map(|it| it.constant.as_deref().unwrap_or("?"));
+            lines[1] += &format!("constant-bounds \"{name}\": {min} {max}\n");
+        }
         lines[2] += &format!("variable \"{name}\"\n");
     }
     Ok(lines.concat())
+}
+
+/// The value that `rule` bounds by others, whether from above, and the class of the files that hit
+/// that bound. As in a testlib validator, it is the value that is read last.
+fn moving_end<'a>(grammar: &'a Grammar, rule: &Rule) -> Option<(&'a str, bool, String)> {
+    let Test::Compare(comparison) = &rule.test else { return None };
+    let (slots, name) = (comparison.slots(), |slot: Slot| &*grammar.slots[slot].name);
+    let last = grammar.fields[grammar.field_at(rule.step)?].slot;
+    let is_max = |relation| match relation {
+        Relation::AtMost | Relation::Below => Some(true),
+        Relation::AtLeast | Relation::Above => Some(false),
+        Relation::Equal | Relation::Unequal => None,
+    };
+    let (relation, _) =
+        comparison.range_on(last).filter(|_| rule.role != Role::Implied && slots.len() > 1)?;
+    let class = match (&comparison.left, comparison.relation, &comparison.right) {
+        (&Expr::Slot(a), Relation::Below, &Expr::Slot(b)) => {
+            format!("{} = {} - 1", name(a), name(b))
+        }
+        (&Expr::Slot(a), Relation::Above, &Expr::Slot(b)) => {
+            format!("{} = {} + 1", name(a), name(b))
+        }
+        (&Expr::Slot(a), _, &Expr::Slot(b)) => format!("{} = {}", name(a), name(b)),
+        _ => {
+            let (slot, (relation, _)) =
+                slots.iter().find_map(|&it| Some((it, comparison.range_on(it)?)))?;
+            let end = if is_max(relation)? { "greatest" } else { "least" };
+            format!("{} = its {end} in {}", name(slot), grammar.limits[rule.limit])
+        }
+    };
+    Some((name(last), is_max(relation)?, class))
 }
 
 /// Gives `take` the whole text in order, with the case that each stretch lies in. The header's is 0.
