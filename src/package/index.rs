@@ -2,57 +2,60 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-#[derive(Debug)]
-pub struct Index {
-    pub path: PathBuf,
-    pub listed: Listed,
-    /// `None` if adding a test takes a choice of group or score.
-    pub counter: Option<Counter>,
-}
+/// An input and its answer.
+pub type Pair = [PathBuf; 2];
 
 #[derive(Debug)]
-pub enum Listed {
-    /// Each input and its answer, relative to the package.
-    Pairs(Vec<[PathBuf; 2]>),
+pub enum Index {
+    /// Relative to the package.
+    Pairs(Vec<Pair>),
     /// The names of the files in the package's own folder that count. They are paired by name.
     Files(HashSet<OsString>),
 }
 
-/// An index's text, and the places in it that change when a test is added.
-#[derive(Debug)]
-pub struct Counter {
-    pub text: String,
-    pub count: u64,
-    pub count_span: Range<usize>,
-    /// What each new test adds, and where, after the count.
-    pub entry: Option<(usize, String)>,
-}
-
 impl Index {
-    pub fn pairs(&self) -> Option<&[[PathBuf; 2]]> {
-        match &self.listed {
-            Listed::Pairs(pairs) => Some(pairs),
-            Listed::Files(_) => None,
+    pub fn pairs(&self) -> Option<&[Pair]> {
+        match self {
+            Self::Pairs(pairs) => Some(pairs),
+            Self::Files(_) => None,
         }
     }
 
     pub fn leaves_out(&self, file: &Path) -> bool {
         let name = file.file_name().unwrap_or_default();
-        matches!(&self.listed, Listed::Files(names) if !names.contains(name))
+        matches!(self, Self::Files(names) if !names.contains(name))
     }
+}
 
-    /// Its text with so many more tests, if it can be edited.
-    pub fn with_more(&self, tests: u64) -> Option<String> {
-        let Counter { text, count, count_span, entry } = self.counter.as_ref()?;
-        // Text that was not UTF-8 would be damaged.
-        let mut text = Some(text.clone()).filter(|it| !it.contains(char::REPLACEMENT_CHARACTER))?;
-        if let Some((at, entry)) = entry {
-            text.insert_str(*at, &entry.repeat(tests as usize));
-        }
-        text.replace_range(count_span.clone(), &(count + tests).to_string());
-        Some(text)
+/// What it takes for a judge to keep and load some new tests. Paths are within the package.
+#[derive(Debug)]
+pub struct Listing {
+    pub index: PathBuf,
+    /// The index's new text, or why the user has to write that.
+    pub text: Result<String, String>,
+    /// Each new file that must have a copy, and where the new text looks for that.
+    pub copies: Vec<[PathBuf; 2]>,
+}
+
+/// Why a count cannot just be raised.
+pub const OTHER_NAMES: &str = "the judge looks for its next tests under other names";
+
+impl Listing {
+    /// Changes the text of `index`, in the package at `root`, by `edit`.
+    pub fn by_editing(
+        root: &Path,
+        index: impl Into<PathBuf>,
+        edit: impl FnOnce(&str) -> Result<String, String>,
+    ) -> Self {
+        let index = index.into();
+        let text = super::settings::read_text(&root.join(&index)).and_then(|text| {
+            match text.contains(char::REPLACEMENT_CHARACTER) {
+                true => Err("an edit would damage text that is not UTF-8".into()),
+                false => edit(&text),
+            }
+        });
+        Self { index, text, copies: Vec::new() }
     }
 }

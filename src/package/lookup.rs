@@ -28,7 +28,7 @@ impl Lookup {
         let file = Self::locate(file)?;
         for root in file.ancestors().skip(1).take_while(|&it| self.searched.insert(it.to_owned())) {
             // It is for an audit to report an index that cannot be read.
-            let index = formats::fitting(root).find_map(|format| format.read(root).ok()?.index);
+            let index = formats::fitting(root).find_map(|format| format.index(root).ok()?);
             for [input, answer] in index.as_ref().and_then(Index::pairs).unwrap_or_default() {
                 self.listed.entry(root.join(input)).or_insert_with(|| root.join(answer));
             }

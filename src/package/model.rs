@@ -5,7 +5,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::formats::{JudgeFormat, Unreadable};
-use super::index::Index;
 use super::names::answer_name;
 use super::rules::{PackageRules, TestRules};
 
@@ -66,8 +65,6 @@ pub struct Package {
     pub ambiguities: Vec<Ambiguity>,
     /// Those of the package that the folder is, holds or lies in.
     pub rules: Option<PackageRules>,
-    /// Each with the real path of its package.
-    pub(super) indexes: Vec<(PathBuf, Index)>,
     /// The files that an index lists more than once.
     pub(super) shared: HashSet<PathBuf>,
     /// The last test with an answer, of each likeness.

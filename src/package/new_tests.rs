@@ -3,9 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::formats::PackageFolder;
+use super::formats::{self, PackageFolder};
+use super::index::{Listing, Pair};
 use super::model::{Package, TestFiles};
 use super::names::{numbering, renumbered};
+use super::owners::as_given;
 
 /// The tests being added to a target folder, which may be a package's own, a part of it or apart.
 pub struct NewTests<'a> {
@@ -13,15 +15,15 @@ pub struct NewTests<'a> {
     target: Package,
     /// The test, within the target, that new ones are named after.
     model: TestFiles,
-    first_number: u64,
     next_number: u64,
-    added: u64,
+    /// Within the target.
+    added: Vec<Pair>,
 }
 
 impl<'a> NewTests<'a> {
     /// The folder `target` must exist.
     pub fn new(package: &'a Package, target: &Path) -> Self {
-        let target = Package::read(target);
+        let target = Package::without_rules(target);
         let model = model(package, &target);
         let series = numbering(&renumbered(&model.input, 1)).map(|it| it.0);
         let inputs = [&target, package]
@@ -29,8 +31,8 @@ impl<'a> NewTests<'a> {
             .flat_map(|it| it.tests.iter().map(|test| &test.input).chain(&it.absent));
         let numbers = inputs.filter_map(|it| numbering(it));
         let last = numbers.filter(|it| Some(&it.0) == series.as_ref()).map(|it| it.1).max();
-        let first_number = last.map_or(1, |last| last.wrapping_add(1));
-        Self { package, target, model, first_number, next_number: first_number, added: 0 }
+        let next_number = last.map_or(1, |last| last.wrapping_add(1));
+        Self { package, target, model, next_number, added: Vec::new() }
     }
 
     /// Names within the target for an input and its answer, unless that test is there already.
@@ -40,7 +42,6 @@ impl<'a> NewTests<'a> {
         } else if test_with(self.package, &texts[0]).is_some() {
             return None;
         }
-        self.added += 1;
         loop {
             let input = renumbered(&self.model.input, self.next_number);
             self.next_number = self.next_number.wrapping_add(1);
@@ -51,6 +52,7 @@ impl<'a> NewTests<'a> {
                 path.symlink_metadata().is_err() || holds(&path, text)
             };
             if names.iter().zip(texts).all(is_free) {
+                self.added.push(names.clone());
                 return Some(names);
             }
         }
@@ -62,24 +64,18 @@ impl<'a> NewTests<'a> {
         [test.input.clone(), example.answer_name(test)]
     }
 
-    /// The index that must list the new tests, with its new text unless the user has to write that.
-    pub fn index_change(&self) -> Option<(&Path, Option<String>)> {
-        let (package, target) = (self.package, self.target.root.canonicalize().ok()?);
-        let own = Vec::from_iter(package.tests.iter().filter(|it| package.is_under(it, &target)));
-        let around = package.indexes.iter().filter(|_| !own.is_empty());
-        let input = target.join(&self.model.input);
-        let indexes = self.target.indexes.iter().chain(around);
-        let (_, index) = indexes
-            .filter(|it| self.added > 0 && input.starts_with(&it.0))
-            .max_by_key(|it| &it.0)?;
-        let has_no_gap = self.next_number.wrapping_sub(self.first_number) == self.added;
-        // A judge that keeps its answers outside the target would not find the new ones.
-        let is_in_target = |answer: &PathBuf| {
-            let folder = package.root.join(answer).parent().map(Path::canonicalize);
-            folder.is_some_and(|it| it.is_ok_and(|it| it.starts_with(&target)))
-        };
-        let is_loadable = has_no_gap && own.iter().flat_map(|it| &it.answers).all(is_in_target);
-        Some((&index.path, index.with_more(self.added).filter(|_| is_loadable)))
+    /// The nearest package that must list the new tests, and what that takes.
+    pub fn listing(&self) -> Option<(PathBuf, Listing)> {
+        let target = self.target.root.canonicalize().ok()?;
+        target.join(&self.added.first()?[0]).ancestors().skip(1).find_map(|root| {
+            let within = |name: &PathBuf| {
+                let path = target.join(name);
+                path.strip_prefix(root).unwrap_or(&path).to_owned()
+            };
+            let new = Vec::from_iter(self.added.iter().map(|it| it.each_ref().map(within)));
+            let listing = formats::fitting(root).find_map(|format| format.list(root, &new))?;
+            Some((as_given(root, &self.target.root, &target), listing))
+        })
     }
 }
 

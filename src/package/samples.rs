@@ -18,7 +18,7 @@ pub fn samples_at(path: &Path) -> Vec<SampleFiles> {
         let saved = Some(path.with_extension("ans")).filter(|it| it != path && it.is_file());
         return vec![(path.to_owned(), saved.or_else(|| Lookup::default().answer(path)))];
     }
-    let tests = Package::read(path).tests.into_iter();
+    let tests = Package::without_rules(path).tests.into_iter();
     tests.map(|it| (path.join(it.input), it.answers.first().map(|it| path.join(it)))).collect()
 }
 

@@ -9,7 +9,6 @@ use super::index::Index;
 use super::model::{Package, TestFiles};
 use super::names::classify;
 use super::pairing::Candidate;
-use super::rules::TestRules;
 use crate::os::without_compression_extension;
 use crate::program::is_executable;
 
@@ -17,22 +16,13 @@ use crate::program::is_executable;
 const NOT_TESTS: [&str; 4] = ["invalid_input", "invalid_answer", "invalid_output", "valid_output"];
 
 impl Package {
-    pub fn read(root: &Path) -> Self {
+    /// Only finds the tests, for callers that judge nothing by them.
+    pub(super) fn without_rules(root: &Path) -> Self {
         let package = Self { root: root.to_owned(), ..Self::default() };
         let mut walk = FolderWalk { package, ..FolderWalk::default() };
         walk.visit(Path::new(""), None);
         walk.package.pair_up(walk.candidates);
-        walk.package.tests.iter_mut().for_each(|test| test.rules = walk.test_rules.clone());
         walk.package.sorted()
-    }
-
-    /// Just the test that `input` is the input of, with the rules of the package around it.
-    pub fn of_file(input: &Path) -> Self {
-        let root = input.parent().unwrap_or(input);
-        let mut test = TestFiles::new(input.file_name().unwrap_or_default().into(), None);
-        let answers = super::samples_at(input).into_iter().filter_map(|it| it.1);
-        test.answers.extend(answers.filter_map(|it| std::path::absolute(it).ok()));
-        Self { root: root.to_owned(), tests: vec![test], ..Self::default() }
     }
 }
 
@@ -40,7 +30,6 @@ impl Package {
 struct FolderWalk {
     package: Package,
     candidates: Vec<Candidate>,
-    test_rules: TestRules,
     /// The real paths of the folders so far. Links could lead to each in very many ways.
     visited: HashSet<PathBuf>,
     /// The real paths of the folders that led to the present one.
@@ -70,36 +59,31 @@ impl FolderWalk {
                 }
             }
         }
-        self.package.indexes.extend(self.around.pop().zip(index));
+        self.around.pop();
     }
 
     /// The package that a folder lies in or is, and its index.
     fn recognise(&mut self, whole: &Path, real: &Path) -> (Option<PackageFolder>, Option<Index>) {
         let mut place = PackageFolder::of(real).filter(|it| it.root != real);
-        if let Some(PackageFolder { format, root, .. }) = &place {
-            self.read_settings(*format, root);
+        if place.is_some() {
             return (place, None);
         }
         for format in formats::fitting(whole) {
             place = Some(PackageFolder { format, root: whole.to_owned(), within: PathBuf::new() });
-            if let Some(index) = self.read_settings(format, whole) {
+            if let Some(index) = self.read_index(format, whole) {
                 return (place, Some(index));
             }
         }
         (place, None)
     }
 
-    fn read_settings(&mut self, format: &dyn JudgeFormat, root: &Path) -> Option<Index> {
+    fn read_index(&mut self, format: &dyn JudgeFormat, root: &Path) -> Option<Index> {
         let package = &mut self.package;
-        let settings = format.read(root).unwrap_or_else(|(path, cause)| {
+        format.index(root).unwrap_or_else(|(path, cause)| {
             let path = path.strip_prefix(&package.root).unwrap_or(&path);
             package.unreadable.push((path.to_owned(), cause));
-            Default::default()
-        });
-        if package.rules.is_none() {
-            (package.rules, self.test_rules) = (settings.rules, settings.test_rules);
-        }
-        settings.index
+            None
+        })
     }
 
     fn entries(&mut self, folder: &Path) -> Vec<PathBuf> {

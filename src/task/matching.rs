@@ -12,8 +12,11 @@ pub enum Spacing {
     LineBreaks,
     /// Each line has the same tokens. Only the empty lines at the end do not count.
     Lines,
-    /// Each line has the same bytes, but for white space at its end and empty lines at the end.
+    /// Each line has the same bytes, but for spaces, tabs and CRs at its end. Lines at the end
+    /// that hold nothing but CRs do not count; one that holds a space or a tab is an empty line.
     TrimmedLines,
+    /// Each line has the same bytes, but for CRs at its end. The last line needs no line end.
+    ExactLines,
     Exact,
 }
 

@@ -137,12 +137,13 @@ fn new_tests_take_the_folders_own_names() {
         folder.run("audit hdu2516 .").ok();
     }
     let folder = with_tests(&[("1.in", "1.out", RIGHT)]);
-    let report = audit(
-        folder.write("config.yaml", "cases:\n  - input: 1.in\n    output: 1.out\n"),
-        "hdu2516 . --strengthen .",
-    );
+    folder.write("config.yaml", "cases:\n  - input: 1.in\n    output: 1.out\n    score: 100\n");
+    let report = audit(&folder, "hdu2516 . --strengthen .");
     assert!(report["left_open"][0].as_str().unwrap().contains("config.yaml"));
     assert_eq!(audit(&folder, "hdu2516 .")["strong"], false);
+    folder.write("config.yaml", "cases:\n  - input: 1.in\n    output: 1.out\n");
+    audit(&folder, "hdu2516 . --strengthen .");
+    assert_eq!(audit(&folder, "hdu2516 .")["strong"], true);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Adds tests to a folder of data, under that folder's own names.
 
+use std::fs::File;
 use std::path::Path;
 
 use super::data::{AuditError, Data};
@@ -57,16 +58,20 @@ impl TestWriter<'_> {
                 }
             }
         }
-        match new.index_change() {
-            Some((index, Some(text))) => {
-                let name = index.file_name().unwrap_or_default();
-                self.write(index.parent().unwrap_or(target), name.as_ref(), text.as_bytes())?
+        let Some((root, listing)) = new.listing() else { return Ok(()) };
+        match listing.text {
+            Ok(text) => {
+                for [file, copy] in &listing.copies {
+                    let content = File::open(root.join(file))
+                        .map_err(AuditError::writing(&root.join(copy)))?;
+                    self.write(&root, copy, content)?;
+                }
+                self.write(&root, &listing.index, text.as_bytes())?
             }
-            Some((index, None)) => self.left_open.push(format!(
-                "the judge loads the new tests only once you list or count them in {}",
-                quote::path(index)
+            Err(why) => self.left_open.push(format!(
+                "{why}, so you must list or count the new tests in {}",
+                quote::path(&root.join(&listing.index))
             )),
-            None => {}
         }
         Ok(())
     }

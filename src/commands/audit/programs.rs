@@ -23,7 +23,7 @@ pub struct Solution {
 /// Builds a package's submissions, with a note for each that cannot be run.
 pub fn submissions(all: &[Submission], tell: &dyn Fn(String)) -> (Vec<Solution>, Vec<Finding>) {
     let (mut solutions, mut notes) = (Vec::new(), Vec::new());
-    for Submission { name, sources, expected } in all {
+    for Submission { name, sources, expected, .. } in all {
         let should_pass = &expected.should_pass();
         let files = match sources.path.read_dir() {
             Ok(entries) => Vec::from_iter(entries.flatten().map(|it| it.path())),

@@ -7,11 +7,11 @@ mod polygon;
 #[cfg(test)]
 mod tests;
 
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use super::index::Index;
-use super::rules::{PackageRules, TestRules};
+use super::index::{Index, Listing, Pair};
+use super::settings::read_text;
+use super::{PackageRules, TestFiles};
 
 /// Of those that a folder fits, the first with an index counts, or else the last.
 const ALL: [&dyn JudgeFormat; 4] = [&polygon::Polygon, &cms::Cms, &hydro::Hydro, &kattis::Kattis];
@@ -22,12 +22,31 @@ const MOST_TESTS: u64 = 100_000;
 /// A file or folder, and why it cannot be read.
 pub type Unreadable = (PathBuf, String);
 
-/// How one judge system keeps a problem. One with an index needs only the first two methods.
+/// A test, and the path of its input within its package.
+pub struct Member<'a> {
+    pub within: PathBuf,
+    pub test: &'a mut TestFiles,
+}
+
+/// How one judge system keeps a problem.
 pub trait JudgeFormat: std::fmt::Debug + Sync {
+    fn name(&self) -> &'static str;
+
     /// Whether `folder` looks like a package, by the names in it.
     fn is_root(&self, folder: &Path) -> bool;
 
-    fn read(&self, root: &Path) -> Result<PackageSettings, Unreadable>;
+    fn index(&self, _root: &Path) -> Result<Option<Index>, Unreadable> {
+        Ok(None)
+    }
+
+    /// Whether `root` is a package that says how the tests in its folder `within` are judged.
+    fn judges(&self, root: &Path, within: &Path) -> bool;
+
+    /// Fills in the rules of the package at `rules.root`, and those of some of its tests.
+    fn read_rules(&self, rules: &mut PackageRules, tests: &mut [Member<'_>]);
+
+    /// Lists some new tests, unless the judge finds them by itself.
+    fn list(&self, root: &Path, new: &[Pair]) -> Option<Listing>;
 
     /// Whether the judge looks for tests at a path within the package, if it has a rule for that.
     fn loads(&self, _root: &Path, _within: &Path, _is_folder: bool) -> Option<bool> {
@@ -50,18 +69,12 @@ pub trait JudgeFormat: std::fmt::Debug + Sync {
     }
 }
 
-/// What a package's own files say of it.
-#[derive(Debug, Default)]
-pub struct PackageSettings {
-    pub index: Option<Index>,
-    pub rules: Option<PackageRules>,
-    pub test_rules: TestRules,
-}
-
-impl From<Index> for PackageSettings {
-    fn from(index: Index) -> Self {
-        Self { index: Some(index), ..Self::default() }
-    }
+/// The nearest package that has rules for the tests in a folder, given by its real path.
+pub fn owner(real: &Path) -> Option<(&'static dyn JudgeFormat, &Path)> {
+    real.ancestors().find_map(|root| {
+        let within = real.strip_prefix(root).ok()?;
+        Some((ALL.into_iter().find(|it| it.judges(root, within))?, root))
+    })
 }
 
 /// The formats that `folder` may be a package of.
@@ -95,12 +108,5 @@ fn parse_file<T>(
     path: &Path,
     parse: impl FnOnce(&str) -> Result<T, String>,
 ) -> Result<T, Unreadable> {
-    let bytes = fs::read(path).map_err(|error| error.to_string());
-    let parsed = bytes.and_then(|bytes| parse(&String::from_utf8_lossy(&bytes)));
-    parsed.map_err(|cause| (path.to_owned(), cause))
-}
-
-/// Whether a path from an index names something in its package.
-fn is_inside(path: &str) -> bool {
-    !path.is_empty() && Path::new(path).components().all(|it| matches!(it, Component::Normal(_)))
+    read_text(path).and_then(|text| parse(&text)).map_err(|cause| (path.to_owned(), cause))
 }
