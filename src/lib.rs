@@ -97,6 +97,8 @@ mod split;
 #[cfg(feature = "cli")]
 mod statement;
 #[cfg(feature = "cli")]
+mod suite;
+#[cfg(feature = "cli")]
 mod tape;
 #[cfg(feature = "cli")]
 mod task;

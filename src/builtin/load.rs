@@ -14,7 +14,7 @@ pub static ALL: &[&BuiltIn] = &[&uva1567::PROBLEM, &hdu2516::PROBLEM, &hdu4388::
 pub fn described(name: &str, text: &str, additions: Additions<'_>) -> Result<Task, Mistake> {
     let source = crate::text::quote::visible(name.as_bytes());
     let games: Vec<_> = ALL.iter().map(|problem| problem.game.signature).collect();
-    let Compiled { grammar, output, game, time_limit, memory_limit, guesses, doubts } =
+    let Compiled { grammar, output, game, time_limit, memory_limit, guesses, doubts, groups } =
         compile(&source, text, additions, &games)?;
     let with_game = |(name, answer)| {
         Some((ALL.iter().map(|it| &it.game).find(|it| it.signature.name == name)?, answer))
@@ -22,6 +22,7 @@ pub fn described(name: &str, text: &str, additions: Additions<'_>) -> Result<Tas
     Ok(Task {
         name: name.to_owned(),
         grammar,
+        groups,
         has_layout: true,
         output,
         time_limit: time_limit.unwrap_or(Duration::from_secs(2)),

@@ -50,6 +50,8 @@ pub struct Args {
     /// Also time this program and check its output: a source file, or a command in quotes
     #[arg(long, value_name = "PROGRAM", requires = "problem")]
     against: Option<OsString>,
+    #[command(flatten)]
+    files: programs::FileFlags,
     /// Stop that program after this long on one input
     #[arg(long, value_name = "TIME", default_value = "20s", value_parser = positive_duration)]
     time_limit: Duration,
@@ -80,8 +82,10 @@ struct Session<'a> {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let program =
-            self.against.as_deref().map(|value| programs::of_flag("against", value, false));
+        let program = self
+            .against
+            .as_deref()
+            .map(|value| programs::of_flag("against", value, &self.files.setup(), false));
         let options = self.jobs.options();
         let bench = Bench::new(std::env::current_exe()?, options.threads)
             .context("cannot make a temporary folder")?;

@@ -8,12 +8,15 @@ mod compare;
 mod describe;
 mod explain;
 mod generate;
+mod judging;
 mod problem;
 mod programs;
 mod progress;
+mod saving;
 mod screen;
 mod solve;
 mod stress;
+mod test;
 mod validate;
 
 use std::ffi::OsString;
@@ -33,7 +36,8 @@ use common::{JUDGE_FAILURE, TROUBLE, complain, warn_last};
     name = "stonemill",
     version,
     after_help = "\
-Break a solution to any problem:
+Run a solution on the samples, and then break it:
+  stonemill test -- solution.cpp
   stonemill describe sample.in > problem.mill
   stonemill stress problem.mill --reference brute.py -- solution.cpp
 
@@ -48,6 +52,7 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Test(test::Args),
     Describe(describe::Args),
     Stress(stress::Args),
     Gen(generate::Args),
@@ -96,6 +101,7 @@ pub fn main() -> ExitCode {
         Command::Validate(args) => Ok(args.run()),
         Command::Check(args) => Ok(args.run()),
         Command::Compare(args) => args.run(),
+        Command::Test(args) => args.run(),
         Command::Stress(args) => args.run(),
         Command::Describe(args) => args.run(),
         Command::Explain(args) => args.run(),

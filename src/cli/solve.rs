@@ -13,8 +13,9 @@ use super::common::{
     name, open, positive_duration, tell, warn,
 };
 use super::problem::{MoreLimits, ProblemArg};
-use super::programs::{self, Saving};
+use super::programs::{self, FileFlags};
 use super::progress::Progress;
+use super::saving::Saving;
 use crate::builtin::doubts;
 use crate::os::{Output, given};
 use crate::package::Lookup;
@@ -51,6 +52,8 @@ pub struct Args {
     /// The program's CPU time for one case, such as 10s [default: no limit]
     #[arg(long, value_name = "TIME", value_parser = positive_duration, requires = "command")]
     time_limit: Option<Duration>,
+    #[command(flatten)]
+    io: FileFlags,
     #[command(flatten)]
     saving: Saving,
     #[command(flatten)]
@@ -93,7 +96,7 @@ impl Args {
                     .solvable(&task, || warn(FEW_TABLES))
                     .map_err(|error| anyhow!("{error}; name one last, as in -- solution.cpp"))?,
             ),
-            words => Solver::Program(programs::build(words, self.quiet)?),
+            words => Solver::Program(programs::build(words, &self.io.setup(), self.quiet)?),
         };
         let Some(folder) = &self.out_dir else {
             self.solve(&task, &solver, &self.files[0], &self.output)?;

@@ -1,7 +1,7 @@
 //! Which differences between two outputs count.
 
 use crate::grammar::output::Output;
-use crate::task::Tolerance;
+use crate::task::{Matching, Spacing, Tolerance};
 use crate::text::edge::END_MARK;
 use crate::text::lexer::MAX_TOKEN;
 
@@ -18,6 +18,17 @@ pub struct Rules {
     pub skip_bom: bool,
     /// What else is white space, beside spaces, tabs and line ends.
     pub more_spaces: &'static [u8],
+}
+
+impl From<Matching> for Rules {
+    fn from(Matching { spacing, ignores_case, tolerance }: Matching) -> Self {
+        Self {
+            exact_spacing: spacing == Spacing::Exact,
+            ignore_case: ignores_case,
+            tolerance,
+            ..Self::default()
+        }
+    }
 }
 
 impl Rules {

@@ -27,5 +27,5 @@ pub use model::{Ambiguity, Package, TestFiles};
 pub use new_tests::NewTests;
 pub use replaced::{keep, keep_beside};
 pub use rules::{Included, PackageHelper, PackageRules, TestRules, TimeRule};
-pub use samples::{SampleFiles, samples_at, samples_in};
+pub use samples::{SampleFiles, sample_places, samples_at, samples_in};
 pub use submission::{Expected, Submission, TestVerdict};

@@ -114,3 +114,10 @@ pub struct TestRules {
     /// The arguments of each of [`PackageRules::validators`].
     pub validator_arguments: Vec<Vec<String>>,
 }
+
+impl PackageRules {
+    /// A path of one of its programs, as the package would write it.
+    pub fn within<'p>(&self, path: &'p std::path::Path) -> &'p std::path::Path {
+        path.strip_prefix(&self.root).unwrap_or(path)
+    }
+}

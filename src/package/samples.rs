@@ -24,6 +24,11 @@ pub fn samples_at(path: &Path) -> Vec<SampleFiles> {
 
 /// The samples that `folder` holds by their usual names. It is empty for the current one.
 pub fn samples_in(folder: &Path) -> Vec<SampleFiles> {
+    sample_places(folder).iter().flat_map(|it| samples_at(it)).collect()
+}
+
+/// The inputs and the folders that those are in.
+pub fn sample_places(folder: &Path) -> Vec<PathBuf> {
     let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
     let is_sample = |name: &PathBuf| {
         name.to_string_lossy().to_lowercase().starts_with("sample")
@@ -33,5 +38,5 @@ pub fn samples_in(folder: &Path) -> Vec<SampleFiles> {
     let mut paths = Vec::from_iter(names.map(|it| folder.join(it)).filter(|it| it.is_file()));
     paths.sort();
     paths.extend(FOLDERS.map(|it| folder.join(it)).into_iter().filter(|it| it.is_dir()));
-    paths.iter().flat_map(|it| samples_at(it)).collect()
+    paths
 }

@@ -1,11 +1,12 @@
 //! The one way to run a program, whether it is a process or a function in a test.
 
 use std::fs::File;
-use std::io::{Seek, Write};
+use std::io::{PipeReader, PipeWriter, Seek, Write};
 use std::path::PathBuf;
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
-use super::{Allowance, Limits, Outcome, ProgramError};
+use super::{Allowance, Limits, Outcome, ProgramError, Protocol};
 use crate::text::quote;
 
 pub trait Executor: Sync {
@@ -15,6 +16,11 @@ pub trait Executor: Sync {
     /// What its runtime may take beyond any limits.
     fn allowance(&self) -> Allowance {
         Allowance::default()
+    }
+
+    /// How it is called and what its status means, if it is a helper.
+    fn protocol(&self) -> Protocol {
+        Protocol::default()
     }
 
     /// The text of its source files, as far as they are known.
@@ -60,7 +66,18 @@ pub struct Streams<'a> {
     pub input: Option<File>,
     /// Takes stdout, which otherwise goes into the outcome.
     pub output: Option<&'a File>,
+    /// Takes the place of both.
+    pub joined: Option<Joined<'a>>,
     pub arguments: &'a [PathBuf],
+}
+
+/// A program's ends of a dialogue.
+#[derive(Debug)]
+pub struct Joined<'a> {
+    pub input: PipeReader,
+    pub output: PipeWriter,
+    /// Is kept at its CPU time so far, which tells computing from waiting.
+    pub cpu_micros: &'a AtomicU64,
 }
 
 impl Streams<'_> {

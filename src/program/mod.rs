@@ -2,8 +2,12 @@
 
 mod build;
 mod cache;
+mod command;
 mod executor;
+mod files;
+mod folder;
 mod gcc;
+mod java;
 mod language;
 mod limits;
 mod outcome;
@@ -24,15 +28,15 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-pub use build::{is_executable, is_source, protect_files, split_command};
-pub use executor::{Executor, Streams, Trace, temporary_file};
+pub use command::{is_executable, is_source, protect_files, split_command};
+pub use executor::{Executor, Joined, Streams, Trace, temporary_file};
 pub use limits::{Allowance, Limits, Start};
 pub use outcome::{Failure, Outcome, Verdict};
 pub use protocol::Protocol;
 pub use sources::{IoFiles, Sources};
 
 use crate::os::cleanup::Temporary;
-use crate::os::process::{self, Exit, Stdout};
+use crate::os::process::{self, Exit, Stdout, Usage};
 use crate::text::quote::{self, shell_word};
 
 /// A command, as its words.
@@ -47,8 +51,14 @@ pub enum ProgramError {
     Start { word: OsString, cause: io::Error },
     #[error("cannot run {name}: something that it needs is missing or broken{said}")]
     NotStarted { name: String, said: String },
+    #[error("cannot join two programs: {0}")]
+    Join(io::Error),
+    /// The program is at fault.
     #[error("{0}")]
     Build(String),
+    /// This machine lacks its language.
+    #[error("{0}")]
+    Unsupported(String),
 }
 
 fn remedy(word: &OsStr, cause: &io::Error) -> &'static str {
@@ -67,6 +77,18 @@ fn remedy(word: &OsStr, cause: &io::Error) -> &'static str {
     }
 }
 
+/// The terms on which a program is built and run.
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    pub files: IoFiles,
+    /// Whether it must use those files. A program that is not judged may use stdin and stdout instead.
+    pub is_judged: bool,
+    /// What a runtime's heap is set to.
+    pub memory_limit: Option<u64>,
+    /// Whether its time limit is a judge's own, which allows a runtime nothing more.
+    pub has_judges_time: bool,
+}
+
 /// A command that is ready to run.
 #[derive(Debug)]
 pub struct Program {
@@ -76,6 +98,8 @@ pub struct Program {
     /// What its runtime may take beyond any limits.
     pub allowance: Allowance,
     command: Words,
+    setup: Setup,
+    protocol: Protocol,
     servers: Option<Box<warm::Servers>>,
     /// The commands that made it, and the folder that they wrote to.
     build: Vec<Words>,
@@ -91,6 +115,8 @@ impl Program {
             source: None,
             allowance: Allowance::of_runtime(&command[0]),
             command,
+            setup: Setup::default(),
+            protocol: Protocol::default(),
             servers: None,
             build: Vec::new(),
             folder: None,
@@ -101,6 +127,29 @@ impl Program {
 
     pub fn named(self, name: String) -> Self {
         Self { name, ..self }
+    }
+
+    pub fn speaking(self, protocol: Protocol) -> Self {
+        Self { protocol, ..self }
+    }
+
+    pub fn files(&self) -> &IoFiles {
+        &self.setup.files
+    }
+
+    /// Runs `command` afresh, with this program's files.
+    fn start(
+        &self,
+        command: Command,
+        streams: Streams<'_>,
+        limits: &Limits,
+        is_unwanted: &dyn Fn() -> bool,
+    ) -> Result<Exit, ProgramError> {
+        let Setup { files, is_judged, .. } = &self.setup;
+        match *files == IoFiles::default() || streams.joined.is_some() {
+            true => run_fresh(command, streams, limits, is_unwanted),
+            false => files::run(command, (files, !is_judged), streams, limits, is_unwanted),
+        }
     }
 
     /// The commands that would build it in `folder`, and the one that would run it from there.
@@ -124,6 +173,10 @@ impl Executor for Program {
         self.allowance
     }
 
+    fn protocol(&self) -> Protocol {
+        self.protocol
+    }
+
     fn source_text(&self) -> Vec<u8> {
         let named = self.command.iter().map(Path::new).filter(|it| is_source(it));
         let paths = self.source.as_deref().map_or(named.collect(), |it| vec![it]);
@@ -140,9 +193,10 @@ impl Executor for Program {
         let servers = self.servers.as_ref().filter(|_| limits.start == Start::Warm);
         let (exit, start) = match servers.and_then(|it| it.run(&streams, &limits, is_unwanted)) {
             Some(exit) => (exit, Start::Warm),
-            None => {
-                (run_fresh(process_of(&self.command), streams, &limits, is_unwanted)?, Start::Fresh)
-            }
+            None => (
+                self.start(process_of(&self.command), streams, &limits, is_unwanted)?,
+                Start::Fresh,
+            ),
         };
         let outcome = Outcome::new(exit, &limits, start, self.has_started.load(Relaxed));
         self.has_started.fetch_or(!outcome.never_started && outcome.code.is_some(), Relaxed);
@@ -166,7 +220,7 @@ fn process_of(words: &[OsString]) -> Command {
 
 fn run_fresh(
     mut command: Command,
-    Streams { input, output, arguments }: Streams<'_>,
+    Streams { input, output, joined, arguments }: Streams<'_>,
     limits: &Limits,
     is_unwanted: &dyn Fn() -> bool,
 ) -> Result<Exit, ProgramError> {
@@ -174,7 +228,15 @@ fn run_fresh(
     let stdout = file.map_or(limits.kept_output(), Stdout::File);
     command.args(arguments).stdin(input.map_or(Stdio::null(), Stdio::from));
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
-    let must_stop = |usage: &_| limits.broken(usage).is_some() || is_unwanted();
+    let cpu_micros = joined.map(|Joined { input, output, cpu_micros }| {
+        command.stdin(input).stdout(output);
+        cpu_micros
+    });
+    let must_stop = |usage: &Usage| {
+        cpu_micros
+            .inspect(|it| it.store(usage.cpu.unwrap_or_default().as_micros() as u64, Relaxed));
+        limits.broken(usage).is_some() || is_unwanted()
+    };
     let mut exit = process::run(&mut command, stdout, limits.most_cpu(), must_stop)
         .map_err(|cause| ProgramError::Start { word: command.get_program().into(), cause })?;
     exit.write_error.take().map_or(Ok(exit), |error| Err(ProgramError::Temporary(error)))

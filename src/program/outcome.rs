@@ -88,6 +88,8 @@ impl Outcome {
         let fatal = sanitizer_summary(&stderr).map(error).or_else(|| limits.broken(&usage));
         let code = status.filter(|_| fatal.is_none()).and_then(|status| status.code());
         let crash = status.filter(|status| !status.success()).map(describe_status).map(error);
+        let crash =
+            crash.map(|it| full_heap(&stderr).filter(|_| limits.memory.is_some()).unwrap_or(it));
         let never_started = !has_started
             && usage.output == 0
             && code.is_some_and(|code| lacks_something(code, &stderr));
@@ -97,6 +99,13 @@ impl Outcome {
     pub fn verdict(&self) -> Option<Verdict> {
         self.failure.as_ref().map(|failure| failure.verdict)
     }
+}
+
+/// The failure of a runtime that says that its heap is full.
+fn full_heap(stderr: &[u8]) -> Option<Failure> {
+    let words = ["java.lang.OutOfMemoryError: Java heap space", "JavaScript heap out of memory"];
+    let found = words.into_iter().find(|it| memchr::memmem::find(stderr, it.as_bytes()).is_some());
+    Some(Failure::new(Verdict::MemoryLimit, found?.into()))
 }
 
 /// Whether a shell, a loader or a runtime has said that it cannot run a program.

@@ -9,14 +9,14 @@ use super::*;
 
 /// A program from `text`, unless `tool` is missing.
 fn build(tool: &str, name: &str, text: &str) -> Option<(Program, TempDir)> {
-    if !build::places_of(tool.as_ref()).any(|path| path.is_file()) {
+    if !command::places_of(tool.as_ref()).any(|path| path.is_file()) {
         _ = writeln!(io::stderr(), "skipped: a test that needs {tool}");
         return None;
     }
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     fs::write(&path, text).unwrap();
-    Some((Program::new(&[path.into(), "first".into()], |_| {}).unwrap(), folder))
+    Some((Program::new(&[path.into(), "first".into()], &Setup::default(), |_| {}).unwrap(), folder))
 }
 
 fn python(text: &str) -> Option<(Program, TempDir)> {
@@ -108,7 +108,7 @@ case = int(os.pread(0, 2, 0))\n";
 fn each_fork_draws_its_own_numbers_also_from_a_command() {
     let Some((_, folder)) = python("import random; print(random.random())") else { return };
     let words = ["python3".into(), "-u".into(), folder.path().join("my a.py").into()];
-    let program = Program::new(&words, |_| {}).unwrap();
+    let program = Program::new(&words, &Setup::default(), |_| {}).unwrap();
     let [first, second] = [(); 2].map(|()| run(&program, "", warm()));
     assert!(second.start == Start::Warm && first.stdout != second.stdout);
 }

@@ -1,10 +1,15 @@
-//! Calls the user's checker as testlib's are called, and reads its verdict or score.
+//! Calls a checker or an interactor by its protocol, and reads its verdict or score.
+
+use std::fs;
+use std::path::PathBuf;
 
 use memchr::memmem;
 
 use super::{RefereeError, helper_fault};
 use crate::os::cleanup::Temporary;
-use crate::program::{Executor, Failure, Limits, Outcome, ProgramError, Streams, Verdict};
+use crate::program::{
+    Executor, Failure, Limits, Outcome, ProgramError, Protocol, Streams, Verdict,
+};
 use crate::text::quote::visible;
 
 /// Runtimes print these, and then end with the status that means a wrong answer.
@@ -20,7 +25,7 @@ const CRASHES: [&str; 5] = [
 const POINTS: i32 = 7;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Reply {
+pub enum Reply {
     Right,
     Wrong(Verdict),
     /// With the least score that is usually full: 1 for `quitp`, and 100 for `_pc`.
@@ -30,23 +35,36 @@ enum Reply {
 /// Judges an `output`. Without an `answer`, the checker gets an empty file for it.
 pub fn ask_checker(
     checker: &dyn Executor,
+    arguments: &[String],
     limits: Limits,
     input: &[u8],
     output: &[u8],
     answer: Option<&[u8]>,
 ) -> Result<Option<Failure>, RefereeError> {
-    let (reply, outcome) = run(checker, limits, [input, output, answer.unwrap_or_default()])?;
+    let run = |texts: [&[u8]; 3]| {
+        let call = Call::new(checker, arguments, texts)?;
+        let stdin =
+            (checker.protocol() == Protocol::Kattis).then(|| fs::File::open(call.path("output")));
+        let stdin = stdin.transpose().map_err(ProgramError::Temporary)?;
+        let streams = Streams { input: stdin, arguments: &call.arguments, ..Streams::default() };
+        let outcome = checker.run(streams, limits, &|| false)?;
+        match call.reply(&outcome) {
+            Some(reply) => Ok((reply, outcome, call)),
+            None => Err(call.fault("checker", outcome, input)),
+        }
+    };
+    let (reply, outcome, call) = run([input, output, answer.unwrap_or_default()])?;
     let verdict = match reply {
         Reply::Right => return Ok(None),
         Reply::Wrong(verdict) => verdict,
         Reply::Score(score, usual) if score < usual => Verdict::WrongAnswer,
         // No status says what the full score is, so the checker is asked what the answer gets.
         Reply::Score(score, usual) => {
-            match answer.map(|it| run(checker, limits, [input, it, it])).transpose()? {
-                Some((Reply::Score(full, _), _)) if score >= full => return Ok(None),
-                Some((Reply::Right, _)) if score >= 100.0 => return Ok(None),
-                Some((Reply::Right, _)) if score > usual => Verdict::WrongAnswer,
-                Some((Reply::Score(..) | Reply::Wrong(_), _)) => Verdict::WrongAnswer,
+            match answer.map(|it| run([input, it, it])).transpose()?.map(|it| it.0) {
+                Some(Reply::Score(full, _)) if score >= full => return Ok(None),
+                Some(Reply::Right) if score >= 100.0 => return Ok(None),
+                Some(Reply::Right) if score > usual => Verdict::WrongAnswer,
+                Some(Reply::Score(..) | Reply::Wrong(_)) => Verdict::WrongAnswer,
                 _ => {
                     let detail = format!(
                         "it gives {score} points, and no score for an answer shows whether that is full"
@@ -62,35 +80,107 @@ pub fn ask_checker(
             }
         }
     };
-    let mut texts = [&outcome.stderr, &outcome.stdout].map(|text| text.trim_ascii()).into_iter();
-    let line =
-        texts.find(|it| !it.is_empty()).and_then(|it| it.split(|&byte| byte == b'\n').next());
-    // testlib starts with the verdict, which the report has already.
-    let line = line.map_or(&b"no"[..], |it| it.strip_prefix(b"wrong answer ").unwrap_or(it));
-    let detail = format!("the checker says: {}", visible(&line[..line.len().min(300)]));
-    Ok(Some(Failure::new(verdict, detail)))
+    Ok(Some(call.failure("checker", verdict, &outcome)))
 }
 
-fn run(
-    checker: &dyn Executor,
-    limits: Limits,
-    texts: [&[u8]; 3],
-) -> Result<(Reply, Outcome), RefereeError> {
-    let folder = Temporary::folder().map_err(ProgramError::Temporary)?;
-    let arguments = ["input", "output", "answer"].map(|name| folder.path().join(name));
-    for (path, text) in arguments.iter().zip(texts) {
-        std::fs::write(path, text).map_err(ProgramError::Temporary)?;
+/// The files and arguments of one call.
+pub struct Call<'a> {
+    helper: &'a dyn Executor,
+    folder: Temporary,
+    pub arguments: Vec<PathBuf>,
+}
+
+impl<'a> Call<'a> {
+    /// `texts` are the input, the output and the answer. Only the Kattis protocol passes `more` words.
+    pub fn new(
+        helper: &'a dyn Executor,
+        more: &[String],
+        texts: [&[u8]; 3],
+    ) -> Result<Self, ProgramError> {
+        let folder = Temporary::folder().map_err(ProgramError::Temporary)?;
+        let paths @ [input, output, answer] =
+            &["input", "output", "answer"].map(|it| folder.path().join(it));
+        for (path, text) in paths.iter().zip(texts) {
+            fs::write(path, text).map_err(ProgramError::Temporary)?;
+        }
+        let arguments = match helper.protocol() {
+            Protocol::Testlib => paths.to_vec(),
+            Protocol::Cms | Protocol::Hustoj => [input, answer, output].map(Clone::clone).into(),
+            Protocol::Kattis => {
+                // The format promises a path that ends in a separator.
+                let feedback = folder.path().join("feedback").join("");
+                fs::create_dir(&feedback).map_err(ProgramError::Temporary)?;
+                let files = [input.clone(), answer.clone(), feedback];
+                files.into_iter().chain(more.iter().map(Into::into)).collect()
+            }
+        };
+        Ok(Self { helper, folder, arguments })
     }
-    let streams = Streams { arguments: &arguments, ..Streams::default() };
-    let outcome = checker.run(streams, limits, &|| false)?;
-    match outcome.code.and_then(|code| reply(code, &outcome.stderr)) {
-        Some(reply) => Ok((reply, outcome)),
-        None => Err(helper_fault("checker", checker, outcome, texts[0])),
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// What an interactor has written for the checker.
+    pub fn output(&self) -> Result<Vec<u8>, ProgramError> {
+        fs::read(self.path("output")).map_err(ProgramError::Temporary)
+    }
+
+    /// Gives nothing if the helper itself has failed.
+    pub fn reply(&self, Outcome { code, stdout, stderr, .. }: &Outcome) -> Option<Reply> {
+        let wrong = Reply::Wrong(Verdict::WrongAnswer);
+        match (self.helper.protocol(), (*code)?) {
+            (Protocol::Testlib, code) => testlib_reply(code, stderr),
+            (Protocol::Kattis, 42) | (Protocol::Hustoj, 0) => Some(Reply::Right),
+            (Protocol::Kattis, 43) => Some(wrong),
+            (Protocol::Hustoj, _) => (!has_crashed(stderr)).then_some(wrong),
+            (Protocol::Cms, 0) => {
+                let first = String::from_utf8_lossy(stdout).lines().next()?.trim().parse();
+                let score: f64 = first.ok().filter(|it: &f64| it.is_finite())?;
+                Some(if score >= 1.0 { Reply::Right } else { wrong })
+            }
+            _ => None,
+        }
+    }
+
+    /// A refusal, with the first line that the helper has said of it.
+    pub fn failure(&self, role: &str, verdict: Verdict, outcome: &Outcome) -> Failure {
+        let [judge, team] = ["feedback/judgemessage.txt", "feedback/teammessage.txt"]
+            .map(|it| fs::read(self.path(it)).unwrap_or_default());
+        // Kattis's validators log as they go, and end with the cause.
+        let last = judge.trim_ascii().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+        let said = if role == "interactor" { last } else { &judge };
+        let mut texts =
+            [said, &team, &outcome.stderr, &outcome.stdout].map(<[u8]>::trim_ascii).into_iter();
+        let line =
+            texts.find(|it| !it.is_empty()).and_then(|it| it.split(|&byte| byte == b'\n').next());
+        // testlib starts with the verdict, which the report has already.
+        let line = line.map_or(&b"no"[..], |it| it.strip_prefix(b"wrong answer ").unwrap_or(it));
+        Failure::new(verdict, format!("the {role} says: {}", visible(&line[..line.len().min(300)])))
+    }
+
+    /// The error for an `outcome` that is no reply.
+    pub fn fault(&self, role: &'static str, mut outcome: Outcome, input: &[u8]) -> RefereeError {
+        let detail = match (self.helper.protocol(), outcome.code) {
+            (Protocol::Testlib, Some(42 | 43)) => {
+                "it ends as the Kattis format has it; add --protocol kattis"
+            }
+            (Protocol::Kattis, Some(0)) => {
+                "it ends with status 0, and the Kattis format demands 42 or 43"
+            }
+            (Protocol::Cms, Some(0)) => "it prints no score",
+            _ => return helper_fault(role, self.helper, outcome, input),
+        };
+        outcome.failure = Some(Failure::new(Verdict::RuntimeError, detail.into()));
+        helper_fault(role, self.helper, outcome, input)
     }
 }
 
-/// Gives nothing if the checker itself has failed.
-fn reply(code: i32, stderr: &[u8]) -> Option<Reply> {
+fn has_crashed(stderr: &[u8]) -> bool {
+    CRASHES.iter().any(|words| memmem::find(stderr, words.as_bytes()).is_some())
+}
+
+fn testlib_reply(code: i32, stderr: &[u8]) -> Option<Reply> {
     let text = String::from_utf8_lossy(stderr);
     let number_after = |words: &str| {
         let rest = text.lines().find_map(|line| line.strip_prefix(words))?;
@@ -102,7 +192,7 @@ fn reply(code: i32, stderr: &[u8]) -> Option<Reply> {
     }
     match code {
         0 => Some(Reply::Right),
-        _ if CRASHES.iter().any(|words| memmem::find(stderr, words.as_bytes()).is_some()) => None,
+        _ if has_crashed(stderr) => None,
         1 => Some(Reply::Wrong(Verdict::WrongAnswer)),
         2 | 4 | 8 => Some(Reply::Wrong(Verdict::WrongFormat)),
         POINTS => number_after("points ").map(|score| Reply::Score(score, 1.0)),
@@ -126,7 +216,7 @@ mod tests {
             (7, "points points_info=x", None),
             (3, "FAIL", None),
         ] {
-            assert_eq!(reply(code, stderr.as_bytes()), expected, "{stderr}");
+            assert_eq!(testlib_reply(code, stderr.as_bytes()), expected, "{stderr}");
         }
     }
 }

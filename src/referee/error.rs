@@ -1,7 +1,7 @@
 //! The faults of the user's helpers, as against those of the judged program.
 
 use crate::pipeline;
-use crate::program::{Executor, Outcome, ProgramError};
+use crate::program::{Executor, Outcome, ProgramError, Protocol};
 
 /// Why there is no verdict. None of these is the judged program's fault.
 #[derive(Debug, thiserror::Error)]
@@ -14,12 +14,13 @@ pub enum RefereeError {
     Helper(Box<HelperFault>),
 }
 
-/// A reference, checker or validator has failed on an input.
+/// A reference, checker, interactor or validator has failed on an input.
 #[derive(Debug, thiserror::Error)]
 #[error("the {role} {name} failed: {detail}")]
 pub struct HelperFault {
     pub role: &'static str,
     name: String,
+    protocol: Protocol,
     detail: String,
     pub input: Vec<u8>,
     pub stderr: Vec<u8>,
@@ -31,7 +32,9 @@ impl HelperFault {
     /// What the user can do about it, on a new line, or nothing.
     pub fn hint(&self) -> &'static str {
         match self.role {
-            "checker" if self.detail.starts_with("exit status") => {
+            "checker" | "interactor"
+                if self.protocol == Protocol::Testlib && self.detail.starts_with("exit status") =>
+            {
                 "\n  hint: to say \"wrong\", a checker exits with status 1, as sys.exit(1) does; \
                  a failed assert or an exception is its own fault"
             }
@@ -56,6 +59,7 @@ pub(super) fn helper_fault(
     RefereeError::Helper(Box::new(HelperFault {
         role,
         name,
+        protocol: program.protocol(),
         detail,
         input,
         stderr,

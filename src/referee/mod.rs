@@ -1,8 +1,10 @@
 //! Judges one program on one input, with the help of a game or of the user's other programs.
 
 mod checker;
+mod dialogue;
 mod error;
 mod game;
+mod interactor;
 mod oracle;
 mod output;
 #[cfg(test)]
@@ -15,8 +17,7 @@ pub use game::{GameOracle, TestFile};
 pub use oracle::{Answer, Oracle, Terms};
 
 use crate::program::{Executor, Failure, Limits, Outcome, Start, Streams, Verdict};
-pub use crate::task::Spacing;
-use crate::task::Task;
+use crate::task::{Matching, Spacing, Task};
 use checker::ask_checker;
 use error::helper_fault;
 
@@ -42,10 +43,12 @@ pub struct Referee<'a> {
     pub task: &'a Task,
     pub oracle: Option<&'a dyn Oracle>,
     pub checker: Option<&'a dyn Executor>,
+    /// With one, an input is the interactor's, and an outcome's stdout is the dialogue.
+    pub interactor: Option<&'a dyn Executor>,
+    /// What both get after their files.
+    pub checker_arguments: &'a [String],
     pub validator: Option<&'a dyn Executor>,
-    pub spacing: Spacing,
-    /// Whether letter case is ignored even if the description does not say so.
-    pub ignores_case: bool,
+    pub matching: Matching,
     pub time_limit: Duration,
     pub memory_limit: u64,
     /// For the solution and all helpers.
@@ -59,9 +62,14 @@ impl<'a> Referee<'a> {
             task,
             oracle: game.map(|game| game as &dyn Oracle),
             checker: None,
+            interactor: None,
+            checker_arguments: &[],
             validator: None,
-            spacing: Spacing::Ignored,
-            ignores_case: false,
+            matching: Matching {
+                spacing: Spacing::Ignored,
+                ignores_case: task.output.ignores_letter_case,
+                tolerance: task.output.tolerance.map(crate::task::Tolerance::either),
+            },
             time_limit: task.time_limit,
             memory_limit: task.memory_limit,
             start: Start::Fresh,
@@ -71,6 +79,12 @@ impl<'a> Referee<'a> {
     /// The same, with every program started afresh.
     pub fn fresh(&self) -> Self {
         Self { start: Start::Fresh, ..*self }
+    }
+
+    /// The same, with other demands on white space. The very bytes leave room for nothing else.
+    pub fn with_spacing(&self, spacing: Spacing) -> Self {
+        let others = if spacing == Spacing::Exact { Matching::default() } else { self.matching };
+        Self { matching: Matching { spacing, ..others }, ..*self }
     }
 
     pub fn limits(&self) -> Limits {
@@ -101,7 +115,7 @@ impl<'a> Referee<'a> {
 
     /// Whether an output is judged, given whether its answer is known.
     pub fn judges(&self, answer: Option<&Answer>) -> bool {
-        answer.is_some() || (self.checker.is_some() && self.oracle.is_none())
+        answer.is_some() || (self.checker.or(self.interactor).is_some() && self.oracle.is_none())
     }
 
     /// Whether the user's validator, if any, takes `input`. A failed assertion is a refusal too.
@@ -135,7 +149,10 @@ impl<'a> Referee<'a> {
         let Some(oracle) = self.oracle else { return Ok(None) };
         self.blaming_fresh(|referee| {
             let limits = Limits { memory, ..referee.helper_limits() }.with_time(patience);
-            oracle.answer(input, limits, is_unwanted)
+            match oracle.program().zip(self.interactor) {
+                Some(both) => referee.answer_by_dialogue(both.into(), input, limits, is_unwanted),
+                None => oracle.answer(input, limits, is_unwanted),
+            }
         })
     }
 
@@ -196,7 +213,8 @@ impl<'a> Referee<'a> {
                 fresh.answer(&failed.input, self.time_limit.saturating_mul(10), &|| false)?;
         }
         let runs = match (failed.outcome.verdict(), failed.outcome.start) {
-            (Some(Verdict::TimeLimit), _) => 1,
+            (Some(verdict), _) if verdict.is_timeout() => 1,
+            _ if self.interactor.is_some() => 0,
             (_, Start::Warm) => FRESH_RUNS,
             (_, Start::Fresh) if is_warm => return fresh.marked(failed).map(Some),
             (_, Start::Fresh) => 0,
@@ -219,10 +237,19 @@ impl<'a> Referee<'a> {
         limits: Limits,
         is_unwanted: &dyn Fn() -> bool,
     ) -> Result<Attempt, RefereeError> {
+        if let Some(interactor) = self.interactor {
+            let (texts, is_judged) = (
+                (&input[..], answer.as_ref().map(|it| &it.text[..])),
+                self.judges(answer.as_ref()),
+            );
+            let (outcome, _) =
+                self.interact([solution, interactor], texts, is_judged, limits, is_unwanted)?;
+            return Ok(Attempt { input, answer, outcome });
+        }
         let known = answer.as_ref().filter(|_| self.checker.is_none());
         let output = known.map_or(MOST_OUTPUT, |it| (2 * it.text.len() as u64).max(1 << 20));
         // A real may have any number of digits.
-        let output = Some(output * if self.task.output.tolerance.is_some() { 4 } else { 1 });
+        let output = Some(output * if self.matching.tolerance.is_some() { 4 } else { 1 });
         let outcome =
             solution.run(Streams::reading(&input)?, Limits { output, ..limits }, is_unwanted)?;
         self.marked(Attempt { input, answer, outcome })
@@ -249,7 +276,14 @@ impl<'a> Referee<'a> {
     ) -> Result<Option<Failure>, RefereeError> {
         match self.checker {
             Some(checker) => self.blaming_fresh(|it| {
-                ask_checker(checker, it.helper_limits(), input, output, answer)
+                ask_checker(
+                    checker,
+                    self.checker_arguments,
+                    it.helper_limits(),
+                    input,
+                    output,
+                    answer,
+                )
             }),
             None => Ok(self.compare(input, output, answer.unwrap_or_default())?),
         }

@@ -2,14 +2,14 @@
 
 use std::io;
 
-use super::{Referee, Spacing};
+use super::Referee;
 use crate::compare::{Checker, Rules};
 use crate::grammar::output::{Blank, Output};
 use crate::pipeline::{self, Options};
 use crate::program::{Failure, Verdict};
 use crate::source::Source;
 use crate::split::quote_cases;
-use crate::task::Task;
+use crate::task::{Spacing, Task};
 use crate::text::lexer::BOM;
 
 impl Referee<'_> {
@@ -19,10 +19,8 @@ impl Referee<'_> {
         output: &[u8],
         answer: &[u8],
     ) -> Result<Option<Failure>, pipeline::Error> {
-        let (Task { grammar, output: layout, .. }, is_exact) =
-            (self.task, self.spacing == Spacing::Exact);
-        let rules = Rules { skip_bom: true, ignore_case: self.ignores_case, ..Rules::default() }
-            .for_problem(layout, is_exact);
+        let Task { grammar, output: layout, .. } = self.task;
+        let rules = Rules { skip_bom: true, ..self.matching.into() };
         if output == answer && !rules.has_nan(answer) {
             return Ok(None);
         }
@@ -34,10 +32,14 @@ impl Referee<'_> {
         let mut marks = mark().map_err(pipeline::Error::Read)?;
         if marks.mismatches.is_empty() {
             let output = output.strip_prefix(BOM).unwrap_or(output);
-            let checks_lines = self.spacing == Spacing::LineBreaks;
-            return Ok(checks_lines
-                .then(|| misplaced_line_break(answer, output, layout))
-                .flatten());
+            return Ok(match self.matching.spacing {
+                Spacing::LineBreaks => misplaced_line_break(answer, output, layout),
+                Spacing::Lines => differing_line(answer, output, |it| rules.tokens(it).count()),
+                Spacing::TrimmedLines => {
+                    differing_line(answer, output, |it| gaps(it.trim_ascii_end()))
+                }
+                Spacing::Ignored | Spacing::Exact => None,
+            });
         }
         let options = Options::alone();
         marks.quote_inputs(layout, |cases| match self.task.has_layout {
@@ -54,6 +56,26 @@ impl Referee<'_> {
             line: Some(first.line),
         }))
     }
+}
+
+/// Finds a line that has another `shape`, in output whose tokens are right.
+fn differing_line<'t, T: PartialEq>(
+    answer: &'t [u8],
+    output: &'t [u8],
+    shape: impl Fn(&'t [u8]) -> T,
+) -> Option<Failure> {
+    let [expected, found] =
+        [answer, output].map(|it| it.trim_ascii_end().split(|&byte| byte == b'\n').map(&shape));
+    let line = expected.zip(found).position(|(expected, found)| expected != found)? as u64 + 1;
+    let detail =
+        format!("line {line}: the tokens are right, but this judge also compares white space");
+    Some(Failure { line: Some(line), ..Failure::new(Verdict::WrongFormat, detail) })
+}
+
+/// A line's white space, with an empty slice for each token.
+fn gaps(line: &[u8]) -> Vec<&[u8]> {
+    let runs = line.chunk_by(|a, b| a.is_ascii_whitespace() == b.is_ascii_whitespace());
+    runs.map(|run| if run[0].is_ascii_whitespace() { run } else { &[] }).collect()
 }
 
 /// Finds a line break too many or too few, in output whose tokens are right.

@@ -105,8 +105,11 @@ impl Runner<'_> {
         time: Option<Duration>,
     ) -> Result<(Outcome, File), ProgramError> {
         let output = temporary_file(&[])?;
-        let streams =
-            Streams { input: Some(temporary_file(input)?), output: Some(&output), arguments: &[] };
+        let streams = Streams {
+            input: Some(temporary_file(input)?),
+            output: Some(&output),
+            ..Streams::default()
+        };
         let limits = time.map_or(Limits::default(), |time| Limits::default().with_time(time));
         Ok((self.job.program.run(streams, limits, self.is_unwanted)?, output))
     }

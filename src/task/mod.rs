@@ -27,6 +27,8 @@ pub struct Task {
     /// A built-in name, or the path of a description.
     pub name: String,
     pub grammar: Grammar,
+    /// Each group of limits that is not in force, with the grammar that it would give.
+    pub groups: Vec<(String, Grammar)>,
     /// Otherwise any text is an input, and the grammar says nothing of it.
     pub has_layout: bool,
     pub output: Output,

@@ -50,7 +50,7 @@ impl<F: Fn(&[String]) -> Result<String, i32> + Sync> Executor for Function<F> {
 
     fn run(
         &self,
-        Streams { input, output, arguments }: Streams<'_>,
+        Streams { input, output, arguments, .. }: Streams<'_>,
         limits: Limits,
         _: &dyn Fn() -> bool,
     ) -> Result<Outcome, ProgramError> {

@@ -15,6 +15,8 @@ mod generate;
 #[cfg(target_os = "linux")]
 mod hosts;
 #[cfg(unix)]
+mod interactive;
+#[cfg(unix)]
 mod keeping;
 mod mistakes;
 #[cfg(unix)]
@@ -25,6 +27,8 @@ mod programs;
 mod protocols;
 mod reading;
 mod released;
+#[cfg(unix)]
+mod rules;
 #[cfg(target_os = "linux")]
 mod runs;
 #[cfg(unix)]
@@ -34,4 +38,6 @@ mod shards;
 mod solve;
 mod stress;
 mod support;
+#[cfg(unix)]
+mod test;
 mod validate;

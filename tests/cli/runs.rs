@@ -10,8 +10,7 @@ const PRINTS_VALUE: &str = "#include <stdio.h>\nint main() { printf(\"%d\\n\", V
 
 /// A folder with a cache of its own, unless there is no compiler.
 fn folder() -> Option<Folder> {
-    if Command::new("g++").arg("--version").output().is_err() {
-        _ = writeln!(std::io::stderr(), "skipped: a test that needs g++");
+    if !has_tool("g++") {
         return None;
     }
     let folder = Folder::with_sum();

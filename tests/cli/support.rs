@@ -189,6 +189,15 @@ impl Folder {
     }
 }
 
+/// Says that a test is skipped if `tool` is not installed.
+pub fn has_tool(tool: &str) -> bool {
+    let is_there = Command::new(tool).arg("--version").output().is_ok();
+    if !is_there {
+        _ = writeln!(std::io::stderr(), "skipped: a test that needs {tool}");
+    }
+    is_there
+}
+
 /// `text` as PowerShell saves it.
 pub fn utf16(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()

@@ -3,36 +3,46 @@
 mod report;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
-use super::common::{FEW_TABLES, FOUND_FAULT, Jobs, Tables, cannot_read, warn};
-use super::problem::{MoreLimits, ProblemArg};
-use super::programs::{self, Judging};
+use super::common::{
+    FEW_TABLES, FOUND_FAULT, Jobs, TROUBLE, Tables, cannot_read, cannot_write, warn,
+};
+use super::judging::{Judging, OwnHelpers};
+use super::problem::{MoreLimits, ProblemName, ProblemParser, find_built_in};
 use super::progress::Progress;
-use super::screen;
-use crate::commands::audit::{Data, Solution, Writes, audit, submissions};
+use super::{programs, screen};
+use crate::builtin::undescribed;
+use crate::commands::audit::{Data, Judged, OwnPrograms, Report, Solution, Writes, audit};
 use crate::os::cleanup::Temporary;
 use crate::os::unpack;
-use crate::referee::GameOracle;
-use crate::referee::Spacing;
+use crate::package::{Expected, Package};
+use crate::program::{Executor, Setup};
+use crate::referee::{GameOracle, Referee};
+use crate::suite::{UnknownSettings, Validators};
+use crate::task::Task;
 use crate::text::quote;
 
 /// Say whether a folder of judge data is right and strong, and mend it
 #[derive(Debug, clap::Args)]
-#[command(after_help = "\
+#[command(
+    allow_missing_positional = true,
+    after_help = "\
 Exit status: 0 strong and no findings, 1 findings or gaps, 2 no verdict.
-Nothing is run unless a flag names it.
+A package's own limits and comparison apply unless a flag overrides them. Its programs are run only with --submissions.
 
 Examples:
   stonemill audit hdu2516 data --strengthen data/secret
   stonemill audit problem.mill tests --reference right.cpp --fix
-  stonemill audit problem.mill package.zip --submissions")]
+  stonemill audit package.zip --submissions"
+)]
 pub struct Args {
-    #[command(flatten)]
-    problem: ProblemArg,
+    /// The path of a .mill description, or a built-in problem; without it, strength is not judged
+    #[arg(value_name = "PROBLEM", value_parser = ProblemParser)]
+    problem: Option<ProblemName>,
     /// The folder of inputs and answers, or a zip or tar of it; subfolders count too
     #[arg(value_name = "DIR")]
     folder: PathBuf,
@@ -44,7 +54,7 @@ pub struct Args {
     /// A solution that must fail some test; may be repeated
     #[arg(long, value_name = "PROGRAM")]
     wrong: Vec<OsString>,
-    /// Run the programs in a Kattis package's submissions folder
+    /// Run the package's own submissions, validators, checker and interactor
     #[arg(long)]
     submissions: bool,
     /// Write each wrong or missing answer, and keep what it replaces in a hidden folder
@@ -72,76 +82,142 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let (task, folder) = (self.problem.name.load(self.limits.additions())?, &self.folder);
-        ensure!(!(self.fix && folder.is_file()), "an archive is only read; unpack it for --fix");
-        let unpacked = folder
-            .is_file()
-            .then(|| unpack(folder))
-            .transpose()
-            .with_context(|| cannot_read(folder))?;
-        let root = unpacked.as_ref().map_or(&**folder, Temporary::path);
-        root.read_dir().with_context(|| cannot_read(folder))?;
+        let (task, unpacked) = (self.task()?, self.unpack()?);
+        let package = self.package(unpacked.as_ref().map_or(&*self.folder, Temporary::path))?;
+        let (rules, options) = (package.rules.clone(), self.jobs.options());
+        if self.submissions
+            || !self.right.is_empty()
+            || !self.wrong.is_empty()
+            || self.strengthen.is_some()
+        {
+            UnknownSettings::check(rules.as_ref())?;
+        }
+        let wanted = self.judging.own_helpers(rules.as_ref());
+        let own = if self.submissions { wanted } else { OwnHelpers::default() };
+        ensure!(
+            self.submissions
+                || wanted.interactor.is_none()
+                || (self.right.is_empty() && self.wrong.is_empty() && self.strengthen.is_none()),
+            "this problem is interactive; --submissions runs the package's interactor, and --interactor another"
+        );
 
-        let (mut solutions, helpers) = self.judging.build_beside(|| self.solutions())?;
+        let setup = self.judging.setup(&task, rules.as_ref(), &package.tests);
+        let (mut solutions, helpers) =
+            self.judging.build_beside(own, &setup, || self.solutions(&setup))?;
         let solvable = self.tables.solvable(&task, || warn(FEW_TABLES)).ok();
         let game = solvable.as_ref().map(GameOracle::new);
-        let referee = self.judging.referee(&task, game.as_ref(), &helpers, Spacing::Ignored);
+        let referee = self.judging.referee(&task, game.as_ref(), &helpers);
+        ensure!(
+            referee.oracle.is_some() || !(self.fix || self.strengthen.is_some()),
+            "--fix and --strengthen write answers, so they need --reference"
+        );
+        let progress = Progress::of_steps();
+        let mut built = OwnPrograms::default();
+        if self.submissions {
+            let mut rules = rules
+                .clone()
+                .context("--submissions needs a Kattis, Polygon, CMS or Hydro package")?;
+            rules.validators.retain(|_| referee.validator.is_none());
+            progress.say("building the package's programs".into());
+            built = OwnPrograms::build(&rules, &setup, options.threads)?;
+        }
+        solutions.append(&mut built.submissions);
+
+        // New tests go beside the last one, and are judged as that is.
+        let (last, overrides) = (package.tests.last().cloned(), self.judging.overrides());
+        let referee = last.as_ref().map_or(referee, |it| overrides.apply(referee, it));
+        let validators =
+            last.as_ref().map(|it| Validators { programs: &built.validators, rules: &it.rules });
+        let validators = validators.as_ref().filter(|it| it.programs.iter().any(Option::is_some));
+        let referee = Referee {
+            validator: validators.map(|it| it as &dyn Executor).or(referee.validator),
+            ..referee
+        };
+        let judged = Judged {
+            overrides,
+            validators: &built.validators,
+            has_own_checker: own.checker.is_some(),
+            lacks_helper: !self.submissions && wanted.checker.or(wanted.interactor).is_some(),
+            any_count: self.any_count,
+        };
         let writes = Writes {
             fixes_answers: self.fix,
             new_tests: self.strengthen.as_deref(),
             trusts_reference: self.force,
         };
-        ensure!(
-            referee.oracle.is_some() || !(self.fix || self.strengthen.is_some()),
-            "--fix and --strengthen write answers, so they need --reference"
-        );
-        let data = Data::new(root, referee, game.as_ref(), &self.jobs.options(), self.any_count);
-        let package = &data.package;
-        ensure!(
-            self.strengthen.is_some()
-                || package.tests.len()
-                    + package.lone_answers.len()
-                    + package.absent.len()
-                    + package.unreadable.len()
-                    > 0,
-            "no tests in {}; expected pairs such as X.in with X.ans or X.out, 01 with 01.a, or input1.txt with output1.txt",
-            quote::path(folder)
-        );
-
-        let progress = Progress::of_steps();
-        let (tell, mut notes) = (|step| progress.say(step), Vec::new());
-        if self.submissions {
-            let package = package.rules.as_ref().and_then(|it| it.submissions.as_ref());
-            let (built, skipped) = submissions(
-                package.context("--submissions needs a Kattis package that has that folder")?,
-                &tell,
-            );
-            solutions.extend(built);
-            notes = skipped;
-        }
-        let mut report = audit(data, &solutions, writes, &tell)?;
-        report.notes.splice(..0, notes);
+        let data = Data::new(package, referee, game.as_ref(), &options, judged);
+        let report = audit(data, &solutions, [built.findings, built.notes], writes, &|step| {
+            progress.say(step)
+        })?;
         drop(progress);
-        if self.json {
-            screen::print_json(&report)?;
-        } else {
-            report::show(&report, solvable.as_ref(), writes).print()?;
+        match self.json {
+            true => screen::print_json(&report)?,
+            false => report::show(&report, solvable.as_ref(), writes, task.has_layout).print()?,
         }
-        Ok(if report.findings.is_empty() && report.strong {
-            ExitCode::SUCCESS
-        } else {
-            FOUND_FAULT.into()
-        })
+        Ok(status(&report, UnknownSettings::check(rules.as_ref()).is_ok()))
     }
 
-    fn solutions(&self) -> anyhow::Result<Vec<Solution>> {
+    fn task(&self) -> anyhow::Result<Task> {
+        if let Some(problem) = &self.problem {
+            return problem.load(self.limits.additions());
+        }
+        let is_problem = self.folder.extension().is_some_and(|it| it == "mill")
+            || (find_built_in(self.folder.as_os_str()).is_some() && !self.folder.exists());
+        ensure!(
+            !is_problem,
+            "name the folder of tests after the problem, as in: stonemill audit problem.mill tests"
+        );
+        ensure!(
+            self.limits.words().is_empty() && self.strengthen.is_none(),
+            "--limit, --group and --strengthen need a PROBLEM"
+        );
+        Ok(undescribed())
+    }
+
+    /// The folder's content, if it is an archive.
+    fn unpack(&self) -> anyhow::Result<Option<Temporary>> {
+        let folder = &self.folder;
+        ensure!(!(self.fix && folder.is_file()), "an archive is only read; unpack it for --fix");
+        folder.is_file().then(|| unpack(folder)).transpose().with_context(|| cannot_read(folder))
+    }
+
+    fn package(&self, root: &Path) -> anyhow::Result<Package> {
+        let absolute = |path: &Path| std::path::absolute(path).unwrap_or_default();
+        // Any other missing folder is more likely a slip.
+        if self.strengthen.as_ref().is_some_and(|it| absolute(it).starts_with(absolute(root))) {
+            std::fs::create_dir_all(root).with_context(|| cannot_write(root))?;
+        }
+        root.read_dir().with_context(|| cannot_read(&self.folder))?;
+        let package = Package::read(root);
+        let Package { tests, lone_answers, absent, unreadable, .. } = &package;
+        ensure!(
+            self.strengthen.is_some()
+                || tests.len() + lone_answers.len() + absent.len() + unreadable.len() > 0,
+            "no tests in {}; expected pairs such as X.in with X.ans or X.out, 01 with 01.a, or input1.txt with output1.txt",
+            quote::path(&self.folder)
+        );
+        Ok(package)
+    }
+
+    fn solutions(&self, setup: &Setup) -> anyhow::Result<Vec<Solution>> {
         let named = [("right", &self.right), ("wrong", &self.wrong)]
             .into_iter()
             .flat_map(|(flag, values)| values.iter().map(move |it| (flag, it)));
         let build = |(flag, value): (&str, &OsString)| {
-            let program = programs::of_flag(flag, value, false)?.named(quote::path(value.as_ref()));
-            Ok(Solution { program, should_pass: flag == "right", is_submission: false })
+            let program =
+                programs::of_flag(flag, value, setup, false)?.named(quote::path(value.as_ref()));
+            Ok(Solution { program, expected: Expected::passing(flag == "right"), submission: None })
         };
         named.map(build).collect()
+    }
+}
+
+fn status(report: &Report, is_understood: bool) -> ExitCode {
+    match report.strong {
+        _ if !report.findings.is_empty() => FOUND_FAULT.into(),
+        _ if !is_understood => TROUBLE.into(),
+        Some(false) => FOUND_FAULT.into(),
+        None if report.unchecked_answers > 0 => TROUBLE.into(),
+        _ => ExitCode::SUCCESS,
     }
 }

@@ -12,15 +12,26 @@ const SHOWN_FINDINGS: usize = 12;
 const SHOWN_UNREAD: usize = 40;
 const MARGIN: usize = 10;
 
-pub fn show(report: &Report, game: Option<&Solvable<'_>>, writes: Writes<'_>) -> Screen {
+pub fn show(
+    report: &Report,
+    game: Option<&Solvable<'_>>,
+    writes: Writes<'_>,
+    is_described: bool,
+) -> Screen {
     let mut screen = Screen::default();
-    show_findings(&mut screen, report);
-    show_coverage(&mut screen, report, game);
+    show_findings(&mut screen, report, is_described);
+    if is_described {
+        show_coverage(&mut screen, report, game);
+    }
     if !report.mistakes.is_empty() {
         show_mistakes(&mut screen, &report.mistakes);
     }
     if !report.programs.is_empty() {
         show_programs(&mut screen, &report.programs);
+    }
+    if let Some(seconds) = report.inferred_time_limit {
+        let text = format!("{}, from the slowest accepted submission", quote::duration(seconds));
+        screen.row(MARGIN, "time limit", &text);
     }
     screen.line("");
     let names = |paths: &[String]| quote::visible(paths.join(", ").as_bytes());
@@ -29,18 +40,22 @@ pub fn show(report: &Report, game: Option<&Solvable<'_>>, writes: Writes<'_>) ->
         .left_open
         .iter()
         .for_each(|it| screen.wrapped(MARGIN, "left open", &quote::visible(it.as_bytes())));
-    screen.line(conclusion(report, writes));
+    screen.line(conclusion(report, writes, is_described));
     screen
 }
 
-fn conclusion(report: &Report, writes: Writes<'_>) -> String {
+fn conclusion(report: &Report, writes: Writes<'_>, is_described: bool) -> String {
     let wanted_writing = writes.fixes_answers || writes.new_tests.is_some();
     if let Some(cause) = report.suspect_reference.as_ref().filter(|_| !writes.trusts_reference) {
         let refusal = " Nothing was written; if the reference is right, add --force.";
         return paint(BAD, format_args!("The reference is the suspect: {cause}."))
             + if wanted_writing { refusal } else { "" };
     }
-    let wrong = report.programs.iter().filter(|row| !row.should_pass).count() as u64;
+    if !is_described {
+        return undescribed_conclusion(report);
+    }
+    let is_strong = report.strong == Some(true);
+    let wrong = report.programs.iter().filter(|row| row.should_pass == Some(false)).count() as u64;
     let against = match (report.mistakes.is_empty(), wrong) {
         (true, 0) => "against the description's bounds; no wrong program was tried".to_owned(),
         (true, _) => {
@@ -55,7 +70,7 @@ fn conclusion(report: &Report, writes: Writes<'_>) -> String {
         screen::guesses(report.guessed_limits),
     ];
     let against = caveats.iter().flatten().fold(against, |all, caveat| format!("{all}; {caveat}"));
-    let verdict = match (report.right, report.strong) {
+    let verdict = match (report.right, is_strong) {
         (Some(true), true) => paint(GOOD, format_args!("The data is right and strong {against}.")),
         (Some(true), false) => "The data is right, but weak.".to_owned(),
         (Some(false), true) => format!("The data is not right. It is strong {against}."),
@@ -65,7 +80,7 @@ fn conclusion(report: &Report, writes: Writes<'_>) -> String {
         (None, false) => "The data is weak, and has unchecked answers.".to_owned(),
     };
     match writes.new_tests {
-        None if !report.strong => verdict + " --strengthen OUT_DIR adds tests.",
+        None if !is_strong => verdict + " --strengthen OUT_DIR adds tests.",
         Some(target) if !report.written.is_empty() => {
             format!(
                 "{verdict} Wrote {} to {}.",
@@ -77,23 +92,48 @@ fn conclusion(report: &Report, writes: Writes<'_>) -> String {
     }
 }
 
+fn undescribed_conclusion(report: &Report) -> String {
+    let right = match report.right {
+        Some(true) => paint(GOOD, "The data is right."),
+        Some(false) => "The data is not right.".into(),
+        None if report.unchecked_answers == 0 => {
+            "The answers are right, and no validator has seen the inputs.".into()
+        }
+        None if report.programs.is_empty() => {
+            "The answers are unchecked; --submissions or --reference checks them.".into()
+        }
+        None => "The data has unchecked answers.".into(),
+    };
+    match report.strong {
+        Some(_) => right + " It is weak: a wrong program passes.",
+        None => right + " With a PROBLEM, its strength is judged too.",
+    }
+}
+
 /// A letter for each test, and then the most that a run took and the first failure.
 fn show_programs(screen: &mut Screen, rows: &[ProgramRow]) {
     let surprises = |should_pass: bool| {
         rows.iter()
-            .filter(|it| it.should_pass == should_pass && it.passes == Some(!should_pass))
+            .filter(|it| it.should_pass == Some(should_pass) && it.passes == Some(!should_pass))
             .count()
     };
     let unknown = match rows.iter().filter(|it| it.passes.is_none()).count() {
         0 => String::new(),
         count => format!(", {count} not judged"),
     };
+    let is_amiss = |it: &&ProgramRow| {
+        it.as_expected == Some(false) && it.should_pass != it.passes.map(|it| !it)
+    };
+    let amiss = match rows.iter().filter(is_amiss).count() {
+        0 => String::new(),
+        count => format!(", {count} with another verdict than is due"),
+    };
     let summary = format!(
-        "{} right ones fail, {} wrong ones pass{unknown}",
+        "{} right ones fail, {} wrong ones pass{amiss}{unknown}",
         surprises(true),
         surprises(false)
     );
-    let is_good = rows.iter().all(|it| it.passes == Some(it.should_pass));
+    let is_good = rows.iter().all(|it| it.as_expected == Some(true));
     heading(screen, "\nHow do the programs fare?", is_good, summary);
     let letter = |cell: &ProgramCell| match cell.verdict {
         None if cell.judged => '.',
@@ -113,7 +153,7 @@ fn show_programs(screen: &mut Screen, rows: &[ProgramRow]) {
             Some(format!("{} on {}", it.verdict?.name(), quote::visible(it.file.as_bytes())))
         });
         let result = paint(
-            if row.passes == Some(row.should_pass) { GOOD } else { BAD },
+            if row.as_expected == Some(true) { GOOD } else { BAD },
             first.unwrap_or(if row.passes.is_some() { "passes" } else { "not judged" }.into()),
         );
         let letters: Vec<char> = row.tests.iter().map(letter).collect();
@@ -124,7 +164,11 @@ fn show_programs(screen: &mut Screen, rows: &[ProgramRow]) {
             row.program,
             quote::duration(seconds)
         );
-        screen.row(MARGIN, if row.should_pass { "right" } else { "wrong" }, &text);
+        screen.row(
+            MARGIN,
+            row.should_pass.map_or("either", |it| if it { "right" } else { "wrong" }),
+            &text,
+        );
     }
 }
 
@@ -204,13 +248,15 @@ fn heading(screen: &mut Screen, question: &str, is_good: bool, answer: String) {
     ));
 }
 
-fn show_findings(screen: &mut Screen, report: &Report) {
-    let size =
-        format!("{}, {}", counted(report.inputs, "input"), counted(report.cases, "legal case"));
+fn show_findings(screen: &mut Screen, report: &Report, is_described: bool) {
+    let cases = is_described.then(|| format!(", {}", counted(report.cases, "legal case")));
+    let size = counted(report.inputs, "input") + &cases.unwrap_or_default();
     let answer = match report.findings.len() as u64 {
         0 if report.inputs == 0 => "there is none".to_owned(),
         0 if report.right.is_none() => {
-            format!("unknown: {size}; {} unchecked", counted(report.unchecked_answers, "answer"))
+            let counts = [(report.unchecked_inputs, "input"), (report.unchecked_answers, "answer")];
+            let unchecked = counts.iter().filter(|it| it.0 > 0).map(|it| counted(it.0, it.1));
+            format!("unknown: {size}; {} unchecked", Vec::from_iter(unchecked).join(" and "))
         }
         0 => format!("yes: {size}"),
         findings if report.right.is_none() => {

@@ -59,7 +59,12 @@ impl Marking<'_> {
     fn by_computing(&self) -> anyhow::Result<Marks> {
         match &self.args.reference {
             // A judge takes its verdict from the start of stderr, so the build is silent.
-            Some(value) => self.by_program(&programs::of_flag("reference", value, true)?),
+            Some(value) => self.by_program(&programs::of_flag(
+                "reference",
+                value,
+                &self.args.files.setup(),
+                true,
+            )?),
             None => self.by_game(),
         }
     }

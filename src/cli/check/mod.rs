@@ -15,9 +15,10 @@ use super::problem::{MoreLimits, ProblemArg};
 use super::screen;
 use crate::compare::{Marks, Mismatch};
 use crate::os::Output;
+use crate::program::Protocol;
 use crate::text::quote::{counted, grouped};
 use marking::UnreadableOutput;
-use protocol::{CheckCall, CheckProtocol, CheckVerdict};
+use protocol::{CheckCall, CheckVerdict};
 
 /// Judge an output against an answer file, a built-in game or a reference program
 #[derive(Debug, clap::Args)]
@@ -43,10 +44,12 @@ pub struct Args {
     words: Vec<PathBuf>,
     /// Whose calling convention to use
     #[arg(long, default_value = "testlib")]
-    protocol: CheckProtocol,
+    protocol: Protocol,
     /// Gives the right answers: a source file, or a command in quotes
     #[arg(long, value_name = "PROGRAM")]
     reference: Option<OsString>,
+    #[command(flatten)]
+    files: super::programs::FileFlags,
     /// Also print the result as JSON
     #[arg(long)]
     json: bool,
@@ -98,12 +101,12 @@ impl Args {
                 .and_then(|it| it.write_whole(self.report(outcome, &message).as_bytes()))
                 .with_context(|| cannot_write(path))?;
         }
-        if let Some([score, text]) = self.protocol.score(outcome) {
+        if let Some([score, text]) = outcome.score(self.protocol) {
             screen::print(score)?;
             tell(text);
         }
         tell(format_args!("{} {message}", outcome.names()[0]));
-        Ok(self.protocol.status(outcome).into())
+        Ok(outcome.status(self.protocol).into())
     }
 
     fn verdict(&self, marks: &Marks) -> (CheckVerdict, String) {

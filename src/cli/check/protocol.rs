@@ -11,21 +11,9 @@ use crate::cli::common::{JUDGE_FAILURE, KATTIS_ACCEPT, KATTIS_REJECT};
 use crate::compare::Rules;
 use crate::os::given;
 use crate::package::Lookup;
-use crate::program::{is_source, protect_files, split_command};
+use crate::program::{Protocol, is_source, protect_files, split_command};
 use crate::task::{Matching, Spacing};
 use crate::text::quote;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum CheckProtocol {
-    /// Polygon's tools, Hydro, rbx and oj
-    Testlib,
-    /// problemtools, BAPCtools and DOMjudge
-    Kattis,
-    /// CMS: a score on stdout
-    Cms,
-    /// HUSTOJ's spj
-    Hustoj,
-}
 
 #[derive(Clone, Copy, Debug)]
 pub enum CheckVerdict {
@@ -45,26 +33,24 @@ impl CheckVerdict {
             Self::JudgeFault => ["FAIL", "fail", "fail"],
         }
     }
-}
 
-impl CheckProtocol {
-    pub fn status(self, outcome: CheckVerdict) -> u8 {
-        match (self, outcome) {
-            (_, CheckVerdict::JudgeFault) => JUDGE_FAILURE,
-            (Self::Kattis, CheckVerdict::Accepted) => KATTIS_ACCEPT,
-            (Self::Kattis, _) => KATTIS_REJECT,
-            (Self::Cms, _) | (_, CheckVerdict::Accepted) => 0,
-            (_, CheckVerdict::WrongAnswer) => 1,
-            (_, CheckVerdict::WrongFormat) => 2,
+    pub fn status(self, protocol: Protocol) -> u8 {
+        match (protocol, self) {
+            (_, Self::JudgeFault) => JUDGE_FAILURE,
+            (Protocol::Kattis, Self::Accepted) => KATTIS_ACCEPT,
+            (Protocol::Kattis, _) => KATTIS_REJECT,
+            (Protocol::Cms, _) | (_, Self::Accepted) => 0,
+            (_, Self::WrongAnswer) => 1,
+            (_, Self::WrongFormat) => 2,
         }
     }
 
     /// The score for stdout, and the first line of stderr. CMS shows that line to the contestant,
     /// so it gives no test away.
-    pub fn score(self, outcome: CheckVerdict) -> Option<[&'static str; 2]> {
-        match (self, outcome) {
-            (Self::Cms, CheckVerdict::Accepted) => Some(["1.0\n", "translate:success"]),
-            (Self::Cms, CheckVerdict::WrongAnswer | CheckVerdict::WrongFormat) => {
+    pub fn score(self, protocol: Protocol) -> Option<[&'static str; 2]> {
+        match (protocol, self) {
+            (Protocol::Cms, Self::Accepted) => Some(["1.0\n", "translate:success"]),
+            (Protocol::Cms, Self::WrongAnswer | Self::WrongFormat) => {
                 Some(["0.0\n", "translate:wrong"])
             }
             _ => None,
@@ -85,22 +71,19 @@ pub struct CheckCall<'a> {
 impl<'a> CheckCall<'a> {
     pub fn new(args: &'a Args) -> anyhow::Result<Self> {
         let &Args { protocol, appes, exact, .. } = args;
+        ensure!(!appes || protocol == Protocol::Testlib, "-appes belongs to the testlib protocol");
         ensure!(
-            !appes || protocol == CheckProtocol::Testlib,
-            "-appes belongs to the testlib protocol"
-        );
-        ensure!(
-            !args.json || protocol != CheckProtocol::Cms,
+            !args.json || protocol != Protocol::Cms,
             "CMS reads stdout, so --json cannot go there"
         );
         let mut rules = Rules { exact_spacing: exact, skip_bom: true, ..Rules::default() };
         let call = match (protocol, &args.words[..]) {
-            (CheckProtocol::Testlib, [input, output, rest @ ..]) if rest.len() <= 2 => {
+            (Protocol::Testlib, [input, output, rest @ ..]) if rest.len() <= 2 => {
                 ensure!(!appes || rest.len() == 2, "-appes needs a REPORT file");
                 let (answer, report) = (rest.first().map(PathBuf::as_path), rest.get(1).cloned());
                 Self { input, output, answer, report, rules }
             }
-            (CheckProtocol::Kattis, [input, answer, feedback, flags @ ..]) => {
+            (Protocol::Kattis, [input, answer, feedback, flags @ ..]) => {
                 let matching = kattis_matching(flags).map_err(anyhow::Error::msg)?;
                 rules = Rules {
                     exact_spacing: exact || matching.spacing == Spacing::Exact,
@@ -113,16 +96,16 @@ impl<'a> CheckCall<'a> {
                 let report = Some(feedback.join("judgemessage.txt"));
                 Self { input, output: Path::new("-"), answer: Some(answer), report, rules }
             }
-            (CheckProtocol::Cms | CheckProtocol::Hustoj, [input, answer, output]) => {
+            (Protocol::Cms | Protocol::Hustoj, [input, answer, output]) => {
                 Self { input, output, answer: Some(answer), report: None, rules }
             }
-            (CheckProtocol::Testlib, _) => {
+            (Protocol::Testlib, _) => {
                 bail!("expected INPUT OUTPUT [ANSWER [REPORT [-appes]]]")
             }
-            (CheckProtocol::Kattis, _) => {
+            (Protocol::Kattis, _) => {
                 bail!("expected INPUT ANSWER FEEDBACK_DIR [FLAGS] < OUTPUT")
             }
-            (CheckProtocol::Cms | CheckProtocol::Hustoj, _) => {
+            (Protocol::Cms | Protocol::Hustoj, _) => {
                 bail!("expected INPUT ANSWER OUTPUT")
             }
         };
@@ -140,7 +123,7 @@ impl<'a> CheckCall<'a> {
                 "the report would overwrite one of the files being checked"
             );
             ensure!(
-                protocol == CheckProtocol::Kattis || !is_users_file(report),
+                protocol == Protocol::Kattis || !is_users_file(report),
                 "the fourth file is the REPORT to write, and {} looks like test data or a program; \
                  name one test's files: INPUT OUTPUT [ANSWER]",
                 quote::path(report)

@@ -12,15 +12,18 @@ use std::time::{Duration, Instant};
 use anyhow::{anyhow, bail, ensure};
 
 use super::common::{FOUND_FAULT, Jobs, positive_duration, warn};
+use super::judging::{Judging, OwnHelpers};
 use super::problem::{MoreLimits, ProblemName, ProblemParser};
-use super::programs::{self, Judging, Saving};
+use super::programs;
 use super::progress::Progress;
+use super::saving::Saving;
 use super::screen;
 use crate::builtin::undescribed;
-use crate::program::{Executor, Outcome, Start};
-use crate::referee::{GameOracle, Referee, RefereeError, Spacing};
+use crate::program::{Executor, Outcome, Setup, Start};
+use crate::referee::{GameOracle, Referee, RefereeError};
 use crate::search::{Counterexample, Evaluator, Passes, SearchError};
 use crate::search::{Stress, StressBudget, StressEvent};
+use crate::task::Spacing;
 use crate::text::quote::{counted, grouped, last_lines, shell_words};
 use report::StressReport;
 use samples::{SampleFlags, read_input};
@@ -33,6 +36,7 @@ Exit status: 0 nothing found, 1 a failure, 2 no verdict.
 Examples:
   stonemill stress problem.mill --reference brute.py -- solution.cpp
   stonemill stress problem.mill --reference right.cpp --from test17.in -- Main.java
+  stonemill stress problem.mill --interactor interactor.py -- solution.cpp
   stonemill stress --generator gen.py --reference brute.py -- solution.cpp
   stonemill stress uva1567 --duration 1m --time-limit 5s -- pypy3 solution.py")]
 pub struct Args {
@@ -101,11 +105,15 @@ impl Args {
             Some(ProblemName::Path(path)) => self.samples.read(&task, Some(path))?,
             _ => self.samples.read(&task, None)?,
         };
-        let ((solution, generator), helpers) = self.judging.build_beside(|| {
-            let generator =
-                self.generator.as_ref().map(|it| programs::of_flag("generator", it, false));
-            Ok((programs::build(&self.command, false)?, generator.transpose()?))
-        })?;
+        let setup = self.judging.setup(&task, None, &[]);
+        let ((solution, generator), helpers) =
+            self.judging.build_beside(OwnHelpers::default(), &setup, || {
+                let generator = self
+                    .generator
+                    .as_ref()
+                    .map(|it| programs::of_flag("generator", it, &Setup::default(), false));
+                Ok((programs::build(&self.command, &setup, false)?, generator.transpose()?))
+            })?;
         // With no tables we stay small, and so do the memory figures of our children.
         let solvable = task.solvable().ok();
         let game = solvable.as_ref().map(GameOracle::new);
@@ -114,7 +122,7 @@ impl Args {
             (_, true) => Spacing::Ignored,
             _ => Spacing::LineBreaks,
         };
-        let referee = self.judging.referee(&task, game.as_ref(), &helpers, spacing);
+        let referee = self.judging.referee(&task, game.as_ref(), &helpers).with_spacing(spacing);
         let evaluator = Evaluator::new(Referee { start: Start::Warm, ..referee });
         let mut stress = Stress::new(&evaluator, game.as_ref(), &solution, self.seed)?;
         stress.samples = &samples;
@@ -158,7 +166,7 @@ impl Args {
         }
 
         // The failure is shown even if it cannot be saved.
-        let saved = finding.as_ref().map(|finding| self.save(finding)).transpose();
+        let saved = finding.as_ref().map(|finding| self.save(&referee, finding)).transpose();
         let folder = saved.as_ref().ok().and_then(Option::as_deref);
         let game = game.as_ref().filter(|_| referee.reference().is_none());
         let report = StressReport {
@@ -177,11 +185,15 @@ impl Args {
         Ok(if saved?.is_some() { FOUND_FAULT.into() } else { ExitCode::SUCCESS })
     }
 
-    fn save(&self, Counterexample { attempt, .. }: &Counterexample) -> anyhow::Result<PathBuf> {
+    fn save(
+        &self,
+        referee: &Referee<'_>,
+        Counterexample { attempt, .. }: &Counterexample,
+    ) -> anyhow::Result<PathBuf> {
         let texts = [
             ("in", Some(&attempt.input[..])),
             ("ans", attempt.answer.as_ref().map(|answer| &answer.text[..])),
-            ("out", Some(&attempt.outcome.stdout[..])),
+            (report::output_extension(referee), Some(&attempt.outcome.stdout[..])),
             ("err", Some(&attempt.outcome.stderr[..]).filter(|text| !text.is_empty())),
         ];
         self.saving.save("stress", &texts)

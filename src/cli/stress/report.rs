@@ -8,14 +8,16 @@ use bytesize::ByteSize;
 use serde_json::{Value, json};
 
 use super::Args;
+use crate::cli::programs::file_hint;
 use crate::cli::screen::{self, BAD, FAINT, GOOD, HEADING, Screen, excerpt, paint};
 use crate::coverage::Reached;
 use crate::generate::Sizes;
 use crate::grammar::{Interval, SlotInfo, wording};
 use crate::os::process::stack_size;
-use crate::program::{Program, Verdict};
-use crate::referee::{GameOracle, Referee, Spacing};
+use crate::program::{IoFiles, Program, Verdict};
+use crate::referee::{GameOracle, Referee};
 use crate::search::{Counterexample, Origin, Passes, has_open_count};
+use crate::task::Spacing;
 use crate::text::quote::{self, counted, duration, grouped, shell_word, shell_words};
 
 const MARGIN: usize = 9;
@@ -59,10 +61,14 @@ impl StressReport<'_> {
         let input_lines = attempt.input.iter().filter(|&&byte| byte == b'\n').count() as u64;
         let input_line = (failure.case.unwrap_or(1) - 1) * input_lines / shrunk.cases.max(1);
         screen.row(MARGIN, "input", &excerpt(&attempt.input, input_line as usize));
-        if let Some(answer) = &attempt.answer {
-            screen.row(MARGIN, "expected", &excerpt(&answer.text, line));
+        if self.referee.interactor.is_some() {
+            screen.row(MARGIN, "dialogue", &excerpt(&attempt.outcome.stdout, usize::MAX));
+        } else {
+            if let Some(answer) = &attempt.answer {
+                screen.row(MARGIN, "expected", &excerpt(&answer.text, line));
+            }
+            screen.row(MARGIN, "actual", &excerpt(&attempt.outcome.stdout, line));
         }
-        screen.row(MARGIN, "actual", &excerpt(&attempt.outcome.stdout, line));
         if !attempt.outcome.stderr.is_empty() && !failure.detail.contains("Sanitizer") {
             screen.row(MARGIN, "stderr", &excerpt(&attempt.outcome.stderr, usize::MAX));
         }
@@ -80,7 +86,7 @@ impl StressReport<'_> {
         if let Some(folder) = self.folder {
             let extensions = [
                 ("ans", attempt.answer.is_some()),
-                ("out", true),
+                (output_extension(&self.referee), true),
                 ("err", !attempt.outcome.stderr.is_empty()),
             ];
             let names: Vec<_> =
@@ -102,28 +108,36 @@ impl StressReport<'_> {
         &self,
         Counterexample { attempt, failure, round, origin, shrunk, .. }: &Counterexample,
     ) -> Vec<String> {
-        let (Referee { task, oracle, checker, spacing, .. }, verdict) =
+        let (Referee { task, oracle, checker, interactor, matching, .. }, verdict) =
             (self.referee, failure.verdict);
         let source = self.solution.source.as_ref().and_then(|path| std::fs::read(path).ok());
         let has_freopen =
             source.is_some_and(|text| memchr::memmem::find(&text, b"freopen").is_some());
-        let is_about_output = matches!(verdict, Verdict::WrongAnswer | Verdict::WrongFormat);
+        let has_freopen = has_freopen && *self.solution.files() == IoFiles::default();
+        let is_about_output =
+            interactor.is_none() && matches!(verdict, Verdict::WrongAnswer | Verdict::WrongFormat);
         let is_least = *origin == Origin::Least;
         let is_silent = is_about_output && attempt.outcome.stdout.is_empty() && *round <= 1;
         let flag = if verdict == Verdict::TimeLimit { "--time-limit" } else { "--memory-limit" };
         let is_limit = matches!(verdict, Verdict::TimeLimit | Verdict::MemoryLimit);
         let hints = [
-            (is_limit && is_least, format!("this is the smallest input; if the judge allows more, say so with {flag}")),
+            (
+                is_limit && is_least,
+                format!("this is the smallest input; if the judge allows more, say so with {flag}"),
+            ),
             (
                 is_silent || (has_freopen && *round <= 1 && self.args.from.is_none()),
-                "it must read stdin and write stdout; remove any freopen, or put it under #ifndef ONLINE_JUDGE".into(),
+                file_hint(self.solution),
             ),
             (
                 verdict == Verdict::TimeLimit && has_open_count(&task.grammar) && shrunk.cases > 1,
-                "nothing limits the number of cases; if the judge's data has fewer, add a limit".into(),
+                "nothing limits the number of cases; if the judge's data has fewer, add a limit"
+                    .into(),
             ),
             (
-                verdict == Verdict::WrongFormat && spacing == Spacing::LineBreaks && checker.is_none(),
+                verdict == Verdict::WrongFormat
+                    && matching.spacing == Spacing::LineBreaks
+                    && checker.or(interactor).is_none(),
                 "if the judge ignores line breaks, add --tokens".into(),
             ),
             (
@@ -140,6 +154,14 @@ impl StressReport<'_> {
 
     /// Builds the solution as it then is, and runs it with the stack that it had here.
     fn rerun(&self, folder: &Path) -> String {
+        if self.referee.interactor.is_some() || *self.solution.files() != IoFiles::default() {
+            let start = ["stonemill".into(), "test".into(), folder.join("failure.in").into()];
+            let problem =
+                self.args.problem.iter().flat_map(|it| ["--problem".into(), it.word().into()]);
+            let Args { judging, command, .. } = self.args;
+            let flags = Vec::from_iter(problem.chain(judging.words()).chain(["--".into()]));
+            return shell_words(&[&start[..], &flags, command].concat());
+        }
         let (build, command) = self.solution.commands_in(folder);
         let run = format!("{} < {}", shell_words(&command), shell_word(folder.join("failure.in")));
         let run =
@@ -374,4 +396,9 @@ fn origin(Counterexample { origin, round, .. }: &Counterexample) -> String {
         Origin::Hard(name) => format!("file {round} ({name})"),
         _ => format!("file {round}"),
     }
+}
+
+/// A dialogue must not pass for an answer.
+pub fn output_extension(referee: &Referee<'_>) -> &'static str {
+    if referee.interactor.is_some() { "interaction" } else { "out" }
 }

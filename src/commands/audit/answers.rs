@@ -35,7 +35,7 @@ impl Variety {
 /// The shortest run of tokens whose repeats are the whole output, if each case has at least one.
 fn only_answer(referee: &Referee<'_>, output: impl Read, cases: u64) -> io::Result<Option<Words>> {
     let mut label = Label::numbered(&referee.task.output);
-    let ignores_case = referee.ignores_case || referee.task.output.ignores_letter_case;
+    let ignores_case = referee.matching.ignores_case;
     let (mut start, mut period, mut count) = (Words::new(), None, 0);
     for line in BufReader::new(output).split(b'\n') {
         let mut line = line?;

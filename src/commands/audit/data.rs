@@ -3,25 +3,25 @@
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
+use std::time::Duration;
 
-use super::files::{self, WithoutCrlf};
+use super::files;
 use super::programs::Solution;
 use crate::coverage::Targets;
 use crate::os::{Input, open_reader};
-use crate::package::{Package, TestFiles};
+use crate::package::{Package, TestFiles, TimeRule};
 use crate::pipeline::{Error, Options, Trailing};
 use crate::program::{Program, ProgramError, Verdict, temporary_file};
 use crate::referee::GameOracle;
 use crate::referee::{HelperFault, Referee, RefereeError, SMALLER_INPUTS, Terms};
 use crate::search::{Evaluator, SearchError};
 use crate::shard::ShardError;
-use crate::source::{Source, decode};
+use crate::source::Source;
+use crate::suite::{Overrides, WithoutCrlf, read_text, whole};
 use crate::text::quote;
 
 /// A larger input is spread over the cores for the reference.
 const LARGE: u64 = 16 << 20;
-/// The largest file that is read into memory, for a program other than the reference.
-const MOST_HELD: u64 = 1 << 30;
 
 /// Why an audit gives no report. None of these says anything of the data.
 #[derive(Debug, thiserror::Error)]
@@ -36,6 +36,8 @@ pub enum AuditError {
     Reference(String, ShardError),
     #[error("{0}: {1}{stderr}{hint}", stderr = quote::last_lines(&.1.stderr), hint = .1.hint())]
     Helper(String, Box<HelperFault>),
+    #[error("the reference is wrong on {0}: {1}")]
+    Refused(String, String),
     #[error("cannot {0}: {1}")]
     File(String, io::Error),
 }
@@ -72,45 +74,71 @@ impl AuditError {
     }
 }
 
+/// How the tests are judged, beyond what a referee knows.
+#[derive(Clone, Copy, Default)]
+pub struct Judged<'a> {
+    pub overrides: Overrides,
+    /// The package's validators, if they are to be run.
+    pub validators: &'a [Option<Program>],
+    /// Whether the referee's checker is the package's, whose answers need not look like outputs.
+    pub has_own_checker: bool,
+    /// Whether the judge would use a checker or an interactor that the referee lacks.
+    pub lacks_helper: bool,
+    pub any_count: bool,
+}
+
 pub struct Data<'a> {
     pub package: Package,
+    /// On the terms of a new test.
     pub referee: Referee<'a>,
     /// For all searches, which meet many of the same files.
     pub evaluator: Evaluator<'a>,
     pub targets: Targets<'a>,
     pub game: Option<&'a GameOracle<'a>>,
     pub options: Options,
-    pub any_count: bool,
+    pub judged: Judged<'a>,
+    /// Whether an output can be judged as the package's judge would.
+    pub can_judge: bool,
     /// Whether every input has CRLF line ends. They are then read as LF.
     pub is_crlf: bool,
 }
 
 impl<'a> Data<'a> {
     pub fn new(
-        root: &Path,
+        package: Package,
         referee: Referee<'a>,
         game: Option<&'a GameOracle<'a>>,
         options: &Options,
-        any_count: bool,
+        judged: Judged<'a>,
     ) -> Self {
-        let package = Package::read(root);
         let is_crlf = !package.tests.is_empty()
-            && package.tests.iter().all(|test| files::has_crlf(&root.join(&test.input)));
-        let ignores_case =
-            package.tests.iter().any(|test| test.rules.matching.is_some_and(|it| it.ignores_case));
+            && package.tests.iter().all(|test| files::has_crlf(&package.root.join(&test.input)));
         // Validation reports trailing data. The cases before it can still be checked.
         let options = Options { trailing: Trailing::Drain, ..*options };
-        let referee = Referee { ignores_case, ..referee };
-        Self {
-            package,
-            referee,
-            evaluator: Evaluator::new(referee),
-            targets: Targets::of_task(referee.task),
-            game,
-            options,
-            any_count,
-            is_crlf,
-        }
+        let can_judge =
+            !judged.lacks_helper && package.rules.iter().all(|it| it.unknown.is_empty());
+        let (evaluator, targets) = (Evaluator::new(referee), Targets::of_task(referee.task));
+        Self { package, referee, evaluator, targets, game, options, judged, can_judge, is_crlf }
+    }
+
+    pub fn referee_for<'t>(&'t self, test: &'t TestFiles) -> Referee<'t> {
+        self.judged.overrides.apply(self.referee, test)
+    }
+
+    /// Whether an answer file is an output, which a reference can confirm or replace.
+    pub fn has_plain_answers(&self) -> bool {
+        self.can_judge && self.referee.interactor.is_none()
+    }
+
+    /// How the time limit is found, if nobody has stated it.
+    pub fn time_rule(&self) -> Option<TimeRule> {
+        let is_stated = self.judged.overrides.time_limit.is_some()
+            || self.package.tests.iter().any(|it| it.rules.time_limit.is_some());
+        self.package.rules.as_ref()?.time_rule.filter(|_| !is_stated)
+    }
+
+    pub fn set_time_limit(&mut self, time: Duration) {
+        (self.referee.time_limit, self.evaluator.referee.time_limit) = (time, time);
     }
 
     pub fn open(&self, file: &Path) -> io::Result<Box<dyn Read + Send>> {
@@ -128,9 +156,7 @@ impl<'a> Data<'a> {
 
     /// A whole file, as UTF-8.
     pub fn read(&self, file: &Path) -> Result<Vec<u8>, AuditError> {
-        let text = open_reader(&self.package.root.join(file)).map(decode);
-        let text =
-            text.and_then(|it| if self.is_crlf { whole(WithoutCrlf::new(it)) } else { whole(it) });
+        let text = read_text(&self.package.root.join(file), self.is_crlf);
         text.map_err(|error| AuditError::File(format!("read {}", quote::path(file)), error))
     }
 
@@ -151,6 +177,13 @@ impl<'a> Data<'a> {
         let (Referee { task, oracle, time_limit, .. }, mut file) =
             (self.referee, temporary_file(&[])?);
         let Some(oracle) = oracle else { return Ok(None) };
+        // Neither a dialogue nor a file of unknown layout can be cut into cases.
+        if self.referee.interactor.is_some() || !task.has_layout {
+            let input = whole(input.into_reader().0).map_err(Error::Read)?;
+            let answer = self.referee.answer(&input, time_limit.saturating_mul(5), &|| false);
+            let answer = answer.map_err(|error| AuditError::from(error).on(name))?;
+            return Ok(answer.map(|it| temporary_file(&[&it.text])).transpose()?);
+        }
         let threads = if is_large { self.options.threads } else { 1 };
         let options = &Options { threads, ..self.options };
         let terms = Terms { task, options, time_limit: time_limit.saturating_mul(5) };
@@ -167,8 +200,8 @@ impl<'a> Data<'a> {
     }
 
     /// The first solution that should be right, if nobody else knows the answers.
-    pub fn stand_in(&self, solutions: &'a [Solution]) -> Option<&'a Program> {
-        let right = solutions.iter().find(|it| it.should_pass);
+    pub fn stand_in<'s>(&self, solutions: &'s [Solution]) -> Option<&'s Program> {
+        let right = solutions.iter().find(|it| it.is_right());
         right.filter(|_| self.referee.oracle.is_none()).map(|it| &it.program)
     }
 
@@ -180,21 +213,11 @@ impl<'a> Data<'a> {
         let (Some(name), mut sizes) = (self.referee.reference(), sizes.peekable()) else {
             return Ok(());
         };
-        if sizes.peek().is_none() {
+        if sizes.peek().is_none() || self.referee.interactor.is_some() {
             return Ok(());
         }
         let silent =
             || AuditError::Reference("every test".into(), ShardError::Silent(name.to_owned()));
         sizes.find(|size| !matches!(size, Ok(0))).unwrap_or_else(|| Err(silent())).map(drop)
-    }
-}
-
-pub fn whole(reader: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    match reader.take(MOST_HELD + 1).read_to_end(&mut bytes)? as u64 {
-        ..=MOST_HELD => Ok(bytes),
-        _ => {
-            Err(io::Error::other("it is over 1 GiB, which is the most that a program is judged on"))
-        }
     }
 }

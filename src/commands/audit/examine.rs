@@ -6,7 +6,7 @@ use std::ops::ControlFlow::Continue;
 use std::path::{Path, PathBuf};
 
 use super::answers::Variety;
-use super::data::{AuditError, Data, whole};
+use super::data::{AuditError, Data};
 use super::files::{self, Saved};
 use super::report::{Finding, FindingKind, Report};
 use super::suspect::suspicion;
@@ -16,11 +16,12 @@ use crate::coverage::{Probes, Reached, Witnesses};
 use crate::package::Ambiguity;
 use crate::package::TestFiles;
 use crate::pipeline::{Answers, Error};
-use crate::program::ProgramError;
-use crate::referee::Referee;
+use crate::program::{Executor, ProgramError};
+use crate::referee::{Referee, RefereeError};
 use crate::source::decode;
 use crate::split::legal_text;
 use crate::split::quote_cases;
+use crate::suite::{Validators, is_in_group, whole};
 use crate::text::quote;
 use crate::validate::Validator;
 
@@ -40,6 +41,8 @@ pub struct Runnable {
     pub is_valid: bool,
     /// Those that count toward strength.
     pub cases: u64,
+    /// How many of its answers nothing has confirmed.
+    pub unchecked: u64,
     /// Those of its answers that are not right.
     pub faulty: Vec<PathBuf>,
     /// In how many of its cases the reference disagrees with its best answer, if one with text was compared.
@@ -50,7 +53,7 @@ pub fn examine(data: &Data<'_>, tell: &dyn Fn(String)) -> Result<Examined, Audit
     let (task, probes) = (data.referee.task, data.game.map(|game| Probes::new(game.solvable)));
     let mut examiner = Examiner {
         data,
-        validator: Validator::new(&task.grammar, data.any_count),
+        validator: Validator::new(&task.grammar, data.judged.any_count),
         witnesses: probes.as_ref().map(Witnesses::new),
         seen: data.targets.nothing(),
         report: Report {
@@ -114,34 +117,76 @@ impl Examiner<'_> {
 
     /// Whether an input is valid, or else within the limits once it is tidied. Gives nothing if
     /// its file cannot be read.
-    fn examine_input(&mut self, input: &Path) -> Result<Option<[bool; 2]>, AuditError> {
-        let data = self.data;
-        match data.source(input).and_then(|it| self.validator.validate(it, &data.options)) {
-            Ok(_)
-                if data.referee.validator.is_none()
-                    || data.referee.admits(&data.read(input)?)? =>
-            {
-                Ok(Some([true, true]))
+    fn examine_input(&mut self, test: &TestFiles) -> Result<Option<[bool; 2]>, AuditError> {
+        let (data, input) = (self.data, &test.input);
+        let own = Validators { programs: data.judged.validators, rules: &test.rules };
+        let has_own = own.programs.iter().any(Option::is_some);
+        let validator = has_own.then_some(&own as &dyn Executor).or(data.referee.validator);
+        let referee = Referee { validator, ..data.referee };
+        let described = match referee.task.has_layout {
+            true => data
+                .source(input)
+                .and_then(|it| self.validator.validate(it, &data.options))
+                .map(drop),
+            false => data.source(input).map(drop),
+        };
+        match described {
+            Ok(()) if validator.is_none() => {
+                self.report.unchecked_inputs += u64::from(!referee.task.has_layout);
             }
-            Ok(_) => {
-                self.find(FindingKind::InvalidInput, input, "the validator refuses it");
-                Ok(Some([false, false]))
+            Ok(()) => {
+                if let Some(refusal) = referee.refusal(&data.read(input)?)? {
+                    let how =
+                        refusal.failure.filter(|_| has_own).map(|it| format!(": {}", it.detail));
+                    let said = [&refusal.stderr, &refusal.stdout].map(|it| it.trim_ascii());
+                    let said = said.into_iter().find(|it| has_own && !it.is_empty());
+                    let said = said.and_then(|it| it.rsplit(|&it| it == b'\n').next());
+                    let said = said.map(|it| {
+                        format!("; {}", String::from_utf8_lossy(&it[..it.len().min(200)]))
+                    });
+                    let message = format!(
+                        "the validator refuses it{}{}",
+                        how.unwrap_or_default(),
+                        said.unwrap_or_default()
+                    );
+                    self.find(FindingKind::InvalidInput, input, message);
+                    // A judge runs its submissions on such a test all the same.
+                    return Ok(Some([false, has_own]));
+                }
             }
             Err(error @ Error::Input(_)) => {
                 self.find_error(input, error)?;
                 let tidy = legal_text(&self.validator, data.source(input)?, &data.options);
-                let is_legal = tidy.ok().flatten().map(|text| data.referee.admits(&text));
-                Ok(Some([false, is_legal.transpose()? == Some(true)]))
+                let is_legal = tidy.ok().flatten().map(|text| referee.admits(&text));
+                return Ok(Some([false, is_legal.transpose()? == Some(true)]));
             }
-            Err(error) => self.find_error(input, error).map(|()| None),
+            Err(error) => return self.find_error(input, error).map(|()| None),
         }
+        self.examine_groups(test).map(|()| Some([true, true]))
+    }
+
+    /// Holds a test to the limits of each group that it is in.
+    fn examine_groups(&mut self, test: &TestFiles) -> Result<(), AuditError> {
+        let data = self.data;
+        for (name, grammar) in data.referee.task.groups.iter().filter(|it| is_in_group(test, &it.0))
+        {
+            let (validator, earlier) =
+                (Validator::new(grammar, data.judged.any_count), self.report.findings.len());
+            if let Err(error) = validator.validate(data.source(&test.input)?, &data.options) {
+                self.find_error(&test.input, error)?;
+            }
+            for finding in &mut self.report.findings[earlier..] {
+                finding.message += &format!(", in group {name}");
+            }
+        }
+        Ok(())
     }
 
     fn examine(&mut self, test: &TestFiles) -> Result<(), AuditError> {
         let (data, input) = (self.data, &test.input);
-        let Some([is_valid, is_runnable]) = self.examine_input(input)? else { return Ok(()) };
+        let Some([is_valid, is_runnable]) = self.examine_input(test)? else { return Ok(()) };
         let mut cases = 0;
-        if is_valid && !data.referee.task.has_probes() {
+        if is_valid && data.referee.task.has_layout && !data.referee.task.has_probes() {
             cases = data.targets.look(
                 &quote::name(input),
                 data.source(input)?,
@@ -150,12 +195,15 @@ impl Examiner<'_> {
             )?;
         }
 
-        let earlier = self.report.findings.len();
+        let (earlier, unchecked) = (self.report.findings.len(), self.report.unchecked_answers);
         let by_game = data.game.is_some()
+            && data.has_plain_answers()
             && data.referee.reference().is_none()
             && data.referee.checker.is_none();
-        let marked = self.probe(input, if by_game { &test.answers } else { &[] }, is_valid)?;
-        if test.answers.is_empty() && !test.is_ambiguous {
+        let marked = self.probe(test, if by_game { &test.answers } else { &[] }, is_valid)?;
+        let is_interactive = data.referee.interactor.is_some()
+            || data.package.rules.iter().any(|it| it.interactor.is_some());
+        if test.answers.is_empty() && !test.is_ambiguous && !is_interactive {
             self.find(FindingKind::MissingAnswer, input, "an input without an answer");
         }
         test.answers.iter().for_each(|answer| self.examine_encoding(answer));
@@ -166,7 +214,9 @@ impl Examiner<'_> {
                 .iter()
                 .zip(marked)
                 .for_each(|(answer, marks)| self.find_wrong(answer, marks)),
-            _ if is_runnable && !by_game => disputed = self.ask_programs(test, cases)?,
+            _ if is_runnable && !by_game && data.has_plain_answers() => {
+                disputed = self.ask_programs(test, cases)?
+            }
             _ => self.report.unchecked_answers += test.answers.len() as u64,
         }
         let is_faulty = |answer: &&PathBuf| {
@@ -177,6 +227,7 @@ impl Examiner<'_> {
             test: test.clone(),
             is_valid,
             cases,
+            unchecked: self.report.unchecked_answers - unchecked,
             faulty,
             disputed,
         }));
@@ -184,10 +235,9 @@ impl Examiner<'_> {
     }
 
     /// With a reference, it counts all wrong cases.
-    fn checker(&self, answer: &Path) -> io::Result<Checker<'static>> {
-        let Referee { task, ignores_case, .. } = self.data.referee;
-        let rules = Rules { ignore_case: ignores_case, ..Rules::default() }
-            .for_problem(&task.output, false);
+    fn checker(&self, test: &TestFiles, answer: &Path) -> io::Result<Checker<'static>> {
+        let Referee { task, matching, .. } = self.data.referee_for(test);
+        let rules = Rules::from(matching);
         let text = decode(crate::os::open_reader(&self.data.package.root.join(answer))?);
         Checker::new(
             text,
@@ -200,12 +250,12 @@ impl Examiner<'_> {
     /// Probes a game's input, and marks answer files in the same pass.
     fn probe(
         &mut self,
-        input: &Path,
+        test @ TestFiles { input, .. }: &TestFiles,
         answers: &[PathBuf],
         is_valid: bool,
     ) -> Result<Option<Vec<io::Result<Marks>>>, AuditError> {
         let (data, mut checkers) =
-            (self.data, Vec::from_iter(answers.iter().map(|it| self.checker(it))));
+            (self.data, Vec::from_iter(answers.iter().map(|it| self.checker(test, it))));
         let Some((witnesses, game)) = self.witnesses.as_mut().zip(data.game) else {
             return Ok(None);
         };
@@ -264,21 +314,21 @@ impl Examiner<'_> {
             if data.referee.checker.is_some() {
                 let (input, text) = (data.read(&test.input)?, data.read(answer)?);
                 let right = right.map(whole).transpose().map_err(ProgramError::Temporary)?;
-                if let Some(failure) =
-                    data.referee.mark(&input, &text, Some(right.as_ref().unwrap_or(&text)))?
-                {
-                    self.find(FindingKind::WrongAnswer, answer, failure.detail);
+                if let Some(refusal) = self.refusal(test, &input, &text, right.as_deref())? {
+                    self.find(FindingKind::WrongAnswer, answer, refusal);
                     wrong_cases = 1;
                 }
             } else if let Some(right) = right {
                 let marked = self
-                    .checker(answer)
+                    .checker(test, answer)
                     .map_err(ReadError::Output)
                     .and_then(|it| check_against(right, it, true));
                 let mut marks =
                     marked.map_err(|(ReadError::Output(error) | ReadError::Answer(error))| error);
-                if let Some(marks) = marks.as_mut().ok().filter(|it| !it.mismatches.is_empty()) {
-                    let task = data.referee.task;
+                let task = data.referee.task;
+                if let Some(marks) =
+                    marks.as_mut().ok().filter(|it| task.has_layout && !it.mismatches.is_empty())
+                {
                     marks.quote_inputs(&task.output, |cases| {
                         quote_cases(&task.grammar, data.source(&test.input)?, &data.options, cases)
                     })?;
@@ -295,6 +345,36 @@ impl Examiner<'_> {
             }
         }
         Ok(disputed)
+    }
+
+    /// What the checker has against a `saved` answer, given the reference's output if there is one.
+    fn refusal(
+        &self,
+        test: &TestFiles,
+        input: &[u8],
+        saved: &[u8],
+        right: Option<&[u8]>,
+    ) -> Result<Option<String>, AuditError> {
+        let mark = |output, answer| {
+            Ok(self.data.referee_for(test).mark(input, output, Some(answer))?.map(|it| it.detail))
+        };
+        match (self.data.judged.has_own_checker, right) {
+            (false, _) => mark(saved, right.unwrap_or(saved)),
+            (true, None) => Ok(None),
+            // A checker fails if an output beats its answer. That blames the answer only if the output could serve as one.
+            (true, Some(right)) => match mark(right, saved) {
+                Ok(None) => Ok(None),
+                Ok(Some(_)) | Err(AuditError::Referee(RefereeError::Helper(_)))
+                    if matches!(mark(right, right), Ok(None)) =>
+                {
+                    Ok(Some(
+                        "with this answer, the checker does not take the reference's output".into(),
+                    ))
+                }
+                Ok(Some(detail)) => Err(AuditError::Refused(quote::path(&test.input), detail)),
+                Err(error) => Err(error),
+            },
+        }
     }
 
     fn find_wrong(&mut self, path: &Path, marks: io::Result<Marks>) {
@@ -355,6 +435,7 @@ impl Examiner<'_> {
             let Report { findings, notes, .. } = &mut self.report;
             if is_polygon { notes } else { findings }.push(Finding { line: Some(1), ..finding });
         }
+        self.note_unjudged();
         for answer in &package.lone_answers {
             self.find(FindingKind::MissingInput, answer, "an answer without an input");
         }
@@ -383,6 +464,26 @@ impl Examiner<'_> {
             quote::name(path) + if package.root.join(path).is_dir() { "/" } else { "" }
         };
         self.report.unread = package.unread.iter().map(name).collect();
+    }
+
+    /// Says why no output is judged, if that is so.
+    fn note_unjudged(&mut self) {
+        let (Some(rules), notes) = (&self.data.package.rules, &mut self.report.notes) else {
+            return;
+        };
+        for (file, setting) in &rules.unknown {
+            let message = format!("not understood, so no answer is checked or fixed: {setting}");
+            notes.push(Finding::new(FindingKind::UnknownSetting, file, message));
+        }
+        let helper = rules.interactor.as_ref().or(rules.checker.as_ref());
+        if let Some(helper) = helper.filter(|_| self.data.judged.lacks_helper) {
+            let message = "the answers need this program, so they are unchecked and not fixed; --submissions runs it";
+            notes.push(Finding::new(
+                FindingKind::Unchecked,
+                rules.within(&helper.sources.path),
+                message,
+            ));
+        }
     }
 
     fn finish(self) -> Examined {

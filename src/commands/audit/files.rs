@@ -17,32 +17,6 @@ pub fn has_crlf(path: &Path) -> bool {
     read.is_ok() && line.ends_with(b"\r\n")
 }
 
-/// A stream with LF for each CRLF.
-pub struct WithoutCrlf<R>(BufReader<R>);
-
-impl<R: Read> WithoutCrlf<R> {
-    pub fn new(reader: R) -> Self {
-        Self(BufReader::new(reader))
-    }
-}
-
-impl<R: Read> Read for WithoutCrlf<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let (read, mut kept) = (self.0.read(buffer)?, 0);
-            let after = self.0.fill_buf()?.first().copied();
-            for at in 0..read {
-                let (byte, next) = (buffer[at], buffer[..read].get(at + 1).copied().or(after));
-                buffer[kept] = byte;
-                kept += usize::from((byte, next) != (b'\r', Some(b'\n')));
-            }
-            if kept > 0 || read == 0 {
-                return Ok(kept);
-            }
-        }
-    }
-}
-
 /// Each file that repeats an earlier one, with that one. Only files of equal size are read.
 pub fn duplicates<'a>(paths: &[&'a Path]) -> Vec<(&'a Path, &'a Path)> {
     let size = |path: &Path| path.metadata().ok().map(|metadata| metadata.len());

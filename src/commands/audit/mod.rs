@@ -10,6 +10,7 @@ mod examine;
 mod files;
 mod fix;
 mod new_tests;
+mod own_programs;
 mod programs;
 mod report;
 mod strength;
@@ -19,9 +20,11 @@ mod suspect;
 use std::fs::File;
 use std::path::Path;
 
+use crate::package::Package;
 use crate::search::Seeker;
-pub use data::{AuditError, Data};
-pub use programs::{Solution, submissions};
+pub use data::{AuditError, Data, Judged};
+pub use own_programs::OwnPrograms;
+pub use programs::Solution;
 pub use report::{Finding, ProgramCell, ProgramRow, Report};
 
 /// What an audit may write.
@@ -34,13 +37,18 @@ pub struct Writes<'a> {
     pub trusts_reference: bool,
 }
 
+/// `findings` and `notes` are those from building its programs.
+///
 /// The report describes the folder after any answers are fixed, and before any tests are added.
 pub fn audit(
     mut data: Data<'_>,
     solutions: &[Solution],
+    [findings, notes]: [Vec<Finding>; 2],
     writes: Writes<'_>,
     tell: &dyn Fn(String),
 ) -> Result<Report, AuditError> {
+    let writes =
+        Writes { fixes_answers: writes.fixes_answers && data.has_plain_answers(), ..writes };
     let mut examined = examine::examine(&data, tell)?;
     if writes.fixes_answers || writes.new_tests.is_some() {
         let size =
@@ -53,11 +61,13 @@ pub fn audit(
         && let fixed = fix::fix(&data, &examined.tests)?
         && !fixed.is_empty()
     {
-        data.package = crate::package::Package::read(&data.package.root);
+        data.package = Package::read(&data.package.root);
         examined = examine::examine(&data, tell)?;
         examined.report.fixed = fixed;
     }
-    programs::try_all(&data, solutions, &mut examined, tell)?;
+    examined.report.findings.extend(findings);
+    examined.report.notes.splice(..0, notes);
+    programs::try_all(&mut data, solutions, &mut examined, tell)?;
     tell("looking for what the data lacks".into());
     let on_new_test = |error: AuditError| error.on("a new test");
     let seeker = Seeker::new(&data.evaluator, &data.targets);
@@ -80,7 +90,9 @@ pub fn audit(
         it.kind == report::FindingKind::WrongAnswer && report.suspect_reference.is_some()
     };
     report.right = match report.findings.iter().all(is_disputed) {
-        true => (report.findings.is_empty() && report.unchecked_answers == 0 && report.inputs > 0)
+        true => (report.findings.is_empty()
+            && report.unchecked_answers + report.unchecked_inputs == 0
+            && report.inputs > 0)
             .then_some(true),
         false => Some(false),
     };
@@ -104,16 +116,29 @@ mod tests {
             let game = Some(&GameOracle::new(&solvable));
             let in_chunks = |size, new_tests| {
                 let options = Options { fixed_chunk_size: Some(size), ..Options::default() };
-                let data = Data::new(root.path(), Referee::new(&task, game), game, &options, false);
-                audit(data, &[], Writes { new_tests, ..Writes::default() }, &|_| {}).unwrap()
+                let data = Data::new(
+                    Package::read(root.path()),
+                    Referee::new(&task, game),
+                    game,
+                    &options,
+                    Judged::default(),
+                );
+                audit(
+                    data,
+                    &[],
+                    Default::default(),
+                    Writes { new_tests, ..Writes::default() },
+                    &|_| {},
+                )
+                .unwrap()
             };
-            assert!(!in_chunks(1 << 16, Some(root.path())).strong);
+            assert_eq!(in_chunks(1 << 16, Some(root.path())).strong, Some(false));
             let report = in_chunks(1 << 16, None);
             for probe in report.classes.iter().chain(&report.mistakes) {
                 assert!(probe.file.is_some(), "{}: nothing shows {}", task.name, probe.name);
             }
             assert!(report.bounds.iter().all(|it| !it.min.is_null() && !it.max.is_null()));
-            assert!(report.right == Some(true) && report.strong, "{report:?}");
+            assert!(report.right == Some(true) && report.strong == Some(true), "{report:?}");
             assert_eq!(format!("{report:?}"), format!("{:?}", in_chunks(7, None)));
         }
     }

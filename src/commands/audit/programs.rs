@@ -1,144 +1,207 @@
-//! Runs right and wrong programs on every test that is within the limits.
+//! Runs right and wrong programs on the tests that are within the limits.
 
+use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::answers::Variety;
 use super::data::{AuditError, Data};
 use super::examine::{Examined, Runnable};
-use super::report::{Finding, FindingKind, ProgramCell, ProgramRow, Report};
-use crate::package::{Submission, TestFiles};
-use crate::program::{Executor, Failure, Outcome, Program, ProgramError, is_source};
-use crate::referee::Answer;
+use super::report::{Finding, FindingKind, ProgramCell, ProgramRow};
+use crate::package::{Expected, TestVerdict, TimeRule};
+use crate::program::{Executor, Failure, Program, ProgramError, Verdict};
+use crate::referee::{Answer, Attempt, Referee};
+use crate::suite::run_tests;
 use crate::text::quote;
 
-/// A program, and whether it should pass every test.
+/// What an accepted submission may take where its time is to give the limit.
+const UNKNOWN_LIMIT: Duration = Duration::from_secs(60);
+
+/// A program, and the verdicts that it must earn.
 #[derive(Debug)]
 pub struct Solution {
     pub program: Program,
-    pub should_pass: bool,
-    /// Whether a package holds it. One that the user has named must be able to run.
-    pub is_submission: bool,
+    pub expected: Expected,
+    /// Its path, if a package holds it. One that the user has named must be able to run.
+    pub submission: Option<PathBuf>,
 }
 
-/// Builds a package's submissions, with a note for each that cannot be run.
-pub fn submissions(all: &[Submission], tell: &dyn Fn(String)) -> (Vec<Solution>, Vec<Finding>) {
-    let (mut solutions, mut notes) = (Vec::new(), Vec::new());
-    for Submission { name, sources, expected, .. } in all {
-        let should_pass = &expected.should_pass();
-        let files = match sources.path.read_dir() {
-            Ok(entries) => Vec::from_iter(entries.flatten().map(|it| it.path())),
-            Err(_) => vec![sources.path.clone()],
-        };
-        tell(format!("building {}", quote::path(name)));
-        let built =
-            match (should_pass, &Vec::from_iter(files.iter().filter(|it| is_source(it)))[..]) {
-                (None, _) => Err("its folder does not say whether it should pass".to_owned()),
-                (_, [source]) => {
-                    Program::new(&[source.into()], |_| {}).map_err(|it| it.to_string())
-                }
-                _ => Err("it is not one source file in a known language".to_owned()),
-            };
-        match built {
-            Ok(program) => solutions.push(Solution {
-                program: program.named(quote::path(name)),
-                should_pass: *should_pass == Some(true),
-                is_submission: true,
-            }),
-            Err(cause) => {
-                let cause = cause.lines().next().unwrap_or_default().trim_end_matches(':');
-                let path = Path::new("submissions").join(name);
-                notes.push(Finding::new(FindingKind::NotRun, &path, format!("not run: {cause}")));
-            }
-        }
+impl Solution {
+    pub fn is_right(&self) -> bool {
+        self.expected.should_pass() == Some(true)
     }
-    (solutions, notes)
 }
 
-/// Fills in the table. Runs go one at a time, so that none slows another.
+/// Fills in the table. Where the accepted submissions give the time limit, they go first.
 pub fn try_all(
-    data: &Data<'_>,
+    data: &mut Data<'_>,
     solutions: &[Solution],
     examined: &mut Examined,
     tell: &dyn Fn(String),
 ) -> Result<(), AuditError> {
-    let (Examined { report, tests, answers, .. }, referee) = (examined, &data.referee);
-    let mut runs: Vec<Results> = solutions.iter().map(|_| Results::default()).collect();
-    let answering = data.stand_in(solutions).filter(|_| *answers == Variety::Nothing);
-    for Runnable { test, faulty, cases, .. } in tests.iter().filter(|_| !solutions.is_empty()) {
-        // A wrong answer file would fail the right programs, and the wrong ones for the wrong reason.
-        let is_trusted = |it: &&PathBuf| report.suspect_reference.is_some() || !faulty.contains(it);
-        let answer = test.answers.iter().find(is_trusted).map(|it| data.read(it)).transpose()?;
-        let answer = answer.map(|text| Answer { text, ..Answer::default() });
-        let (input, name) = (data.read(&test.input)?, quote::path(&test.input));
-        for (Solution { program, .. }, runs) in solutions.iter().zip(&mut runs) {
-            tell(format!("running {} on {name}", program.name));
-            let attempt = referee.judge(program, &input, answer.as_ref().map(Answer::as_oracle));
-            let outcome = attempt.map_err(|error| AuditError::from(error).on(&name))?.outcome;
-            if outcome.failure.is_none() && answering.is_some_and(|it| std::ptr::eq(it, program)) {
-                answers
-                    .add(referee, &outcome.stdout[..], *cases)
-                    .map_err(ProgramError::Temporary)?;
-            }
-            runs.add(program, test, outcome, answer.is_some() || referee.judges(None));
-        }
+    let gives_limit = |it: &Solution| it.submission.is_some() && it.is_right();
+    let rule = data.time_rule().filter(|_| solutions.iter().any(gives_limit));
+    let (first, rest): (Vec<_>, Vec<_>) =
+        solutions.iter().partition(|it| rule.is_some() && gives_limit(it));
+    let stand_in = data.stand_in(solutions).filter(|_| examined.answers == Variety::Nothing);
+    let mut run_all = |data: &Data<'_>, solutions: Vec<&Solution>| {
+        solutions.into_iter().try_for_each(|solution| {
+            let gives_answers = stand_in.is_some_and(|it| std::ptr::eq(it, &solution.program));
+            Trial { data, solution, gives_answers, examined }.run(tell)
+        })?;
+        let cells = examined.report.programs.iter().flat_map(|it| &it.tests);
+        Ok::<_, AuditError>(
+            cells.filter(|it| it.verdict.is_none()).map(|it| it.seconds).fold(0.0, f64::max),
+        )
+    };
+    let mut inferred = None;
+    if let Some(TimeRule { factor, step }) = rule {
+        data.set_time_limit(UNKNOWN_LIMIT);
+        let steps = (run_all(data, first)? * factor / step.as_secs_f64()).ceil().max(1.0);
+        data.set_time_limit(*inferred.insert(step.saturating_mul(steps as u32)));
     }
-    solutions.iter().zip(runs).try_for_each(|(solution, runs)| runs.report(solution, report))
+    run_all(data, rest)?;
+    examined.report.inferred_time_limit = inferred.map(|it| it.as_secs_f64());
+    Ok(())
 }
 
-/// One program on the tests so far.
+/// One program on the tests.
+struct Trial<'t, 'a> {
+    data: &'t Data<'a>,
+    solution: &'t Solution,
+    /// Whether its outputs stand for the answers, when their variety is judged.
+    gives_answers: bool,
+    examined: &'t mut Examined,
+}
+
 #[derive(Default)]
-struct Results {
+struct Runs<'t> {
+    verdicts: Vec<TestVerdict<'t>>,
+    failures: Vec<Option<Failure>>,
     cells: Vec<ProgramCell>,
-    first_failure: Option<(PathBuf, Failure)>,
     /// Why it cannot run, for as long as it never has.
     not_started: Option<ProgramError>,
 }
 
-impl Results {
-    fn add(&mut self, program: &Program, test: &TestFiles, outcome: Outcome, judged: bool) {
-        let has_never_started =
-            outcome.never_started && (self.cells.is_empty() || self.not_started.is_some());
-        self.not_started = has_never_started.then(|| program.not_started(&outcome));
-        let Outcome { failure, usage, .. } = outcome;
-        self.first_failure =
-            self.first_failure.take().or_else(|| Some((test.input.clone(), failure.clone()?)));
-        let (verdict, detail) = failure.map(|it| (it.verdict, it.detail)).unzip();
-        let (file, seconds) = (quote::name(&test.input), usage.time().as_secs_f64());
-        self.cells.push(ProgramCell {
-            file,
-            verdict,
-            judged,
-            detail,
-            seconds,
-            memory_bytes: usage.memory,
+impl Trial<'_, '_> {
+    fn run(self, tell: &dyn Fn(String)) -> Result<(), AuditError> {
+        let Self { data, solution: solution @ Solution { program, expected, submission }, .. } =
+            self;
+        let Examined { report, tests, answers, .. } = self.examined;
+        let (mut runs, trusts_answers) = (Runs::default(), report.suspect_reference.is_some());
+        // One that may run out of time goes alone, so that it need not do so twice.
+        let threads = if expected.may_time_out() { 1 } else { data.options.threads };
+        let attempt = |index: usize, is_unwanted: &dyn Fn() -> bool| {
+            let test = &tests[index];
+            attempt(data, program, test, trusts_answers, is_unwanted)
+                .map_err(|it| it.on(&quote::path(&test.test.input)))
+        };
+        let stop = run_tests(tests.len(), (threads, false), attempt, |index, result| {
+            let (Runnable { test, cases, .. }, Attempt { answer, outcome, .. }) = match result {
+                Ok(attempt) => (&tests[index], attempt),
+                Err(error) => return Break(Err(error)),
+            };
+            tell(format!("running {} on {}", program.name, quote::path(&test.input)));
+            if self.gives_answers
+                && outcome.failure.is_none()
+                && data.referee.interactor.is_none()
+                && let Err(error) = answers.add(&data.referee, &outcome.stdout[..], *cases)
+            {
+                return Break(Err(ProgramError::Temporary(error).into()));
+            }
+            let has_never_started =
+                outcome.never_started && (index == 0 || runs.not_started.is_some());
+            runs.not_started = has_never_started.then(|| program.not_started(&outcome));
+            runs.verdicts.push((test, outcome.verdict()));
+            runs.cells.push(ProgramCell {
+                file: quote::name(&test.input),
+                verdict: outcome.verdict(),
+                judged: data.can_judge && data.referee.judges(answer.as_ref()),
+                detail: outcome.failure.as_ref().map(|it| it.detail.clone()),
+                seconds: outcome.usage.time().as_secs_f64(),
+                memory_bytes: outcome.usage.memory,
+            });
+            runs.failures.push(outcome.failure);
+            if submission.is_some() && expected.is_settled(&runs.verdicts) {
+                Break(Ok(()))
+            } else {
+                Continue(())
+            }
         });
-    }
-
-    fn report(self, solution: &Solution, report: &mut Report) -> Result<(), AuditError> {
-        let (Solution { program, should_pass, is_submission }, mut passes) = (solution, None);
-        match (self.not_started, self.first_failure) {
-            (Some(error), _) if !is_submission => return Err(error.into()),
-            (Some(_), _) if !should_pass => {
-                let (path, message) = (
-                    Path::new("submissions").join(&program.name),
-                    "not run: something that it needs is missing or broken",
-                );
-                report.notes.push(Finding::new(FindingKind::NotRun, &path, message));
+        stop.transpose()?;
+        match (runs.not_started.take(), submission) {
+            (Some(error), None) => return Err(error.into()),
+            (Some(_), Some(path)) if !solution.is_right() => {
+                let message = "not run: something that it needs is missing or broken";
+                report.notes.push(Finding::new(FindingKind::NotRun, path, message));
                 return Ok(());
             }
-            (_, Some((input, failure))) => {
-                let message = format!("{} should pass, but gets {failure}", program.name);
-                let finding = Finding::new(FindingKind::RightProgramFails, &input, message);
-                report
-                    .findings
-                    .extend(should_pass.then_some(Finding { case: failure.case, ..finding }));
-                passes = Some(false);
-            }
-            _ if self.cells.is_empty() || self.cells.iter().any(|cell| !cell.judged) => {}
-            _ => passes = Some(true),
+            _ => {}
         }
-        let (program, should_pass) = (program.name.clone(), *should_pass);
-        report.programs.push(ProgramRow { program, should_pass, passes, tests: self.cells });
+        let verdict = runs.verdicts.iter().find_map(|it| it.1);
+        let is_judged = !runs.cells.is_empty() && runs.cells.iter().all(|it| it.judged);
+        let passes = if verdict.is_some() { Some(false) } else { is_judged.then_some(true) };
+        let finding = runs.finding(solution, verdict).filter(|_| is_judged || solution.is_right());
+        let as_expected = passes.map(|it| finding.is_none() && expected.should_pass() != Some(!it));
+        report.findings.extend(finding);
+        let cells = runs.cells;
+        // It is by its accepted submissions that a judge holds its answers to be right.
+        if solution.is_right() && (submission.is_some() || data.referee.interactor.is_some()) {
+            for (test, _) in
+                tests.iter_mut().zip(&cells).filter(|it| it.1.judged && it.1.verdict.is_none())
+            {
+                report.unchecked_answers -= std::mem::take(&mut test.unchecked);
+            }
+        }
+        let (program, should_pass) = (program.name.clone(), expected.should_pass());
+        report.programs.push(ProgramRow {
+            program,
+            should_pass,
+            passes,
+            verdict,
+            as_expected,
+            tests: cells,
+        });
         Ok(())
     }
+}
+
+impl Runs<'_> {
+    /// A wrong program that passes is no finding, but a weakness of the data.
+    fn finding(&self, solution: &Solution, first: Option<Verdict>) -> Option<Finding> {
+        let (index, message) =
+            solution.expected.unmet(&self.verdicts).filter(|_| first.is_some())?;
+        let (name, failure) =
+            (&solution.program.name, index.and_then(|it| self.failures[it].as_ref()));
+        let file = index.map(|it| &*self.verdicts[it].0.input).or(solution.submission.as_deref());
+        let (kind, message) = match failure {
+            Some(failure) if solution.is_right() => {
+                (FindingKind::RightProgramFails, format!("{name} should pass, but gets {failure}"))
+            }
+            Some(failure) => {
+                (FindingKind::WrongVerdict, format!("{name} {message}: {}", failure.detail))
+            }
+            None => (FindingKind::WrongVerdict, format!("{name} {message}")),
+        };
+        Some(Finding {
+            case: failure.and_then(|it| it.case),
+            ..Finding::new(kind, file.unwrap_or(Path::new("")), message)
+        })
+    }
+}
+
+fn attempt(
+    data: &Data<'_>,
+    program: &Program,
+    Runnable { test, faulty, .. }: &Runnable,
+    trusts_answers: bool,
+    is_unwanted: &dyn Fn() -> bool,
+) -> Result<Attempt, AuditError> {
+    // A wrong answer file would fail the right programs, and the wrong ones for the wrong reason.
+    let saved =
+        test.answers.iter().find(|it| data.can_judge && (trusts_answers || !faulty.contains(it)));
+    let answer =
+        saved.map(|it| data.read(it)).transpose()?.map(|text| Answer { text, ..Answer::default() });
+    let referee: Referee<'_> = data.referee_for(test);
+    Ok(referee.attempt(program, data.read(&test.input)?, answer, referee.limits(), is_unwanted)?)
 }

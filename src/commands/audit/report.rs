@@ -14,6 +14,10 @@ pub struct Report {
     /// Whether there are no findings. It is unknown if there are none but some answers are unchecked.
     pub right: Option<bool>,
     pub unchecked_answers: u64,
+    /// Those that neither a description nor a validator has seen.
+    pub unchecked_inputs: u64,
+    /// In seconds, if the package has its accepted submissions give it.
+    pub inferred_time_limit: Option<f64>,
     /// Why the reference is more likely to be wrong than the answers that it disagrees with.
     pub suspect_reference: Option<String>,
     /// How many limits are still `describe`'s guesses.
@@ -21,7 +25,8 @@ pub struct Report {
     /// What the data lacks, but no legal file was found to have either.
     pub unreachable: Vec<String>,
     /// Whether every bound, outcome and class is there, and no mistake or wrong program survives.
-    pub strong: bool,
+    /// Without a description, it is unknown unless a wrong program survives.
+    pub strong: Option<bool>,
     pub inputs: u64,
     /// The cases within the judge's limits. Only they count toward strength.
     pub cases: u64,
@@ -58,6 +63,9 @@ pub enum FindingKind {
     Unchecked,
     RightProgramFails,
     NotRun,
+    DoesNotBuild,
+    WrongVerdict,
+    UnknownSetting,
 }
 
 #[derive(Debug, Serialize)]
@@ -88,9 +96,15 @@ pub struct Fixed {
 #[derive(Debug, Serialize)]
 pub struct ProgramRow {
     pub program: String,
-    pub should_pass: bool,
+    /// It is null for a submission that may pass or fail.
+    pub should_pass: Option<bool>,
     /// It is unknown if it fails no test, but there is none or some output was not judged.
     pub passes: Option<bool>,
+    /// That of its first failure.
+    pub verdict: Option<Verdict>,
+    /// Whether it earns the verdicts that it must, if it was judged.
+    pub as_expected: Option<bool>,
+    /// A submission's end where its verdict is settled.
     pub tests: Vec<ProgramCell>,
 }
 

@@ -24,11 +24,21 @@ pub fn assess(
     examined: &mut Examined,
 ) -> Result<Option<Vec<u8>>, AuditError> {
     let (targets, report) = (&data.targets, &examined.report);
-    if report.cases == 0 {
+    let catches_all = report
+        .programs
+        .iter()
+        .all(|row| row.should_pass != Some(false) || row.passes == Some(false));
+    if !data.referee.task.has_layout {
+        let survives = report
+            .programs
+            .iter()
+            .any(|row| (row.should_pass, row.passes) == (Some(false), Some(true)));
+        examined.report.strong = survives.then_some(false);
+        return Ok(None);
+    } else if report.cases == 0 {
+        examined.report.strong = Some(false);
         return Ok(None);
     }
-    let catches_all =
-        report.programs.iter().all(|row| row.should_pass || row.passes == Some(false));
     let (start, mut has_gap) = (Instant::now(), false);
     for gap in targets.gaps(&examined.seen) {
         // Every bound of a built-in problem is known to be within reach.
@@ -42,12 +52,13 @@ pub fn assess(
     }
     let other = match data.game {
         Some(_) => other_outcome(data, examined)?,
+        None if data.referee.interactor.is_some() => None,
         None => other_answer(data, solutions, examined)?,
     };
     let report = &mut examined.report;
     let mut asked = report.classes.iter().chain(&report.mistakes);
     let has_all = asked.all(|it| it.file.is_some() || report.unreachable.contains(&it.name));
-    report.strong = catches_all && has_all && !has_gap && other.is_none();
+    report.strong = Some(catches_all && has_all && !has_gap && other.is_none());
     Ok(other)
 }
 

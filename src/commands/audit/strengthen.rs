@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::data::{AuditError, Data, whole};
+use super::data::{AuditError, Data};
 use super::examine::Examined;
 use super::new_tests::{Pair, TestWriter};
 use super::programs::Solution;
@@ -15,6 +15,7 @@ use crate::search::{
 };
 use crate::shard::ShardError;
 use crate::source::Source;
+use crate::suite::whole;
 
 /// How often a file is bettered that only comes nearer to a bound.
 const APPROACHES: usize = 40;
@@ -32,14 +33,14 @@ pub fn strengthen(
     tell: &dyn Fn(String),
 ) -> Result<(), AuditError> {
     let mut added = Strengthener { data, pairs: Vec::new(), left_open: Vec::new(), unanswered: 0 };
-    if !examined.report.strong {
+    if examined.report.strong != Some(true) {
         tell("looking for tests that reach the missing bounds".into());
         added.add_edge_cases(&examined.report)?;
         other_answer.map(|input| added.keep(input)).transpose()?;
         added.reach_bounds(seeker, examined)?;
         let is_uncaught = |solution: &&Solution| {
             let mut rows = examined.report.programs.iter();
-            !solution.should_pass
+            solution.expected.should_pass() == Some(false)
                 && rows.any(|it| it.program == solution.program.name && it.passes != Some(false))
         };
         for solution in solutions.iter().filter(is_uncaught) {
@@ -52,7 +53,9 @@ pub fn strengthen(
         data.require_output(pairs.iter().map(|[_, answer]| Ok(answer.len() as u64)))?;
     }
     let mut writer = TestWriter { data, target, written: Vec::new(), left_open };
-    writer.complete_pairs(&examined.tests)?;
+    if data.has_plain_answers() {
+        writer.complete_pairs(&examined.tests)?;
+    }
     writer.add(&pairs)?;
     (examined.report.written, examined.report.left_open) = (writer.written, writer.left_open);
     Ok(())
@@ -160,7 +163,12 @@ impl Strengthener<'_> {
     }
 
     fn defeat(&mut self, Solution { program, .. }: &Solution) -> Result<(), AuditError> {
-        let Data { referee, evaluator, game, options, .. } = self.data;
+        let Data { referee, evaluator, game, options, can_judge, .. } = self.data;
+        if !can_judge {
+            let cause = "its outputs need the package's checker, which --submissions runs";
+            self.left_open.push(format!("did not try to break {}: {cause}", program.name));
+            return Ok(());
+        }
         for [input, answer] in &self.pairs {
             let answer = Answer { text: answer.clone(), ..Answer::default() };
             match referee.judge(program, input, Some(&answer))?.outcome {

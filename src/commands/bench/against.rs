@@ -68,8 +68,11 @@ impl ProgramBench<'_> {
         } else {
             fs4::available_space(path)? / 2
         };
-        let streams =
-            Streams { input: Some(input.try_clone()?), output: Some(&output), arguments: &[] };
+        let streams = Streams {
+            input: Some(input.try_clone()?),
+            output: Some(&output),
+            ..Streams::default()
+        };
         let limits = Limits { wall: Some(self.limit), output: Some(most), ..Limits::default() };
         let outcome = self.program.run(streams, limits, &|| false).map_err(io::Error::other)?;
 

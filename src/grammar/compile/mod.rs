@@ -42,6 +42,8 @@ pub struct Compiled {
     pub guesses: u64,
     /// The limits that are read as they stand, but may mean something else.
     pub doubts: Vec<Mistake>,
+    /// Each group of limits that was not asked for, with the grammar that it would give.
+    pub groups: Vec<(String, Grammar)>,
 }
 
 /// The limits that a command line adds.
@@ -77,9 +79,11 @@ pub fn compile(
     if let Some(group) = chosen.filter(|group| !groups.contains(group)) {
         return Err(Mistake::unknown_group(source, group, &groups));
     }
-    let compiled = compile_group(&tree, chosen, &added, games)?;
+    let mut compiled = compile_group(&tree, chosen, &added, games)?;
     for &other in groups.iter().filter(|&&group| Some(group) != chosen) {
-        compile_group(&tree, Some(other), &[], games)?;
+        compiled
+            .groups
+            .push((other.into(), compile_group(&tree, Some(other), &[], games)?.grammar));
     }
     Ok(compiled)
 }
@@ -122,5 +126,14 @@ fn compile_group<'a>(
         }
     }
     let grammar = compiler.grammar;
-    Ok(Compiled { grammar, output, game, time_limit, memory_limit, guesses, doubts })
+    Ok(Compiled {
+        grammar,
+        output,
+        game,
+        time_limit,
+        memory_limit,
+        guesses,
+        doubts,
+        groups: Vec::new(),
+    })
 }

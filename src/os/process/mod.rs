@@ -12,7 +12,7 @@ mod proc;
 mod server;
 
 use std::io;
-use std::process::{Command, ExitStatus};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use captured::Captured;
@@ -73,6 +73,8 @@ pub fn run(
 ) -> io::Result<Exit> {
     let (start, mut captured) = (Instant::now(), Captured::new(stdout));
     let mut group = ProcessGroup::spawn(command, most_cpu)?;
+    // Our copies of its pipes would hide it when the program closes them.
+    command.stdin(Stdio::null()).stdout(Stdio::null());
     let (has_ended, mut usage) = watch(&mut group, start, &mut captured, must_stop)?;
     let status = group.end(&mut usage)?;
     group.drain(&mut captured)?;

@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use memchr::memmem;
 
-use crate::program::build::{is_script, places_of};
+use crate::program::command::{is_script, places_of};
 
 /// Those that may change a build without changing what the compiler says of itself.
 const VARIABLES: [&str; 7] = [

@@ -117,7 +117,9 @@ impl<'a> Build<'a> {
     fn entry(&self, key: impl std::hash::Hash) -> Option<Entry> {
         let compiler = &self.recipe.compiler;
         let key = (key, compiler, &self.setup, inputs::variables());
-        inputs::are_known(compiler).then(|| Entry::new(key))?
+        // A new library could hide one that was linked.
+        let has_own_library = self.recipe.libraries.iter().any(|it| it != "-lm");
+        (inputs::are_known(compiler) && !has_own_library).then(|| Entry::new(key))?
     }
 
     fn compile(&self, words: &[OsString], target: &Path, entry: Option<&Entry>) -> Option<()> {

@@ -58,7 +58,7 @@ pub fn of(program: &Program, input: &[u8], time: Duration) -> Option<Trace> {
     } else {
         let mut command = super::process_of(&[built?.into()]);
         command.args(&program.command[1..]).env("STONEMILL_TRACE", target.path());
-        super::run_fresh(command, streams, limits, &|| false).ok()?
+        program.start(command, streams, limits, &|| false).ok()?
     };
     exit.status.and_then(|_| read(File::open(target.path()).ok()?))
 }

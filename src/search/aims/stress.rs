@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::failure::{Failing, Run, StressBudget};
 use crate::coverage::Targets;
 use crate::program::{Executor, Start, Verdict};
-use crate::referee::{Answer, Attempt, GameOracle, Referee, RefereeError, Spacing};
+use crate::referee::{Answer, Attempt, GameOracle, Referee, RefereeError};
 use crate::search::corpus::Corpus;
 use crate::search::dictionary::Dictionary;
 use crate::search::minimize::Minimizer;
@@ -188,15 +188,11 @@ impl<'a> Stress<'a> {
         }
         for (Sample { name, input, answer: saved }, answer) in answered {
             // A saved answer's spacing may be anyone's.
-            let spacing = if answer.is_some() { referee.spacing } else { Spacing::Ignored };
+            let judging = if answer.is_some() { referee } else { self.lenient() };
             let answer =
                 answer.or_else(|| Some(Answer { text: saved.clone()?, ..Answer::default() }));
             let oracle = answer.as_ref().map(Answer::as_oracle);
-            let attempt = self.started(Referee { spacing, ..referee }.judge(
-                self.solution,
-                input,
-                oracle,
-            )?)?;
+            let attempt = self.started(judging.judge(self.solution, input, oracle)?)?;
             if attempt.outcome.failure.is_some() {
                 return Ok(Some((attempt, Origin::Given(name.clone()))));
             }
@@ -206,6 +202,12 @@ impl<'a> Stress<'a> {
         Ok(None)
     }
 
+    /// A referee by the task's own rules, whatever the spacing.
+    fn lenient(&self) -> Referee<'a> {
+        let referee = self.evaluator.referee.fresh();
+        Referee { matching: Referee::new(referee.task, None).matching, ..referee }
+    }
+
     /// The oracle's answer, unless it is too slow.
     fn answer_to(
         &self,
@@ -213,11 +215,11 @@ impl<'a> Stress<'a> {
         referee: &Referee<'_>,
     ) -> Result<Option<Answer>, SearchError> {
         let answer = referee.answer(&sample.input, referee.time_limit / 2, &|| false)?;
-        let Some((given, saved)) = answer.as_ref().zip(sample.answer.as_ref()) else {
+        let saved = sample.answer.as_ref().filter(|_| referee.interactor.is_none());
+        let Some((given, saved)) = answer.as_ref().zip(saved) else {
             return Ok(answer);
         };
-        let lenient = Referee { spacing: Spacing::Ignored, ..*referee };
-        let Some(failure) = lenient.mark(&sample.input, &given.text, Some(saved))? else {
+        let Some(failure) = self.lenient().mark(&sample.input, &given.text, Some(saved))? else {
             return Ok(answer);
         };
         let oracle =
@@ -291,7 +293,10 @@ impl<'a> Stress<'a> {
             _ if has_reference && !judged => {
                 "the reference is too slow, so no answer was compared; try a larger --time-limit or smaller files"
             }
-            _ if has_reference && !passes.has_answers => {
+            _ if has_reference
+                && !passes.has_answers
+                && self.evaluator.referee.interactor.is_none() =>
+            {
                 "the reference printed nothing for any file; it must read stdin and write stdout"
             }
             _ => return Ok((passes, None)),

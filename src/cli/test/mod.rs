@@ -1,0 +1,172 @@
+//! `stonemill test`
+
+mod difference;
+mod find;
+mod report;
+
+use std::ffi::OsString;
+use std::ops::ControlFlow::{Break, Continue};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+
+use super::common::{Jobs, cannot_read, tolerance, warn};
+use super::judging::Judging;
+use super::problem::{ProblemName, ProblemParser};
+use super::programs;
+use crate::builtin::undescribed;
+use crate::grammar::compile::Additions;
+use crate::package::TestFiles;
+use crate::pipeline::{Error, Options};
+use crate::program::{Executor, Program, is_source};
+use crate::referee::{Answer, Attempt, GameOracle, Referee, RefereeError};
+use crate::source::Source;
+use crate::split::legal_text;
+use crate::suite::{Overrides, UnknownSettings, read_text, run_tests};
+use crate::text::quote;
+use crate::validate::Validator;
+use find::Found;
+use report::TestReport;
+
+/// Run a solution on the samples, or on any tests (this is not a sandbox)
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Exit status: 0 all pass, 1 one fails, 2 no verdict.
+In a judge's package, its limits, comparison, checker and interactor apply unless a flag overrides them.
+
+Examples:
+  stonemill test -- solution.cpp
+  stonemill test tests --tolerance 1e-6 --time-limit 1s -- pypy3 solution.py
+  stonemill test package.zip -- Main.java
+  stonemill test 1.in --interactor interactor.cpp -- solution.cpp")]
+pub struct Args {
+    /// Input files, folders, archives or a package [default: the samples in the current folder]
+    #[arg(value_name = "TESTS")]
+    tests: Vec<PathBuf>,
+    /// A description or a built-in problem, for its limits and its output rules
+    #[arg(long, value_name = "FILE", value_parser = ProblemParser)]
+    problem: Option<ProblemName>,
+    #[command(flatten)]
+    judging: Judging,
+    /// The absolute or relative error that a real may have, such as 1e-6
+    #[arg(long, value_name = "E", value_parser = tolerance, conflicts_with = "checker")]
+    tolerance: Option<f64>,
+    /// Compare bytes; with --tolerance, all but those of reals
+    #[arg(long, conflicts_with = "checker")]
+    exact: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    jobs: Jobs,
+    /// The solution: a source file or folder, or a command and its arguments; no shell is involved
+    #[arg(last = true, value_name = "PROGRAM")]
+    command: Vec<OsString>,
+}
+
+impl Args {
+    pub fn run(mut self) -> anyhow::Result<ExitCode> {
+        if self.command.is_empty() {
+            self.command.extend(self.tests.pop_if(|it| is_source(it)).map(Into::into));
+        }
+        ensure!(
+            !self.command.is_empty(),
+            "name the solution last, as in: stonemill test -- solution.cpp"
+        );
+        let task = self
+            .problem
+            .as_ref()
+            .map_or_else(|| Ok(undescribed()), |it| it.load(Additions::default()))?;
+        let found = Found::at(&self.tests)?;
+        let (rules, tests) = (found.rules.as_ref(), &found.tests);
+        UnknownSettings::check(rules)?;
+        let overrides = Overrides {
+            tolerance: self.tolerance,
+            is_exact: self.exact,
+            ..self.judging.overrides()
+        };
+        let mut own = self.judging.own_helpers(rules);
+        own.checker.take_if(|_| overrides.replace_checker());
+        own.announce();
+        let setup = self.judging.setup(&task, rules, tests);
+        let (solution, helpers) = self
+            .judging
+            .build_beside(own, &setup, || programs::build(&self.command, &setup, false))?;
+        let solvable = task.solvable().ok();
+        let game = solvable.as_ref().map(GameOracle::new);
+        let referee = self.judging.referee(&task, game.as_ref(), &helpers);
+        if rules.is_some()
+            && overrides.time_limit.is_none()
+            && tests.iter().all(|it| it.rules.time_limit.is_none())
+        {
+            let time = quote::duration(referee.time_limit.as_secs_f64());
+            warn(format_args!(
+                "the package states no time limit, so it is {time}; --time-limit sets another"
+            ));
+        }
+
+        let mut report = TestReport::new(&found, &solution, referee, self.json);
+        let attempt = |index: usize, is_unwanted: &dyn Fn() -> bool| {
+            let (test, root) = (&tests[index], &found.places[index].root);
+            attempt(overrides.apply(referee, test), &solution, (root, test), is_unwanted)
+        };
+        let threads = self.jobs.options().threads;
+        let stop = run_tests(tests.len(), (threads, true), attempt, |index, result| {
+            let added = match result {
+                Ok(it) if it.outcome.never_started => Err(solution.not_started(&it.outcome).into()),
+                Err(error) if matches!(error.downcast_ref(), Some(RefereeError::Program(_))) => {
+                    Err(error)
+                }
+                result => report.add(index, result),
+            };
+            added.map_or_else(Break, Continue)
+        });
+        stop.map_or_else(|| report.finish(), Err)
+    }
+}
+
+/// An error says why the test gives no verdict.
+fn attempt(
+    referee: Referee<'_>,
+    solution: &Program,
+    (root, test): (&Path, &TestFiles),
+    is_unwanted: &dyn Fn() -> bool,
+) -> anyhow::Result<Attempt> {
+    let read =
+        |file: &PathBuf| read_text(&root.join(file), true).with_context(|| cannot_read(file));
+    let mut input = read(&test.input)?;
+    // A judge gives its own files as they are, but a pasted sample may have lost its last line end.
+    if test.rules.matching.is_none() && input.last().is_some_and(|&it| it != b'\n') {
+        input.push(b'\n');
+    }
+    // Beside an `.ans`, an `.out` is likely to be what some solution printed.
+    let saved = test.answers.iter().min_by_key(|it| it.extension().is_none_or(|it| it != "ans"));
+    let answer = match saved {
+        Some(file) => Some(Answer { text: read(file)?, ..Answer::default() }),
+        None => referee.answer(&input, referee.time_limit.saturating_mul(10), is_unwanted)?,
+    };
+    let attempt = referee.attempt(solution, input, answer, referee.limits(), is_unwanted)?;
+    if attempt.outcome.failure.is_some() && !attempt.outcome.never_started {
+        require_legal(&referee, &attempt.input)?;
+    }
+    Ok(attempt)
+}
+
+/// A failure on an illegal input is not the solution's.
+fn require_legal(referee: &Referee<'_>, input: &[u8]) -> anyhow::Result<()> {
+    let mut tidy = None;
+    if referee.task.has_layout {
+        let validator = Validator::new(&referee.task.grammar, false);
+        tidy = legal_text(&validator, Source::borrowed(input), &Options::alone()).map_err(
+            |error: Error| {
+                anyhow::anyhow!("it fails, but the description refuses this input: {error}")
+            },
+        )?;
+    }
+    ensure!(
+        referee.admits(tidy.as_deref().unwrap_or(input))?,
+        "it fails, but the validator refuses this input"
+    );
+    Ok(())
+}
