@@ -85,7 +85,7 @@ impl Args {
         let program = self
             .against
             .as_deref()
-            .map(|value| programs::of_flag("against", value, &self.files.setup(), false));
+            .map(|value| programs::Builder::new(&self.files.setup()).of_flag("against", value));
         let options = self.jobs.options();
         let bench = Bench::new(std::env::current_exe()?, options.threads)
             .context("cannot make a temporary folder")?;

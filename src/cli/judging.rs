@@ -10,7 +10,7 @@ use bytesize::ByteSize;
 use clap::ValueEnum;
 
 use super::common::{positive_duration, tell};
-use super::programs::{FileFlags, of_flag};
+use super::programs::{Builder, FileFlags};
 use crate::package::{PackageHelper, PackageRules, TestFiles};
 use crate::program::{Executor, IoFiles, Program, Protocol, Setup};
 use crate::referee::{GameOracle, Oracle, Referee};
@@ -66,9 +66,17 @@ pub struct OwnHelpers<'a> {
     pub interactor: Option<&'a PackageHelper>,
 }
 
-impl OwnHelpers<'_> {
-    /// Says on stderr which will be run, since they are someone else's code.
-    pub fn announce(&self) {
+impl<'a> OwnHelpers<'a> {
+    /// For a solution, to which the package may add files.
+    pub fn builder(&self, setup: &'a Setup) -> Builder<'a> {
+        Builder { package: self.rules, ..Builder::new(setup) }
+    }
+
+    /// Says on stderr what will be run with a `solution`, since that is someone else's code.
+    pub fn announce(&self, solution: &Path) {
+        for file in self.rules.iter().flat_map(|it| it.sources_of(solution.into()).included) {
+            tell(format_args!("adding the package's {}", quote::path(&file)));
+        }
         for (role, helper) in [("checker", self.checker), ("interactor", self.interactor)] {
             if let Some(PackageHelper { sources, .. }) = helper {
                 tell(format_args!("running the package's {role}: {}", quote::path(&sources.path)));
@@ -134,12 +142,12 @@ impl Judging {
                 _ => None,
             };
             let program = match (value, own.rules.zip(helper)) {
-                (Some(value), _) => {
-                    let files =
-                        if flag == "reference" { setup.files.clone() } else { IoFiles::default() };
-                    of_flag(flag, value, &Setup { files, ..Setup::default() }, false)?
-                        .speaking(usual_protocol(value.as_ref()))
-                }
+                (Some(value), _) if flag == "reference" => own
+                    .builder(&Setup { files: setup.files.clone(), ..Setup::default() })
+                    .of_flag(flag, value)?,
+                (Some(value), _) => Builder::new(&Setup::default())
+                    .of_flag(flag, value)?
+                    .speaking(usual_protocol(value.as_ref())),
                 (_, Some((rules, helper))) => {
                     build_helper(rules, helper).with_context(|| format!("the package's {flag}"))?
                 }
@@ -175,6 +183,7 @@ impl Judging {
         task: &'a Task,
         game: Option<&'a GameOracle<'a>>,
         helpers: &'a Helpers,
+        rules: Option<&PackageRules>,
     ) -> Referee<'a> {
         let (plain, [reference, others @ ..]) = (Referee::new(task, game), &helpers.0);
         let [checker, interactor, validator] =
@@ -186,6 +195,7 @@ impl Judging {
             validator,
             time_limit: self.time_limit.unwrap_or(task.time_limit),
             memory_limit: self.memory_limit.map_or(task.memory_limit, |size| size.0),
+            output_limit: rules.and_then(|it| it.output_limit),
             ..plain
         }
     }

@@ -6,29 +6,46 @@ use std::path::{Component, Path};
 use anyhow::Context;
 
 use super::common::tell;
-use crate::program::{IoFiles, Program, Setup, split_command};
+use crate::package::PackageRules;
+use crate::program::{IoFiles, Program, Setup, is_source, split_command};
 use crate::text::quote;
 
-/// The program that some words name. A compiler's command is shown unless it `is_quiet`.
-pub fn build(words: &[OsString], setup: &Setup, is_quiet: bool) -> anyhow::Result<Program> {
-    Ok(Program::new(words, setup, |command| {
-        if !is_quiet {
-            tell(format_args!("building: {command}"));
-        }
-    })?)
+/// How the user's programs are built.
+#[derive(Clone, Copy)]
+pub struct Builder<'a> {
+    pub setup: &'a Setup,
+    /// The package whose judge adds files of its own to a source, such as a grader.
+    pub package: Option<&'a PackageRules>,
+    /// Otherwise a compiler's command is shown.
+    pub is_quiet: bool,
 }
 
-/// The program that a flag's value names.
-pub fn of_flag(
-    flag: &str,
-    value: &OsStr,
-    setup: &Setup,
-    is_quiet: bool,
-) -> anyhow::Result<Program> {
-    let words = split_command(value).filter(|words| !words.is_empty());
-    let words = words
-        .with_context(|| format!("--{flag} needs a file, or a command with its quotes closed"))?;
-    build(&words, setup, is_quiet)
+impl<'a> Builder<'a> {
+    pub fn new(setup: &'a Setup) -> Self {
+        Self { setup, package: None, is_quiet: false }
+    }
+
+    pub fn of_words(&self, words: &[OsString]) -> anyhow::Result<Program> {
+        let on_build = |command: &str| {
+            if !self.is_quiet {
+                tell(format_args!("building: {command}"));
+            }
+        };
+        let path = Path::new(&words[0]);
+        let is_built = words.len() == 1 && (path.is_dir() || is_source(path));
+        let sources = self.package.filter(|_| is_built).map(|it| it.sources_of(path.into()));
+        Ok(match sources.filter(|it| !it.included.is_empty()) {
+            Some(sources) => Program::of_sources(&sources, self.setup, on_build),
+            None => Program::new(words, self.setup, on_build),
+        }?)
+    }
+
+    pub fn of_flag(&self, flag: &str, value: &OsStr) -> anyhow::Result<Program> {
+        let words = split_command(value).filter(|words| !words.is_empty());
+        self.of_words(&words.with_context(|| {
+            format!("--{flag} needs a file, or a command with its quotes closed")
+        })?)
+    }
 }
 
 /// For programs that use `freopen`.

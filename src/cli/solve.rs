@@ -13,7 +13,7 @@ use super::common::{
     name, open, positive_duration, tell, warn,
 };
 use super::problem::{MoreLimits, ProblemArg};
-use super::programs::{self, FileFlags};
+use super::programs::{Builder, FileFlags};
 use super::progress::Progress;
 use super::saving::Saving;
 use crate::builtin::doubts;
@@ -96,7 +96,10 @@ impl Args {
                     .solvable(&task, || warn(FEW_TABLES))
                     .map_err(|error| anyhow!("{error}; name one last, as in -- solution.cpp"))?,
             ),
-            words => Solver::Program(programs::build(words, &self.io.setup(), self.quiet)?),
+            words => Solver::Program(
+                Builder { is_quiet: self.quiet, ..Builder::new(&self.io.setup()) }
+                    .of_words(words)?,
+            ),
         };
         let Some(folder) = &self.out_dir else {
             self.solve(&task, &solver, &self.files[0], &self.output)?;

@@ -49,6 +49,11 @@ impl PackageRules {
         }
     }
 
+    /// A path of one of its programs, as the package would write it.
+    pub fn within<'p>(&self, path: &'p Path) -> &'p Path {
+        path.strip_prefix(&self.root).unwrap_or(path)
+    }
+
     /// The submission at `path`, which is named from the folder `home`.
     pub(super) fn submission(&self, home: &Path, path: PathBuf, expected: Expected) -> Submission {
         let name =
@@ -113,11 +118,4 @@ pub struct TestRules {
     pub checker_arguments: Vec<String>,
     /// The arguments of each of [`PackageRules::validators`].
     pub validator_arguments: Vec<Vec<String>>,
-}
-
-impl PackageRules {
-    /// A path of one of its programs, as the package would write it.
-    pub fn within<'p>(&self, path: &'p std::path::Path) -> &'p std::path::Path {
-        path.strip_prefix(&self.root).unwrap_or(path)
-    }
 }

@@ -51,6 +51,8 @@ pub struct Referee<'a> {
     pub matching: Matching,
     pub time_limit: Duration,
     pub memory_limit: u64,
+    /// Without one, it follows the size of the answer.
+    pub output_limit: Option<u64>,
     /// For the solution and all helpers.
     pub start: Start,
 }
@@ -72,6 +74,7 @@ impl<'a> Referee<'a> {
             },
             time_limit: task.time_limit,
             memory_limit: task.memory_limit,
+            output_limit: None,
             start: Start::Fresh,
         }
     }
@@ -249,7 +252,8 @@ impl<'a> Referee<'a> {
         let known = answer.as_ref().filter(|_| self.checker.is_none());
         let output = known.map_or(MOST_OUTPUT, |it| (2 * it.text.len() as u64).max(1 << 20));
         // A real may have any number of digits.
-        let output = Some(output * if self.matching.tolerance.is_some() { 4 } else { 1 });
+        let output = output * if self.matching.tolerance.is_some() { 4 } else { 1 };
+        let output = self.output_limit.or(Some(output));
         let outcome =
             solution.run(Streams::reading(&input)?, Limits { output, ..limits }, is_unwanted)?;
         self.marked(Attempt { input, answer, outcome })

@@ -34,9 +34,19 @@ impl Referee<'_> {
             let output = output.strip_prefix(BOM).unwrap_or(output);
             return Ok(match self.matching.spacing {
                 Spacing::LineBreaks => misplaced_line_break(answer, output, layout),
-                Spacing::Lines => differing_line(answer, output, |it| rules.tokens(it).count()),
+                Spacing::Lines => {
+                    differing_line([answer, output].map(<[u8]>::trim_ascii_end), |it| {
+                        rules.tokens(it).count()
+                    })
+                }
                 Spacing::TrimmedLines => {
-                    differing_line(answer, output, |it| gaps(it.trim_ascii_end()))
+                    differing_line([answer, output].map(|it| without_end(it, b"\r\n")), |it| {
+                        gaps(it.trim_ascii_end())
+                    })
+                }
+                Spacing::ExactLines => {
+                    let texts = [answer, output].map(|it| it.strip_suffix(b"\n").unwrap_or(it));
+                    differing_line(texts, |it| gaps(without_end(it, b"\r")))
                 }
                 Spacing::Ignored | Spacing::Exact => None,
             });
@@ -60,16 +70,19 @@ impl Referee<'_> {
 
 /// Finds a line that has another `shape`, in output whose tokens are right.
 fn differing_line<'t, T: PartialEq>(
-    answer: &'t [u8],
-    output: &'t [u8],
+    texts: [&'t [u8]; 2],
     shape: impl Fn(&'t [u8]) -> T,
 ) -> Option<Failure> {
     let [expected, found] =
-        [answer, output].map(|it| it.trim_ascii_end().split(|&byte| byte == b'\n').map(&shape));
+        texts.map(|it| it.split(|&byte| byte == b'\n').map(&shape).map(Some).chain([None]));
     let line = expected.zip(found).position(|(expected, found)| expected != found)? as u64 + 1;
     let detail =
         format!("line {line}: the tokens are right, but this judge also compares white space");
     Some(Failure { line: Some(line), ..Failure::new(Verdict::WrongFormat, detail) })
+}
+
+fn without_end<'t>(text: &'t [u8], bytes: &[u8]) -> &'t [u8] {
+    &text[..text.iter().rposition(|it| !bytes.contains(it)).map_or(0, |last| last + 1)]
 }
 
 /// A line's white space, with an empty slice for each token.

@@ -36,14 +36,16 @@ fn spacing_counts_as_far_as_it_is_asked_to() {
 fn judges_that_go_line_by_line_mind_empty_lines_and_may_mind_spaces() {
     let (task, format) = (compact_task("n", "", ""), Some(Verdict::WrongFormat));
     for (output, expected) in [
-        ("1 2 \r\n3\n\n", [None, None]),
-        (" 1  2\n3", [None, format]),
-        ("1 2\n\n3\n", [format, format]),
-        ("1 2 3\n", [format, format]),
+        ("1 2 \r\n3\n\n", [None, None, format]),
+        ("1 2\r\n3", [None; 3]),
+        (" 1  2\n3", [None, format, format]),
+        ("1 2\n\n3\n", [format; 3]),
+        ("1 2 3\n", [format; 3]),
     ] {
-        let verdicts = [Spacing::Lines, Spacing::TrimmedLines].map(|spacing| {
-            verdict(Referee::new(&task, None).with_spacing(spacing), output, Some("1 2\n3\n"))
-        });
+        let verdicts =
+            [Spacing::Lines, Spacing::TrimmedLines, Spacing::ExactLines].map(|spacing| {
+                verdict(Referee::new(&task, None).with_spacing(spacing), output, Some("1 2\n3\n"))
+            });
         assert_eq!(verdicts, expected, "{output:?}");
     }
 }

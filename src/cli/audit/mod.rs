@@ -13,14 +13,15 @@ use super::common::{
 };
 use super::judging::{Judging, OwnHelpers};
 use super::problem::{MoreLimits, ProblemName, ProblemParser, find_built_in};
+use super::programs::Builder;
 use super::progress::Progress;
-use super::{programs, screen};
+use super::screen;
 use crate::builtin::undescribed;
 use crate::commands::audit::{Data, Judged, OwnPrograms, Report, Solution, Writes, audit};
 use crate::os::cleanup::Temporary;
 use crate::os::unpack;
-use crate::package::{Expected, Package};
-use crate::program::{Executor, Setup};
+use crate::package::{Expected, Package, PackageRules};
+use crate::program::Executor;
 use crate::referee::{GameOracle, Referee};
 use crate::suite::{UnknownSettings, Validators};
 use crate::task::Task;
@@ -85,28 +86,15 @@ impl Args {
         let (task, unpacked) = (self.task()?, self.unpack()?);
         let package = self.package(unpacked.as_ref().map_or(&*self.folder, Temporary::path))?;
         let (rules, options) = (package.rules.clone(), self.jobs.options());
-        if self.submissions
-            || !self.right.is_empty()
-            || !self.wrong.is_empty()
-            || self.strengthen.is_some()
-        {
-            UnknownSettings::check(rules.as_ref())?;
-        }
         let wanted = self.judging.own_helpers(rules.as_ref());
+        self.require_means(rules.as_ref(), wanted)?;
         let own = if self.submissions { wanted } else { OwnHelpers::default() };
-        ensure!(
-            self.submissions
-                || wanted.interactor.is_none()
-                || (self.right.is_empty() && self.wrong.is_empty() && self.strengthen.is_none()),
-            "this problem is interactive; --submissions runs the package's interactor, and --interactor another"
-        );
-
         let setup = self.judging.setup(&task, rules.as_ref(), &package.tests);
         let (mut solutions, helpers) =
-            self.judging.build_beside(own, &setup, || self.solutions(&setup))?;
+            self.judging.build_beside(own, &setup, || self.solutions(own.builder(&setup)))?;
         let solvable = self.tables.solvable(&task, || warn(FEW_TABLES)).ok();
         let game = solvable.as_ref().map(GameOracle::new);
-        let referee = self.judging.referee(&task, game.as_ref(), &helpers);
+        let referee = self.judging.referee(&task, game.as_ref(), &helpers, rules.as_ref());
         ensure!(
             referee.oracle.is_some() || !(self.fix || self.strengthen.is_some()),
             "--fix and --strengthen write answers, so they need --reference"
@@ -157,6 +145,28 @@ impl Args {
         Ok(status(&report, UnknownSettings::check(rules.as_ref()).is_ok()))
     }
 
+    /// Refuses to run a solution in another way than the package's judge would.
+    fn require_means(
+        &self,
+        rules: Option<&PackageRules>,
+        wanted: OwnHelpers<'_>,
+    ) -> anyhow::Result<()> {
+        let has_solutions = !self.right.is_empty() || !self.wrong.is_empty();
+        let runs_programs = has_solutions || self.strengthen.is_some();
+        if runs_programs || self.submissions {
+            UnknownSettings::check(rules)?;
+        }
+        ensure!(
+            self.submissions || !runs_programs || wanted.interactor.is_none(),
+            "this problem is interactive; --submissions runs the package's interactor, and --interactor another"
+        );
+        ensure!(
+            self.submissions || !has_solutions || rules.is_none_or(|it| it.included.is_empty()),
+            "the package adds files of its own to each solution; --submissions allows that"
+        );
+        Ok(())
+    }
+
     fn task(&self) -> anyhow::Result<Task> {
         if let Some(problem) = &self.problem {
             return problem.load(self.limits.additions());
@@ -199,13 +209,12 @@ impl Args {
         Ok(package)
     }
 
-    fn solutions(&self, setup: &Setup) -> anyhow::Result<Vec<Solution>> {
+    fn solutions(&self, builder: Builder<'_>) -> anyhow::Result<Vec<Solution>> {
         let named = [("right", &self.right), ("wrong", &self.wrong)]
             .into_iter()
             .flat_map(|(flag, values)| values.iter().map(move |it| (flag, it)));
         let build = |(flag, value): (&str, &OsString)| {
-            let program =
-                programs::of_flag(flag, value, setup, false)?.named(quote::path(value.as_ref()));
+            let program = builder.of_flag(flag, value)?.named(quote::path(value.as_ref()));
             Ok(Solution { program, expected: Expected::passing(flag == "right"), submission: None })
         };
         named.map(build).collect()

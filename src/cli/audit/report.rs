@@ -115,6 +115,7 @@ fn show_programs(screen: &mut Screen, rows: &[ProgramRow]) {
     let surprises = |should_pass: bool| {
         rows.iter()
             .filter(|it| it.should_pass == Some(should_pass) && it.passes == Some(!should_pass))
+            .filter(|it| it.as_expected == Some(false))
             .count()
     };
     let unknown = match rows.iter().filter(|it| it.passes.is_none()).count() {

@@ -59,12 +59,14 @@ impl Marking<'_> {
     fn by_computing(&self) -> anyhow::Result<Marks> {
         match &self.args.reference {
             // A judge takes its verdict from the start of stderr, so the build is silent.
-            Some(value) => self.by_program(&programs::of_flag(
-                "reference",
-                value,
-                &self.args.files.setup(),
-                true,
-            )?),
+            Some(value) => self.by_program(
+                &programs::Builder {
+                    setup: &self.args.files.setup(),
+                    package: None,
+                    is_quiet: true,
+                }
+                .of_flag("reference", value)?,
+            ),
             None => self.by_game(),
         }
     }

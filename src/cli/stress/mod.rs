@@ -14,7 +14,7 @@ use anyhow::{anyhow, bail, ensure};
 use super::common::{FOUND_FAULT, Jobs, positive_duration, warn};
 use super::judging::{Judging, OwnHelpers};
 use super::problem::{MoreLimits, ProblemName, ProblemParser};
-use super::programs;
+use super::programs::Builder;
 use super::progress::Progress;
 use super::saving::Saving;
 use super::screen;
@@ -111,8 +111,8 @@ impl Args {
                 let generator = self
                     .generator
                     .as_ref()
-                    .map(|it| programs::of_flag("generator", it, &Setup::default(), false));
-                Ok((programs::build(&self.command, &setup, false)?, generator.transpose()?))
+                    .map(|it| Builder::new(&Setup::default()).of_flag("generator", it));
+                Ok((Builder::new(&setup).of_words(&self.command)?, generator.transpose()?))
             })?;
         // With no tables we stay small, and so do the memory figures of our children.
         let solvable = task.solvable().ok();
@@ -122,7 +122,8 @@ impl Args {
             (_, true) => Spacing::Ignored,
             _ => Spacing::LineBreaks,
         };
-        let referee = self.judging.referee(&task, game.as_ref(), &helpers).with_spacing(spacing);
+        let referee =
+            self.judging.referee(&task, game.as_ref(), &helpers, None).with_spacing(spacing);
         let evaluator = Evaluator::new(Referee { start: Start::Warm, ..referee });
         let mut stress = Stress::new(&evaluator, game.as_ref(), &solution, self.seed)?;
         stress.samples = &samples;

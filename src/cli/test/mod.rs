@@ -14,7 +14,6 @@ use anyhow::{Context, ensure};
 use super::common::{Jobs, cannot_read, tolerance, warn};
 use super::judging::Judging;
 use super::problem::{ProblemName, ProblemParser};
-use super::programs;
 use crate::builtin::undescribed;
 use crate::grammar::compile::Additions;
 use crate::package::TestFiles;
@@ -88,14 +87,14 @@ impl Args {
         };
         let mut own = self.judging.own_helpers(rules);
         own.checker.take_if(|_| overrides.replace_checker());
-        own.announce();
+        own.announce(self.command[0].as_ref());
         let setup = self.judging.setup(&task, rules, tests);
         let (solution, helpers) = self
             .judging
-            .build_beside(own, &setup, || programs::build(&self.command, &setup, false))?;
+            .build_beside(own, &setup, || own.builder(&setup).of_words(&self.command))?;
         let solvable = task.solvable().ok();
         let game = solvable.as_ref().map(GameOracle::new);
-        let referee = self.judging.referee(&task, game.as_ref(), &helpers);
+        let referee = self.judging.referee(&task, game.as_ref(), &helpers, rules);
         if rules.is_some()
             && overrides.time_limit.is_none()
             && tests.iter().all(|it| it.rules.time_limit.is_none())

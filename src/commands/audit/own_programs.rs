@@ -26,9 +26,11 @@ impl OwnPrograms {
     ) -> Result<Self, ProgramError> {
         let (mut own, submissions) =
             (Self::default(), rules.submissions.as_deref().unwrap_or_default());
-        let built =
-            build_all(submissions, threads, |it| Program::of_sources(&it.sources, setup, |_| {}));
-        for (Submission { name, sources, expected }, built) in submissions.iter().zip(built) {
+        let built = build_all(submissions, threads, |it| match &it.cannot_run {
+            Some(cause) => Err(ProgramError::Unsupported(cause.clone())),
+            None => Program::of_sources(&it.sources, setup, |_| {}),
+        });
+        for (Submission { name, sources, expected, .. }, built) in submissions.iter().zip(built) {
             let path = rules.within(&sources.path);
             let solution = own.keep(path, built)?.map(|program| Solution {
                 program: program.named(quote::path(name)),

@@ -142,7 +142,7 @@ impl Trial<'_, '_> {
         let is_judged = !runs.cells.is_empty() && runs.cells.iter().all(|it| it.judged);
         let passes = if verdict.is_some() { Some(false) } else { is_judged.then_some(true) };
         let finding = runs.finding(solution, verdict).filter(|_| is_judged || solution.is_right());
-        let as_expected = passes.map(|it| finding.is_none() && expected.should_pass() != Some(!it));
+        let as_expected = passes.map(|_| expected.unmet(&runs.verdicts).is_none());
         report.findings.extend(finding);
         let cells = runs.cells;
         // It is by its accepted submissions that a judge holds its answers to be right.
