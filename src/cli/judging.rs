@@ -12,9 +12,10 @@ use clap::ValueEnum;
 use super::common::{positive_duration, tell};
 use super::programs::{Builder, FileFlags};
 use crate::package::{PackageHelper, PackageRules, TestFiles};
+use crate::pipeline::ordered;
 use crate::program::{Executor, IoFiles, Program, Protocol, Setup};
 use crate::referee::{GameOracle, Oracle, Referee};
-use crate::suite::{Overrides, build_all, build_helper};
+use crate::suite::{Overrides, build_helper};
 use crate::task::Task;
 use crate::text::quote;
 
@@ -164,7 +165,7 @@ impl Judging {
         let has_any = has_own || programs.iter().any(|it| it.1.is_some());
         std::thread::scope(|scope| {
             let build_helpers =
-                || build_all(&programs, if has_any { programs.len() } else { 0 }, build);
+                || ordered::map(if has_any { programs.len() } else { 0 }, &programs, build);
             let thread = has_any
                 .then(|| std::thread::Builder::new().spawn_scoped(scope, build_helpers).ok());
             let other = beside()?;

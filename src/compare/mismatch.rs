@@ -56,7 +56,9 @@ pub fn quote(text: &[u8], starts_line: bool, rules: &Rules) -> String {
     let remark = match text {
         _ if has_utf16_mark(text) => " (the file is UTF-16)",
         _ if text.starts_with(BOM) => " (a byte-order mark)",
-        _ if rules.tolerance.is_some() && rules.tokens(text).any(is_nan) => " (NaN is never right)",
+        _ if rules.tolerance.is_some() && !rules.takes_nan && rules.tokens(text).any(is_nan) => {
+            " (NaN is never right)"
+        }
         [.., b'\r', b'\n'] => " (a CRLF line end)",
         [.., END_MARK] => " (a DOS end mark)",
         _ => "",

@@ -14,6 +14,8 @@ pub struct Rules {
     pub exact_spacing: bool,
     pub ignore_case: bool,
     pub tolerance: Option<Tolerance>,
+    /// As in a [`Matching`].
+    pub takes_nan: bool,
     /// Pass over a byte-order mark at the start, as testlib does.
     pub skip_bom: bool,
     /// What else is white space, beside spaces, tabs and line ends.
@@ -21,11 +23,12 @@ pub struct Rules {
 }
 
 impl From<Matching> for Rules {
-    fn from(Matching { spacing, ignores_case, tolerance }: Matching) -> Self {
+    fn from(Matching { spacing, ignores_case, tolerance, takes_nan }: Matching) -> Self {
         Self {
             exact_spacing: spacing == Spacing::Exact,
             ignore_case: ignores_case,
             tolerance,
+            takes_nan,
             ..Self::default()
         }
     }
@@ -95,7 +98,7 @@ impl Rules {
                 Some(expected) => {
                     return real(found).is_some_and(|it| tolerance.admits(expected, it));
                 }
-                None if is_nan(expected) => return false,
+                None if is_nan(expected) && !self.takes_nan => return false,
                 None => {}
             }
         }
@@ -117,7 +120,7 @@ impl Rules {
             memchr::memchr2_iter(b'n', b'N', text)
                 .any(|at| is_nan(&text[at..text.len().min(at + 3)]))
         };
-        self.tolerance.is_some() && may_have() && self.tokens(text).any(is_nan)
+        self.tolerance.is_some() && !self.takes_nan && may_have() && self.tokens(text).any(is_nan)
     }
 }
 

@@ -152,6 +152,10 @@ impl Expected {
         }
     }
 
+    pub fn asks_nothing(&self) -> bool {
+        matches!(&self.0, Kind::Demands(all) if all.is_empty())
+    }
+
     /// Whether it is allowed to run out of time.
     pub fn may_time_out(&self) -> bool {
         let timeout = Some(Verdict::TimeLimit);
@@ -164,7 +168,6 @@ impl Expected {
     }
 
     /// Whether its judge would stop after these first tests, or later ones could not change what is asked.
-    /// One of which nothing is asked is run to see what it does, so it is never settled.
     pub fn is_settled(&self, so_far: &[TestVerdict<'_>]) -> bool {
         match &self.0 {
             Kind::Demands(all) => {

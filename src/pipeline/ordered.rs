@@ -200,6 +200,24 @@ fn start_feeder<'scope, 'a: 'scope, J: 'static>(
     }
 }
 
+/// `work` on each item, side by side.
+#[cfg(feature = "cli")]
+pub fn map<T: Sync, R: Send + 'static>(
+    threads: usize,
+    items: &[T],
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
+    let mut results = Vec::new();
+    let work = |(): &mut (), index: u64, _: &Halt| Some(work(&items[index as usize]));
+    // One slow item must not hold up those after it.
+    let backlog = Backlog { results: items.len().max(1), ..Backlog::usual(threads) };
+    run::<_, _, _, ()>(threads, backlog, Feeder::scoped(0..items.len() as u64), work, |it| {
+        results.push(it);
+        ControlFlow::Continue(())
+    });
+    results
+}
+
 /// As [`run`], for the jobs numbered from 0 up to `count`. A single job needs no thread.
 pub fn run_numbered<R: Send + 'static, S: Default, B>(
     threads: usize,

@@ -69,10 +69,11 @@ impl Program {
             Plan::Compile(files) => files,
             Plan::Run { build, run } => {
                 build.map(|script| run_build_script(&name, &script, &run)).transpose()?;
+                // Some scripts name what they built by a relative path.
+                let home = run.parent().map(Into::into);
                 let command = [run.into()].into_iter().chain(arguments.iter().cloned()).collect();
-                return Ok(
-                    Self { name, folder: Some(folder), ..Self::of_command(command) }.set_up(setup)
-                );
+                return Ok(Self { name, home, folder: Some(folder), ..Self::of_command(command) }
+                    .set_up(setup));
             }
         };
         let language = files.language;
@@ -131,6 +132,12 @@ fn require_success(name: &str, outcome: Outcome) -> Result<Outcome, ProgramError
     let lines = printed.trim_ascii_end().split(|&byte| byte == b'\n').take(SHOWN_ERROR_LINES);
     let lines = lines.map(|line| format!("\n  {}", visible(&line[..line.len().min(400)])));
     let (detail, lines) = (&failure.detail, lines.collect::<String>());
+    // Some judges supply this header themselves, so its lack is not the program's fault.
+    if ["testlib.h: No such file", "'testlib.h' file not found"].iter().any(|it| lines.contains(it))
+    {
+        let advice = "put a copy beside it, or add its folder as in CXXFLAGS=-I/path";
+        return Err(ProgramError::Unsupported(format!("{name} needs testlib.h; {advice}")));
+    }
     Err(ProgramError::Build(format!("compile error in {name} ({detail}):{lines}")))
 }
 

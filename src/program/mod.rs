@@ -98,6 +98,8 @@ pub struct Program {
     /// What its runtime may take beyond any limits.
     pub allowance: Allowance,
     command: Words,
+    /// Where it must be run, if that is not the current folder.
+    home: Option<PathBuf>,
     setup: Setup,
     protocol: Protocol,
     servers: Option<Box<warm::Servers>>,
@@ -115,6 +117,7 @@ impl Program {
             source: None,
             allowance: Allowance::of_runtime(&command[0]),
             command,
+            home: None,
             setup: Setup::default(),
             protocol: Protocol::default(),
             servers: None,
@@ -140,11 +143,12 @@ impl Program {
     /// Runs `command` afresh, with this program's files.
     fn start(
         &self,
-        command: Command,
+        mut command: Command,
         streams: Streams<'_>,
         limits: &Limits,
         is_unwanted: &dyn Fn() -> bool,
     ) -> Result<Exit, ProgramError> {
+        self.home.iter().for_each(|it| _ = command.current_dir(it));
         let Setup { files, is_judged, .. } = &self.setup;
         match *files == IoFiles::default() || streams.joined.is_some() {
             true => run_fresh(command, streams, limits, is_unwanted),

@@ -304,7 +304,9 @@ impl<'a> Watch<'a> {
     fn end_idleness(&mut self) {
         let side = if self.outcomes[0].is_none() { Side::Solution } else { Side::Interactor };
         let transcript = self.shared.transcript();
-        if side == Side::Solution && transcript.last_speaker != Some(Side::Interactor) {
+        let is_solutions_turn =
+            transcript.last_speaker == Some(Side::Interactor) || transcript.is_within_line();
+        if side == Side::Solution && !is_solutions_turn {
             self.stalled_at = Some(transcript.bytes);
         }
         drop(transcript);

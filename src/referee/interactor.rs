@@ -93,9 +93,9 @@ fn interactor_fault(dialogue: &Dialogue) -> Option<&'static str> {
     match dialogue.interactor_stop {
         Some(Stop::Idle(_)) => Some("it kept waiting after the solution had ended"),
         Some(Stop::Flood) => Some("it kept writing after the solution had ended"),
-        _ if dialogue.has_interactor_withheld => {
-            Some("it held back its output until its input ended; it must flush after each line")
-        }
+        _ if dialogue.has_interactor_withheld => Some(
+            "it held back its output until its input ended, so it may be the one that does not flush; both must, after each line",
+        ),
         _ => None,
     }
 }

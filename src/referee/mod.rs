@@ -17,7 +17,7 @@ pub use game::{GameOracle, TestFile};
 pub use oracle::{Answer, Oracle, Terms};
 
 use crate::program::{Executor, Failure, Limits, Outcome, Start, Streams, Verdict};
-use crate::task::{Matching, Spacing, Task};
+use crate::task::{Matching, Spacing, Task, Tolerance};
 use checker::ask_checker;
 use error::helper_fault;
 
@@ -70,7 +70,8 @@ impl<'a> Referee<'a> {
             matching: Matching {
                 spacing: Spacing::Ignored,
                 ignores_case: task.output.ignores_letter_case,
-                tolerance: task.output.tolerance.map(crate::task::Tolerance::either),
+                tolerance: task.output.tolerance.map(Tolerance::either),
+                takes_nan: false,
             },
             time_limit: task.time_limit,
             memory_limit: task.memory_limit,

@@ -1,29 +1,12 @@
 //! Builds a package's programs, and runs its validators as one.
 
 use std::io::Seek;
-use std::ops::ControlFlow::Continue;
 use std::path::PathBuf;
 
 use crate::package::{PackageHelper, PackageRules, TestRules};
-use crate::pipeline::ordered;
 use crate::program::{Executor, Failure, Limits, Outcome, Program, ProgramError};
 use crate::program::{Protocol, Setup, Streams, Verdict};
 use crate::text::quote;
-
-/// `build` of each item, side by side.
-pub fn build_all<T: Sync, R: Send + 'static>(
-    items: &[T],
-    threads: usize,
-    build: impl Fn(&T) -> R + Sync,
-) -> Vec<R> {
-    let mut built = Vec::new();
-    let work = |(): &mut (), index: u64, _: &_| Some(build(&items[index as usize]));
-    ordered::run_numbered::<_, _, ()>(threads, items.len() as u64, work, |it| {
-        built.push(it);
-        Continue(())
-    });
-    built
-}
 
 /// It is named by its path within the package.
 pub fn build_helper(rules: &PackageRules, helper: &PackageHelper) -> Result<Program, ProgramError> {

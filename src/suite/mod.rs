@@ -6,7 +6,7 @@ mod run;
 
 use std::time::Duration;
 
-pub use helpers::{Validators, build_all, build_helper};
+pub use helpers::{Validators, build_helper};
 pub use read::{WithoutCrlf, read_text, whole};
 pub use run::run_tests;
 

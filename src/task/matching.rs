@@ -50,12 +50,14 @@ pub struct Matching {
     pub spacing: Spacing,
     pub ignores_case: bool,
     pub tolerance: Option<Tolerance>,
+    /// Whether an answer's NaN is a word like any other. Otherwise, with a tolerance, nothing matches it.
+    pub takes_nan: bool,
 }
 
 impl Matching {
     /// How the Kattis format's default validator compares under these flags.
     pub fn from_kattis_flags<'a>(mut flags: impl Iterator<Item = &'a str>) -> Result<Self, String> {
-        let mut matching = Self { ignores_case: true, ..Self::default() };
+        let mut matching = Self { ignores_case: true, takes_nan: true, ..Self::default() };
         while let Some(flag) = flags.next() {
             matching.take_kattis_flag(flag, &mut flags)?;
         }

@@ -1,8 +1,6 @@
 //! Builds of C and C++: the cache, the precompiled header and static linking.
 
 use std::fs;
-use std::io::Write;
-use std::process::Command;
 
 use crate::support::*;
 

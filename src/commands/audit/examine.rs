@@ -10,18 +10,19 @@ use super::data::{AuditError, Data};
 use super::files::{self, Saved};
 use super::report::{Finding, FindingKind, Report};
 use super::suspect::suspicion;
+use super::validators::Refusal;
 use crate::compare::{Checker, ExpectedMaker, Marks, Mismatch, ReadError, Rules};
 use crate::compare::{check_against, mark_or_fail};
 use crate::coverage::{Probes, Reached, Witnesses};
 use crate::package::Ambiguity;
 use crate::package::TestFiles;
 use crate::pipeline::{Answers, Error};
-use crate::program::{Executor, ProgramError};
+use crate::program::ProgramError;
 use crate::referee::{Referee, RefereeError};
 use crate::source::decode;
 use crate::split::legal_text;
 use crate::split::quote_cases;
-use crate::suite::{Validators, is_in_group, whole};
+use crate::suite::{is_in_group, whole};
 use crate::text::quote;
 use crate::validate::Validator;
 
@@ -64,9 +65,13 @@ pub fn examine(data: &Data<'_>, tell: &dyn Fn(String)) -> Result<Examined, Audit
         tests: Vec::new(),
         answers: Variety::default(),
     };
+    tell("validating".into());
+    let mut refusals = data.own_refusals().into_iter();
     for test in &data.package.tests {
         tell(format!("examining {}", quote::path(&test.input)));
-        examiner.examine(test).map_err(|error| error.on(&quote::path(&test.input)))?;
+        examiner
+            .examine(test, refusals.next())
+            .map_err(|error| error.on(&quote::path(&test.input)))?;
     }
     examiner.examine_folder();
     Ok(examiner.finish())
@@ -117,12 +122,12 @@ impl Examiner<'_> {
 
     /// Whether an input is valid, or else within the limits once it is tidied. Gives nothing if
     /// its file cannot be read.
-    fn examine_input(&mut self, test: &TestFiles) -> Result<Option<[bool; 2]>, AuditError> {
-        let (data, input) = (self.data, &test.input);
-        let own = Validators { programs: data.judged.validators, rules: &test.rules };
-        let has_own = own.programs.iter().any(Option::is_some);
-        let validator = has_own.then_some(&own as &dyn Executor).or(data.referee.validator);
-        let referee = Referee { validator, ..data.referee };
+    fn examine_input(
+        &mut self,
+        test: &TestFiles,
+        own: Option<Refusal>,
+    ) -> Result<Option<[bool; 2]>, AuditError> {
+        let (data, input, referee) = (self.data, &test.input, self.data.referee);
         let described = match referee.task.has_layout {
             true => data
                 .source(input)
@@ -131,28 +136,14 @@ impl Examiner<'_> {
             false => data.source(input).map(drop),
         };
         match described {
-            Ok(()) if validator.is_none() => {
-                self.report.unchecked_inputs += u64::from(!referee.task.has_layout);
-            }
             Ok(()) => {
-                if let Some(refusal) = referee.refusal(&data.read(input)?)? {
-                    let how =
-                        refusal.failure.filter(|_| has_own).map(|it| format!(": {}", it.detail));
-                    let said = [&refusal.stderr, &refusal.stdout].map(|it| it.trim_ascii());
-                    let said = said.into_iter().find(|it| has_own && !it.is_empty());
-                    let said = said.and_then(|it| it.rsplit(|&it| it == b'\n').next());
-                    let said = said.map(|it| {
-                        format!("; {}", String::from_utf8_lossy(&it[..it.len().min(200)]))
-                    });
-                    let message = format!(
-                        "the validator refuses it{}{}",
-                        how.unwrap_or_default(),
-                        said.unwrap_or_default()
-                    );
+                if let Some(message) = own.unwrap_or_else(|| data.refusal(test))? {
                     self.find(FindingKind::InvalidInput, input, message);
                     // A judge runs its submissions on such a test all the same.
-                    return Ok(Some([false, has_own]));
+                    return Ok(Some([false, data.has_own_validators()]));
                 }
+                self.report.unchecked_inputs +=
+                    u64::from(!referee.task.has_layout && referee.validator.is_none());
             }
             Err(error @ Error::Input(_)) => {
                 self.find_error(input, error)?;
@@ -182,9 +173,10 @@ impl Examiner<'_> {
         Ok(())
     }
 
-    fn examine(&mut self, test: &TestFiles) -> Result<(), AuditError> {
+    /// `own` is what the package's validators have said.
+    fn examine(&mut self, test: &TestFiles, own: Option<Refusal>) -> Result<(), AuditError> {
         let (data, input) = (self.data, &test.input);
-        let Some([is_valid, is_runnable]) = self.examine_input(test)? else { return Ok(()) };
+        let Some([is_valid, is_runnable]) = self.examine_input(test, own)? else { return Ok(()) };
         let mut cases = 0;
         if is_valid && data.referee.task.has_layout && !data.referee.task.has_probes() {
             cases = data.targets.look(

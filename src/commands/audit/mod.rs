@@ -16,6 +16,7 @@ mod report;
 mod strength;
 mod strengthen;
 mod suspect;
+mod validators;
 
 use std::fs::File;
 use std::path::Path;

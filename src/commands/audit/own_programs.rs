@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::programs::Solution;
 use super::report::{Finding, FindingKind};
-use crate::package::{PackageRules, Submission};
+use crate::package::{PackageHelper, PackageRules, Submission};
+use crate::pipeline::ordered;
 use crate::program::{Program, ProgramError, Setup};
-use crate::suite::{build_all, build_helper};
+use crate::suite::build_helper;
 use crate::text::quote;
 
 #[derive(Debug, Default)]
@@ -18,6 +19,11 @@ pub struct OwnPrograms {
     pub notes: Vec<Finding>,
 }
 
+enum Job<'a> {
+    Validator(&'a PackageHelper),
+    Submission(&'a Submission),
+}
+
 impl OwnPrograms {
     pub fn build(
         rules: &PackageRules,
@@ -26,10 +32,21 @@ impl OwnPrograms {
     ) -> Result<Self, ProgramError> {
         let (mut own, submissions) =
             (Self::default(), rules.submissions.as_deref().unwrap_or_default());
-        let built = build_all(submissions, threads, |it| match &it.cannot_run {
-            Some(cause) => Err(ProgramError::Unsupported(cause.clone())),
-            None => Program::of_sources(&it.sources, setup, |_| {}),
+        let jobs = Vec::from_iter(
+            rules
+                .validators
+                .iter()
+                .map(Job::Validator)
+                .chain(submissions.iter().map(Job::Submission)),
+        );
+        let mut validators = ordered::map(threads, &jobs, |job| match job {
+            Job::Submission(Submission { cannot_run: Some(cause), .. }) => {
+                Err(ProgramError::Unsupported(cause.clone()))
+            }
+            Job::Submission(submission) => Program::of_sources(&submission.sources, setup, |_| {}),
+            Job::Validator(validator) => build_helper(rules, validator),
         });
+        let built = validators.split_off(rules.validators.len());
         for (Submission { name, sources, expected, .. }, built) in submissions.iter().zip(built) {
             let path = rules.within(&sources.path);
             let solution = own.keep(path, built)?.map(|program| Solution {
@@ -39,8 +56,7 @@ impl OwnPrograms {
             });
             own.submissions.extend(solution);
         }
-        let built = build_all(&rules.validators, threads, |it| build_helper(rules, it));
-        for (helper, built) in rules.validators.iter().zip(built) {
+        for (helper, built) in rules.validators.iter().zip(validators) {
             let program = own.keep(rules.within(&helper.sources.path), built)?;
             own.validators.push(program);
         }

@@ -10,7 +10,7 @@ use super::examine::{Examined, Runnable};
 use super::report::{Finding, FindingKind, ProgramCell, ProgramRow};
 use crate::package::{Expected, TestVerdict, TimeRule};
 use crate::program::{Executor, Failure, Program, ProgramError, Verdict};
-use crate::referee::{Answer, Attempt, Referee};
+use crate::referee::{Answer, Attempt, RefereeError};
 use crate::suite::run_tests;
 use crate::text::quote;
 
@@ -90,7 +90,11 @@ impl Trial<'_, '_> {
         let Examined { report, tests, answers, .. } = self.examined;
         let (mut runs, trusts_answers) = (Runs::default(), report.suspect_reference.is_some());
         // One that may run out of time goes alone, so that it need not do so twice.
-        let threads = if expected.may_time_out() { 1 } else { data.options.threads };
+        let threads = if expected.may_time_out() && !expected.asks_nothing() {
+            1
+        } else {
+            data.options.threads
+        };
         let attempt = |index: usize, is_unwanted: &dyn Fn() -> bool| {
             let test = &tests[index];
             attempt(data, program, test, trusts_answers, is_unwanted)
@@ -122,16 +126,30 @@ impl Trial<'_, '_> {
                 memory_bytes: outcome.usage.memory,
             });
             runs.failures.push(outcome.failure);
-            if submission.is_some() && expected.is_settled(&runs.verdicts) {
+            if submission.is_some() && runs.are_enough(expected) {
                 Break(Ok(()))
             } else {
                 Continue(())
             }
         });
-        stop.transpose()?;
+        // What goes wrong with one submission says nothing of the others.
+        match (stop.transpose(), submission) {
+            (
+                Err(AuditError::Referee(RefereeError::Program(error @ ProgramError::Start { .. }))),
+                Some(_),
+            ) => {
+                runs.not_started = Some(error);
+            }
+            (Err(AuditError::Helper(test, fault)), Some(path)) => {
+                let message = format!("no verdict on {test}: {fault}");
+                report.findings.push(Finding::new(FindingKind::HelperFails, path, message));
+                return Ok(());
+            }
+            (stop, _) => _ = stop?,
+        }
         match (runs.not_started.take(), submission) {
             (Some(error), None) => return Err(error.into()),
-            (Some(_), Some(path)) if !solution.is_right() => {
+            (Some(_), Some(path)) if !solution.is_right() || runs.cells.is_empty() => {
                 let message = "not run: something that it needs is missing or broken";
                 report.notes.push(Finding::new(FindingKind::NotRun, path, message));
                 return Ok(());
@@ -146,7 +164,8 @@ impl Trial<'_, '_> {
         report.findings.extend(finding);
         let cells = runs.cells;
         // It is by its accepted submissions that a judge holds its answers to be right.
-        if solution.is_right() && (submission.is_some() || data.referee.interactor.is_some()) {
+        let is_accepted = solution.is_right() || (expected.asks_nothing() && passes == Some(true));
+        if is_accepted && (submission.is_some() || data.referee.interactor.is_some()) {
             for (test, _) in
                 tests.iter_mut().zip(&cells).filter(|it| it.1.judged && it.1.verdict.is_none())
             {
@@ -167,6 +186,16 @@ impl Trial<'_, '_> {
 }
 
 impl Runs<'_> {
+    /// Judges stop at a timeout that is due, since every further one would cost the whole limit.
+    fn are_enough(&self, expected: &Expected) -> bool {
+        let last = self.verdicts.last().and_then(|it| it.1);
+        let is_due =
+            expected.should_pass() == Some(false) && expected.unmet(&self.verdicts).is_none();
+        expected.is_settled(&self.verdicts)
+            || (last.is_some() && expected.asks_nothing())
+            || (last.is_some_and(Verdict::is_timeout) && is_due)
+    }
+
     /// A wrong program that passes is no finding, but a weakness of the data.
     fn finding(&self, solution: &Solution, first: Option<Verdict>) -> Option<Finding> {
         let (index, message) =
@@ -202,6 +231,6 @@ fn attempt(
         test.answers.iter().find(|it| data.can_judge && (trusts_answers || !faulty.contains(it)));
     let answer =
         saved.map(|it| data.read(it)).transpose()?.map(|text| Answer { text, ..Answer::default() });
-    let referee: Referee<'_> = data.referee_for(test);
+    let referee = data.referee_for(test);
     Ok(referee.attempt(program, data.read(&test.input)?, answer, referee.limits(), is_unwanted)?)
 }

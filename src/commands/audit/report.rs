@@ -65,6 +65,7 @@ pub enum FindingKind {
     NotRun,
     DoesNotBuild,
     WrongVerdict,
+    HelperFails,
     UnknownSetting,
 }
 

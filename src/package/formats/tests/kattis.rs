@@ -72,7 +72,7 @@ fn a_test_inherits_the_arguments_that_it_does_not_replace() {
     assert_eq!(rules(&package).validators.len(), 2);
     let [outer, inner, own] = [0, 1, 2].map(|it| &package.tests[it].rules);
     let tolerance = Some(Tolerance { absolute: 1e-6, relative: 1e-6, slack: 0.0 });
-    let usual = Matching { ignores_case: true, ..Matching::default() };
+    let usual = Matching { ignores_case: true, takes_nan: true, ..Matching::default() };
     assert_eq!([outer.matching, inner.matching], [Some(Matching { tolerance, ..usual }); 2]);
     assert_eq!(own.matching, Some(Matching { spacing: Spacing::Exact, ..usual }));
     assert_eq!(outer.validator_arguments, [["n", "a b"]; 2]);
