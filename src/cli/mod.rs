@@ -8,6 +8,7 @@ mod compare;
 mod describe;
 mod explain;
 mod generate;
+mod helpers;
 mod judging;
 mod problem;
 mod programs;

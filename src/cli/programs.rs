@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 
 use anyhow::Context;
 
-use super::common::tell;
+use super::common::{tell, warn};
 use crate::package::PackageRules;
 use crate::program::{IoFiles, Program, Setup, is_source, split_command};
 use crate::text::quote;
@@ -25,6 +25,10 @@ impl<'a> Builder<'a> {
         Self { setup, package: None, is_quiet: false }
     }
 
+    pub fn with_package(self, package: Option<&'a PackageRules>) -> Self {
+        Self { package, ..self }
+    }
+
     pub fn of_words(&self, words: &[OsString]) -> anyhow::Result<Program> {
         let on_build = |command: &str| {
             if !self.is_quiet {
@@ -34,8 +38,20 @@ impl<'a> Builder<'a> {
         let path = Path::new(&words[0]);
         let is_built = words.len() == 1 && (path.is_dir() || is_source(path));
         let sources = self.package.filter(|_| is_built).map(|it| it.sources_of(path.into()));
+        if !is_built && self.package.is_some_and(|it| !it.included.is_empty()) {
+            warn(
+                "the package's own files, such as a grader, are added only to a source and not to a command",
+            );
+        }
         Ok(match sources.filter(|it| !it.included.is_empty()) {
-            Some(sources) => Program::of_sources(&sources, self.setup, on_build),
+            Some(sources) => {
+                // They are someone else's code.
+                sources
+                    .included
+                    .iter()
+                    .for_each(|it| tell(format_args!("adding the package's {}", quote::path(it))));
+                Program::of_sources(&sources, self.setup, on_build)
+            }
             None => Program::new(words, self.setup, on_build),
         }?)
     }
@@ -69,8 +85,15 @@ fn file_name(text: &str) -> Result<String, &'static str> {
 impl FileFlags {
     /// For a program that is not judged.
     pub fn setup(&self) -> Setup {
-        let files = IoFiles { input: self.input_file.clone(), output: self.output_file.clone() };
-        Setup { files, ..Setup::default() }
+        Setup { files: self.over(IoFiles::default()), ..Setup::default() }
+    }
+
+    /// These in the place of those that a package has `stated`. `stdin` and `stdout` name no file.
+    pub fn over(&self, stated: IoFiles) -> IoFiles {
+        IoFiles {
+            input: self.input_file.clone().or(stated.input).filter(|it| it != "stdin"),
+            output: self.output_file.clone().or(stated.output).filter(|it| it != "stdout"),
+        }
     }
 }
 

@@ -79,9 +79,18 @@ impl Saving {
         if fault.role == "generator" {
             return anyhow!("{fault}{}", quote::last_lines(&fault.stderr));
         }
-        let lines = plain_excerpt(&fault.input, 0);
-        let input: String = lines.lines().map(|line| format!("\n    {line}")).collect();
-        let what = format!("{fault}\n  on the input{input}");
+        let indented = |text: &[u8], focus| {
+            String::from_iter(plain_excerpt(text, focus).lines().map(|it| format!("\n    {it}")))
+        };
+        let dialogue = fault
+            .dialogue
+            .as_ref()
+            .map(|it| format!("\n  after the dialogue{}", indented(it, usize::MAX)));
+        let what = format!(
+            "{fault}\n  on the input{}{}",
+            indented(&fault.input, 0),
+            dialogue.unwrap_or_default()
+        );
         anyhow!("{}{}", self.failed_on("stress", what, &fault.input, &fault.stderr), fault.hint())
     }
 }

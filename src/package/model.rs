@@ -34,6 +34,11 @@ impl TestFiles {
         }
     }
 
+    /// The answer to judge by. Beside an `.ans`, an `.out` is likely to be what some solution printed.
+    pub fn answer(&self) -> Option<&PathBuf> {
+        self.answers.iter().min_by_key(|it| it.extension().is_none_or(|it| it != "ans"))
+    }
+
     pub(super) fn lacks_answer(&self) -> bool {
         self.answers.is_empty() && !self.is_ambiguous
     }

@@ -35,6 +35,11 @@ impl<'a> NewTests<'a> {
         Self { package, target, model, next_number, added: Vec::new() }
     }
 
+    /// The folder within the target that they go to.
+    pub fn folder(&self) -> &Path {
+        self.model.input.parent().unwrap_or(Path::new(""))
+    }
+
     /// Names within the target for an input and its answer, unless that test is there already.
     pub fn names_for(&mut self, texts: &[Vec<u8>; 2]) -> Option<[PathBuf; 2]> {
         if let Some(test) = test_with(&self.target, &texts[0]) {

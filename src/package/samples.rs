@@ -19,7 +19,7 @@ pub fn samples_at(path: &Path) -> Vec<SampleFiles> {
         return vec![(path.to_owned(), saved.or_else(|| Lookup::default().answer(path)))];
     }
     let tests = Package::without_rules(path).tests.into_iter();
-    tests.map(|it| (path.join(it.input), it.answers.first().map(|it| path.join(it)))).collect()
+    tests.map(|it| (path.join(&it.input), it.answer().map(|it| path.join(it)))).collect()
 }
 
 /// The samples that `folder` holds by their usual names. It is empty for the current one.

@@ -92,6 +92,7 @@ impl Program {
         let program = Self {
             name: build.name,
             source: Some(sources.path.clone()).filter(|it| it.is_file()),
+            data_files: sources.included.iter().filter(|it| !is_source(it)).cloned().collect(),
             allowance: usual,
             build: build.commands,
             servers,
@@ -107,11 +108,12 @@ impl Program {
         if setup.has_judges_time {
             self.allowance.time = Duration::ZERO;
         }
-        if setup.files != Default::default() {
+        self.setup = setup.clone();
+        if self.needs_folder() {
             // A server stays in one folder.
-            (self.command, self.servers) = (with_absolute_paths(self.command), None);
+            (self.command, self.servers) = (with_absolute_paths(self.command, &setup.files), None);
         }
-        Self { setup: setup.clone(), ..self }
+        self
     }
 }
 
@@ -259,10 +261,12 @@ impl Build<'_> {
             flag.split_once('=').is_some_and(|(name, _)| is_named(name))
         };
         words.extend(tool.flags.split_whitespace().filter(|it| !is_replaced(it)).map(Into::into));
-        let heap = tool.heap_flag.zip(self.setup.memory_limit);
-        words.extend(heap.map(|(flag, bytes)| {
-            flag.replace("{}", &(bytes >> 20).max(LEAST_HEAP).to_string()).into()
-        }));
+        let heap = tool.heap_flags.zip(self.setup.memory_limit);
+        words.extend(
+            heap.into_iter()
+                .flat_map(|(flags, bytes)| flags((bytes >> 20).max(LEAST_HEAP)))
+                .map(Into::into),
+        );
         words.extend(self.newer_standard.map(Into::into));
         words.extend(self.files.header_folders.iter().flat_map(|it| ["-I".into(), it.into()]));
         // A linker takes from a library only what the files before it lack.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::language::Language;
-use super::{Allowance, ProgramError, Words};
+use super::{Allowance, IoFiles, ProgramError, Words};
 use crate::os::given;
 
 /// Protects each file that a command names, even inside a word, as in `sh -c 'python3 a.py'`.
@@ -32,7 +32,7 @@ pub fn require_script(words: &[OsString]) -> Result<(), ProgramError> {
 }
 
 pub fn is_source(path: &Path) -> bool {
-    path.extension().and_then(Language::of_extension).is_some()
+    Language::of_file(path).is_some()
 }
 
 /// Whether a file starts as a script does, or an executable of Linux, macOS or Windows.
@@ -86,12 +86,17 @@ pub fn is_folder(word: &OsStr) -> bool {
     Path::new(word).is_dir() && !places_of(word).any(|it| it.is_file())
 }
 
-/// The same command for any working folder.
-pub fn with_absolute_paths(mut words: Words) -> Words {
+/// The same command for any working folder, in which it will find `files`.
+pub fn with_absolute_paths(mut words: Words, files: &IoFiles) -> Words {
     for (index, word) in words.iter_mut().enumerate() {
         let path = Path::new(word);
         let is_tool = index == 0 && path.components().count() == 1;
-        if let Some(absolute) = std::path::absolute(path).ok().filter(|it| it.exists() && !is_tool)
+        let is_own = [&files.input, &files.output]
+            .into_iter()
+            .flatten()
+            .any(|it| Path::new(".").join(it) == Path::new(".").join(path));
+        if let Some(absolute) =
+            std::path::absolute(path).ok().filter(|it| it.exists() && !is_tool && !is_own)
         {
             *word = absolute.into();
         }

@@ -1,6 +1,5 @@
 //! How judges build and run each language.
 
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
@@ -14,8 +13,8 @@ pub struct Tool {
     pub usual: &'static str,
     pub flags_variable: &'static str,
     pub flags: &'static str,
-    /// The flag that bounds its heap, with `{}` for the MiB.
-    pub heap_flag: Option<&'static str>,
+    /// The flags that bound its heap to so many MiB.
+    pub heap_flags: Option<fn(u64) -> Vec<String>>,
 }
 
 /// A tool and its last arguments. There, `SOURCE` is the file to start from, `SOURCES` all of them,
@@ -47,12 +46,13 @@ pub struct Language {
 }
 
 const fn tool(variables: [&'static str; 2], usual: &'static str, flags: &'static str) -> Tool {
-    Tool { variable: variables[0], usual, flags_variable: variables[1], flags, heap_flag: None }
+    Tool { variable: variables[0], usual, flags_variable: variables[1], flags, heap_flags: None }
 }
 
 /// The heap starts small, so that resident memory follows what is live.
 const JAVA: Tool = Tool {
-    heap_flag: Some("-Xmx{}m"),
+    // One array must fit in the old generation, which would otherwise get only two thirds.
+    heap_flags: Some(|size| vec![format!("-Xmx{size}m"), format!("-XX:MaxNewSize={}m", size / 12)]),
     ..tool(
         ["JAVA", "JAVAFLAGS"],
         "java",
@@ -60,7 +60,7 @@ const JAVA: Tool = Tool {
     )
 };
 const NODE: Tool = Tool {
-    heap_flag: Some("--max-old-space-size={}"),
+    heap_flags: Some(|size| vec![format!("--max-old-space-size={size}")]),
     ..tool(["NODE", "NODEFLAGS"], "node", "--stack-size=262144")
 };
 
@@ -71,7 +71,7 @@ const fn language(name: &'static str, extensions: &'static [&str], steps: Steps)
     Language { name, extensions, steps, allowance: None, newer_standard: None }
 }
 
-static LANGUAGES: [Language; 9] = [
+static LANGUAGES: [Language; 8] = [
     language(
         "C",
         &["c"],
@@ -135,14 +135,6 @@ static LANGUAGES: [Language; 9] = [
         ),
     ),
     language(
-        "Python 2",
-        &["py2"],
-        Steps::Interpreted(
-            (tool(["PYTHON2", "PYTHON2FLAGS"], "python2", ""), "SOURCE"),
-            &["-c", CHECK_PYTHON],
-        ),
-    ),
-    language(
         "JavaScript",
         &["js", "mjs", "cjs"],
         Steps::Interpreted((NODE, "SOURCE"), &["--check"]),
@@ -150,29 +142,16 @@ static LANGUAGES: [Language; 9] = [
 ];
 
 impl Language {
-    pub fn of_extension(extension: &OsStr) -> Option<&'static Self> {
+    pub fn of_file(path: &Path) -> Option<&'static Self> {
         let find = |wanted: &str| LANGUAGES.iter().find(|it| it.extensions.contains(&wanted));
-        let extension = extension.to_str()?;
+        let extension = path.extension()?.to_str()?;
         find(extension).or_else(|| find(&extension.to_ascii_lowercase()))
     }
 
-    /// By its extension, and for Python by the interpreter that its first line names.
-    pub fn of_file(path: &Path) -> Option<&'static Self> {
-        let language = Self::of_extension(path.extension()?)?;
-        match language.name == "Python" && interpreter_line(path).contains("python2") {
-            true => Self::of_extension("py2".as_ref()),
-            false => Some(language),
-        }
-    }
-
+    /// Whether a script's `#!` line does.
     pub fn names_pypy(path: &Path) -> bool {
-        interpreter_line(path).contains("pypy")
+        let line =
+            File::open(path).ok().and_then(|it| BufReader::new(it.take(200)).lines().next()?.ok());
+        line.is_some_and(|it| it.starts_with("#!") && it.contains("pypy"))
     }
-}
-
-/// A file's first line, if that starts with `#!`.
-fn interpreter_line(path: &Path) -> String {
-    let line =
-        File::open(path).ok().and_then(|it| BufReader::new(it.take(200)).lines().next()?.ok());
-    line.filter(|it| it.starts_with("#!")).unwrap_or_default()
 }

@@ -81,6 +81,8 @@ fn remedy(word: &OsStr, cause: &io::Error) -> &'static str {
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
     pub files: IoFiles,
+    /// Whether each run gets an empty working folder even without those.
+    pub has_own_folder: bool,
     /// Whether it must use those files. A program that is not judged may use stdin and stdout instead.
     pub is_judged: bool,
     /// What a runtime's heap is set to.
@@ -100,6 +102,8 @@ pub struct Program {
     command: Words,
     /// Where it must be run, if that is not the current folder.
     home: Option<PathBuf>,
+    /// What its judge puts in the working folder of each run.
+    data_files: Vec<PathBuf>,
     setup: Setup,
     protocol: Protocol,
     servers: Option<Box<warm::Servers>>,
@@ -118,6 +122,7 @@ impl Program {
             allowance: Allowance::of_runtime(&command[0]),
             command,
             home: None,
+            data_files: Vec::new(),
             setup: Setup::default(),
             protocol: Protocol::default(),
             servers: None,
@@ -148,12 +153,16 @@ impl Program {
         limits: &Limits,
         is_unwanted: &dyn Fn() -> bool,
     ) -> Result<Exit, ProgramError> {
-        self.home.iter().for_each(|it| _ = command.current_dir(it));
-        let Setup { files, is_judged, .. } = &self.setup;
-        match *files == IoFiles::default() || streams.joined.is_some() {
-            true => run_fresh(command, streams, limits, is_unwanted),
-            false => files::run(command, (files, !is_judged), streams, limits, is_unwanted),
+        if self.needs_folder() {
+            return self.run_in_folder(command, streams, limits, is_unwanted);
         }
+        self.home.iter().for_each(|it| _ = command.current_dir(it));
+        run_fresh(command, streams, limits, is_unwanted)
+    }
+
+    fn needs_folder(&self) -> bool {
+        let is_private = self.setup.has_own_folder || !self.data_files.is_empty();
+        self.setup.files != IoFiles::default() || (is_private && self.home.is_none())
     }
 
     /// The commands that would build it in `folder`, and the one that would run it from there.

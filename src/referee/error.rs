@@ -24,8 +24,19 @@ pub struct HelperFault {
     detail: String,
     pub input: Vec<u8>,
     pub stderr: Vec<u8>,
+    /// What was said before, if it failed in a dialogue.
+    pub dialogue: Option<Vec<u8>>,
     /// Whether it has answered a smaller file.
     pub managed_smaller: bool,
+}
+
+impl RefereeError {
+    pub(super) fn after(mut self, dialogue: Vec<u8>) -> Self {
+        if let Self::Helper(fault) = &mut self {
+            fault.dialogue = Some(dialogue);
+        }
+        self
+    }
 }
 
 impl HelperFault {
@@ -33,9 +44,11 @@ impl HelperFault {
     pub fn hint(&self) -> &'static str {
         match self.role {
             "checker" | "interactor"
-                if self.protocol == Protocol::Testlib && self.detail.starts_with("exit status") =>
+                if self.protocol == Protocol::Testlib
+                    && self.detail.starts_with("exit status")
+                    && self.detail != "exit status 3" =>
             {
-                "\n  hint: to say \"wrong\", a checker exits with status 1, as sys.exit(1) does; \
+                "\n  hint: to say \"wrong\", it exits with status 1, as sys.exit(1) does; \
                  a failed assert or an exception is its own fault"
             }
             "reference" if self.managed_smaller => SMALLER_INPUTS,
@@ -63,6 +76,7 @@ pub(super) fn helper_fault(
         detail,
         input,
         stderr,
+        dialogue: None,
         managed_smaller: false,
     }))
 }

@@ -1,8 +1,8 @@
 //! The verdict on a solution that talks to an interactor.
 
-use super::checker::{Call, Reply};
-use super::dialogue::{self, Dialogue, Party, Stop};
-use super::{Referee, RefereeError, helper_fault};
+use super::call::{Call, Reply};
+use super::dialogue::{self, Dialogue, Party, Stall};
+use super::{Answer, Referee, RefereeError, helper_fault};
 use crate::program::{Executor, Failure, Limits, Outcome, Start, Verdict};
 use crate::text::quote;
 
@@ -17,10 +17,10 @@ impl Referee<'_> {
         limits: Limits,
         is_unwanted: &dyn Fn() -> bool,
     ) -> Result<(Outcome, Vec<u8>), RefereeError> {
-        let call = Call::new(
+        let call = Call::of_interactor(
             interactor,
             self.checker_arguments,
-            [input, b"", answer.unwrap_or_default()],
+            [input, answer.unwrap_or_default()],
         )?;
         let helper_limits = self.fresh().helper_limits();
         // Time that the interactor takes is not the solution's.
@@ -38,31 +38,32 @@ impl Referee<'_> {
             |outcome: &Outcome| matches!(call.reply(outcome), None | Some(Reply::Wrong(_)));
         let dialogue = dialogue::hold(parties, is_final, is_unwanted)?;
         let (reply, output) = (call.reply(&dialogue.interactor), call.output()?);
-        let fault = interactor_fault(&dialogue);
-        let Dialogue { solution: mut outcome, interactor: mut ending, .. } = dialogue;
+        let mut fault = interactor_fault(&dialogue);
+        let Dialogue { solution: mut outcome, interactor: mut ending, stall, .. } = dialogue;
         outcome.stdout = dialogue.text;
-        outcome.failure = dialogue.solution_stop.and_then(stop_failure).or(outcome.failure);
+        // A solution that is left alone may crash for that.
         let is_first =
             dialogue.has_cut_input || matches!(reply, Some(Reply::Right | Reply::Score(..)));
-        // A solution that is left alone may crash for that.
-        outcome.failure.take_if(|it| !is_first && it.verdict != Verdict::Idleness);
+        outcome.failure = stall.map(idleness).or(outcome.failure.filter(|_| is_first));
+        outcome.never_started &= outcome.verdict() == Some(Verdict::RuntimeError);
         if is_unwanted() || (fault.is_none() && (outcome.failure.is_some() || !is_judged)) {
             return Ok((outcome, output));
         }
-        outcome.never_started = false;
+        if matches!(reply, Some(Reply::Score(score, usual)) if score >= usual && score < 100.0 && self.checker.is_none())
+        {
+            fault = fault.or(Some("it gives points, and nothing shows whether they are full"));
+        }
         outcome.failure = match reply.filter(|_| fault.is_none()) {
-            Some(Reply::Wrong(verdict)) => Some(call.failure("interactor", verdict, &ending)),
-            Some(Reply::Score(score, full)) if score < full => {
-                Some(call.failure("interactor", Verdict::WrongAnswer, &ending))
+            Some(Reply::Wrong(verdict)) => Some(call.failure(verdict, &ending)),
+            Some(Reply::Score(score, usual)) if score < usual => {
+                Some(call.failure(Verdict::WrongAnswer, &ending))
             }
-            Some(_) => match self.checker {
-                Some(_) => self.fresh().mark(input, &output, answer)?,
-                None => None,
-            },
+            Some(_) if self.checker.is_some() => self.fresh().mark(input, &output, answer)?,
+            Some(_) => None,
             None => {
                 let detail = fault.map(|it| Failure::new(Verdict::RuntimeError, it.into()));
                 ending.failure = detail.or(ending.failure);
-                return Err(call.fault("interactor", ending, input));
+                return Err(call.fault(ending, input).after(outcome.stdout));
             }
         };
         Ok((outcome, output))
@@ -75,44 +76,39 @@ impl Referee<'_> {
         input: &[u8],
         limits: Limits,
         is_unwanted: &dyn Fn() -> bool,
-    ) -> Result<Option<super::Answer>, RefereeError> {
+    ) -> Result<Option<Answer>, RefereeError> {
         let unchecked = Referee { checker: None, ..*self };
         let (outcome, text) =
             unchecked.interact(programs, (input, None), true, limits, is_unwanted)?;
         match outcome.verdict() {
             _ if is_unwanted() => Ok(None),
-            None => Ok(Some(super::Answer { text, time: outcome.usage.time(), losses: 0 })),
+            None => Ok(Some(Answer { text, time: outcome.usage.time(), losses: 0 })),
             Some(Verdict::TimeLimit | Verdict::MemoryLimit) => Ok(None),
-            Some(_) => Err(helper_fault("reference", reference, outcome, input)),
+            Some(_) => {
+                Err(helper_fault("reference", reference, outcome.clone(), input)
+                    .after(outcome.stdout))
+            }
         }
     }
 }
 
 /// What the interactor did wrong, whatever its status says.
 fn interactor_fault(dialogue: &Dialogue) -> Option<&'static str> {
-    match dialogue.interactor_stop {
-        Some(Stop::Idle(_)) => Some("it kept waiting after the solution had ended"),
-        Some(Stop::Flood) => Some("it kept writing after the solution had ended"),
-        _ if dialogue.has_interactor_withheld => Some(
-            "it held back its output until its input ended, so it may be the one that does not flush; both must, after each line",
+    match dialogue.stall {
+        _ if dialogue.has_interactor_lingered => {
+            Some("it kept waiting or writing after its input had ended")
+        }
+        Some(Stall { has_interactor_written: true, has_solution_written: false, .. }) => Some(
+            "it held back its output while the solution waited; it must flush after each line, and not sleep",
         ),
         _ => None,
     }
 }
 
-fn stop_failure(stop: Stop) -> Option<Failure> {
-    Some(match stop {
-        Stop::Idle(time) => {
-            let time = quote::duration(time.as_secs_f64());
-            let detail = format!(
-                "it neither wrote nor computed for {time}; flush the output after each line"
-            );
-            Failure::new(Verdict::Idleness, detail)
-        }
-        Stop::Flood => Failure::new(
-            Verdict::OutputLimit,
-            "it kept writing after the interactor had ended".into(),
-        ),
-        Stop::Unwanted => return None,
-    })
+fn idleness(Stall { after, has_interactor_written, .. }: Stall) -> Failure {
+    let time = quote::duration(after.as_secs_f64());
+    let both = if has_interactor_written { ", in the interactor too" } else { "" };
+    let detail =
+        format!("it neither wrote nor computed for {time}; flush the output after each line{both}");
+    Failure::new(Verdict::Idleness, detail)
 }

@@ -1,5 +1,6 @@
 //! Judges one program on one input, with the help of a game or of the user's other programs.
 
+mod call;
 mod checker;
 mod dialogue;
 mod error;
@@ -36,6 +37,8 @@ pub struct Attempt {
     pub input: Vec<u8>,
     pub answer: Option<Answer>,
     pub outcome: Outcome,
+    /// Whether there was anything to judge its output by.
+    pub is_judged: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +50,8 @@ pub struct Referee<'a> {
     pub interactor: Option<&'a dyn Executor>,
     /// What both get after their files.
     pub checker_arguments: &'a [String],
+    /// Whether they cannot be believed without an answer.
+    pub needs_answer: bool,
     pub validator: Option<&'a dyn Executor>,
     pub matching: Matching,
     pub time_limit: Duration,
@@ -66,6 +71,7 @@ impl<'a> Referee<'a> {
             checker: None,
             interactor: None,
             checker_arguments: &[],
+            needs_answer: false,
             validator: None,
             matching: Matching {
                 spacing: Spacing::Ignored,
@@ -119,7 +125,8 @@ impl<'a> Referee<'a> {
 
     /// Whether an output is judged, given whether its answer is known.
     pub fn judges(&self, answer: Option<&Answer>) -> bool {
-        answer.is_some() || (self.checker.or(self.interactor).is_some() && self.oracle.is_none())
+        let has_helper = self.checker.or(self.interactor).is_some();
+        answer.is_some() || (has_helper && self.oracle.is_none() && !self.needs_answer)
     }
 
     /// Whether the user's validator, if any, takes `input`. A failed assertion is a refusal too.
@@ -248,7 +255,7 @@ impl<'a> Referee<'a> {
             );
             let (outcome, _) =
                 self.interact([solution, interactor], texts, is_judged, limits, is_unwanted)?;
-            return Ok(Attempt { input, answer, outcome });
+            return Ok(Attempt { input, answer, outcome, is_judged });
         }
         let known = answer.as_ref().filter(|_| self.checker.is_none());
         let output = known.map_or(MOST_OUTPUT, |it| (2 * it.text.len() as u64).max(1 << 20));
@@ -257,16 +264,16 @@ impl<'a> Referee<'a> {
         let output = self.output_limit.or(Some(output));
         let outcome =
             solution.run(Streams::reading(&input)?, Limits { output, ..limits }, is_unwanted)?;
-        self.marked(Attempt { input, answer, outcome })
+        self.marked(Attempt { input, answer, outcome, is_judged: false })
     }
 
     /// Judges the output of a run that has ended well.
     fn marked(&self, mut attempt: Attempt) -> Result<Attempt, RefereeError> {
-        let Attempt { input, answer, outcome } = &mut attempt;
+        let Attempt { input, answer, outcome, is_judged } = &mut attempt;
+        *is_judged = self.judges(answer.as_ref());
         if outcome.code == Some(0) {
             let expected = answer.as_ref().map(|answer| &answer.text[..]);
-            let marked =
-                self.judges(answer.as_ref()).then(|| self.mark(input, &outcome.stdout, expected));
+            let marked = is_judged.then(|| self.mark(input, &outcome.stdout, expected));
             outcome.failure = marked.transpose()?.flatten();
         }
         Ok(attempt)

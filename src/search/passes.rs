@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::sources::GeneratorTally;
 use crate::coverage::{Reached, Targets};
 use crate::os::process::Usage;
-use crate::referee::{Attempt, Referee};
+use crate::referee::Attempt;
 
 #[derive(Debug, Default)]
 pub struct Passes {
@@ -69,14 +69,10 @@ pub struct Pass {
 }
 
 impl Pass {
-    pub fn new(
-        referee: &Referee<'_>,
-        Attempt { input, answer, outcome }: &Attempt,
-        reached: Reached,
-    ) -> Self {
+    pub fn new(Attempt { input, answer, outcome, is_judged }: &Attempt, reached: Reached) -> Self {
         Self {
             reached,
-            is_judged: referee.judges(answer.as_ref()),
+            is_judged: *is_judged,
             is_repeat: false,
             has_answer: answer.as_ref().is_some_and(|it| !it.text.trim_ascii().is_empty()),
             losses: answer.as_ref().map_or(0, |answer| answer.losses),

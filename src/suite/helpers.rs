@@ -10,7 +10,11 @@ use crate::text::quote;
 
 /// It is named by its path within the package.
 pub fn build_helper(rules: &PackageRules, helper: &PackageHelper) -> Result<Program, ProgramError> {
-    let program = Program::of_sources(&helper.sources, &Setup::default(), |_| {})?;
+    let program = Program::of_sources(
+        &helper.sources,
+        &Setup { has_own_folder: true, ..Setup::default() },
+        |_| {},
+    )?;
     Ok(program.named(quote::path(rules.within(&helper.sources.path))).speaking(helper.protocol))
 }
 
@@ -55,7 +59,12 @@ impl Executor for Validators<'_> {
                 last = Some(outcome);
                 continue;
             }
-            let silent = || Failure::new(Verdict::RuntimeError, "exit status 0".into());
+            let silent = || {
+                Failure::new(
+                    Verdict::RuntimeError,
+                    "exit status 0, where the format demands 42".into(),
+                )
+            };
             let failure = outcome.failure.get_or_insert_with(silent);
             failure.detail = format!("{} ends with {}", program.name, failure.detail);
             // Another protocol's status for a legal input is a refusal in this one.

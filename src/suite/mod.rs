@@ -4,6 +4,7 @@ mod helpers;
 mod read;
 mod run;
 
+use std::path::Path;
 use std::time::Duration;
 
 pub use helpers::{Validators, build_helper};
@@ -11,6 +12,7 @@ pub use read::{WithoutCrlf, read_text, whole};
 pub use run::run_tests;
 
 use crate::package::{PackageRules, TestFiles};
+use crate::program::Protocol;
 use crate::referee::Referee;
 use crate::task::{Matching, Spacing, Tolerance};
 use crate::text::quote;
@@ -32,7 +34,11 @@ impl Overrides {
             false => test.rules.matching.unwrap_or(referee.matching),
         };
         let tolerance = self.tolerance.map(Tolerance::either).or(matching.tolerance);
+        // A judge never calls these without the test's answer.
+        let reads_answer = referee.checker.is_some()
+            || referee.interactor.is_some_and(|it| it.protocol() == Protocol::Kattis);
         Referee {
+            needs_answer: referee.needs_answer || (reads_answer && test.rules.matching.is_some()),
             matching: Matching { tolerance, ..matching },
             time_limit: self.time_limit.or(test.rules.time_limit).unwrap_or(referee.time_limit),
             memory_limit: self
@@ -65,8 +71,16 @@ impl UnknownSettings {
 }
 
 /// Whether a test is in the description's group of this name. `subtask2` is also a judge's group `2`.
-pub fn is_in_group(test: &TestFiles, group: &str) -> bool {
-    let folders = test.input.parent().into_iter().flatten().filter_map(|it| it.to_str());
+///
+/// `root` is the folder that its paths are within.
+pub fn is_in_group(root: &Path, test: &TestFiles, group: &str) -> bool {
+    let folders = test
+        .input
+        .parent()
+        .into_iter()
+        .flatten()
+        .chain(root.file_name())
+        .filter_map(|it| it.to_str());
     let number = group.trim_start_matches(|it: char| !it.is_ascii_digit());
     let mut own = test.rules.groups.iter().flat_map(|it| it.split('/'));
     folders.chain(own.clone()).any(|it| it.eq_ignore_ascii_case(group))

@@ -50,9 +50,10 @@ fn whichever_side_fails_first_gets_the_blame() {
         (INTERACTOR, "yes 1", "1 wrong-answer"),
         (INTERACTOR, "while :; do :; done", "1 time-limit"),
         (INTERACTOR, "echo 7; while :; do :; done", "1 time-limit"),
+        ("echo points 30 >&2; exit 7", "true", "2 - \"the interactor sh failed: it gives points"),
         ("exit 1", "while :; do :; done", "1 wrong-answer"),
         ("kill -SEGV $$", "read a || exit 5", "2 - \"the interactor sh failed: signal 11"),
-        ("yes", "true", "2 - \"the interactor sh failed: it kept writing"),
+        ("yes", "true", "2 - \"the interactor sh failed: it kept waiting or writing"),
         ("echo 1; exec >&-; read a; test $a = end", "cat > /dev/null; echo end", "0 - null"),
     ] {
         let found = result(interactor, solution);
@@ -64,6 +65,12 @@ fn whichever_side_fails_first_gets_the_blame() {
 fn a_stall_ends_and_is_blamed_on_the_side_that_holds_back() {
     for (interactor, solution, expected) in [
         (INTERACTOR, "printf 7; read a", "1 idleness \"it neither wrote nor computed for 1"),
+        ("read a || { echo error; exit 1; }", "read a; echo late", "1 idleness"),
+        (
+            "echo 1; read a; echo late",
+            "read a; read b",
+            "2 - \"the interactor sh failed: it held back",
+        ),
         ("read a; echo late", "read a", "2 - \"the interactor sh failed: it held back"),
         ("sleep 600", "read a", "2 - \"the interactor sh failed: it kept waiting"),
     ] {
@@ -115,6 +122,8 @@ fn stress_searches_and_shrinks_the_hidden_input_and_audit_adds_it() {
 
     let audit =
         "audit p.mill t --interactor 'sh judge' --right 'sh bisect 31' --wrong 'sh bisect 25'";
+    let judged = folder.run(&format!("{audit} --reference 'sh bisect 31' --json")).json();
+    assert_eq!(judged["programs"][0]["passes"], true, "{judged}");
     folder.run(&format!("{audit} --reference 'sh bisect 31' --strengthen t")).ends(1, "");
     assert!(folder.run(audit).ends(0, "").stdout.contains("The data is right and strong"));
 }

@@ -53,7 +53,7 @@ fn a_packages_checker_runs_only_when_that_is_said_or_asked_for() {
     assert!(!folder.path("ran").exists());
 
     folder.run("test k -- sh sum").ends(0, "running the package's checker: k/output_validators/v");
-    folder.write("k/data/secret/small/2.ans", "9+8\n");
+    folder.write("k/data/secret/small/2.ans", "17\n");
     let report =
         folder.run("audit p.mill k --reference 'sh sum' --submissions --fix --json").json();
     assert_eq!(report["right"], true, "{report}");
@@ -61,6 +61,57 @@ fn a_packages_checker_runs_only_when_that_is_said_or_asked_for() {
         [folder.read("k/data/sample/1.ans"), folder.read("k/data/secret/small/2.ans")],
         ["1+1\n", "18\n"]
     );
+}
+
+/// The least number from the input's up is best.
+const LEAST: &str =
+    "#!/bin/sh\nread a; test $a -lt $(cat $2) && exit 1; test $a -eq $(cat $2) && exit 42; exit 43";
+
+#[test]
+fn a_reference_that_is_worse_than_an_answer_replaces_nothing() {
+    let folder = kattis("validation: custom\n");
+    folder
+        .write("k/output_validators/v/run", LEAST)
+        .write("worse", "read a b; echo $((a * b + 1))");
+    folder
+        .run("audit k --submissions --reference 'sh worse' --fix")
+        .ends(2, "does not take the reference's output");
+    folder
+        .run("audit p.mill k --reference 'sh worse' --strengthen k/data/secret")
+        .ends(2, "--submissions runs it");
+    assert_eq!(
+        (folder.read("k/data/secret/small/2.ans"), folder.names("k/data/secret/small").len()),
+        ("18\n".into(), 2)
+    );
+}
+
+#[test]
+fn a_checker_that_lacks_its_answer_or_does_not_build_gives_no_verdict() {
+    let folder = kattis("validation: custom\n");
+    folder.write("k/output_validators/v/run", LEAST).write("k/data/sample/2.in", "2 2\n");
+    assert!(
+        folder
+            .run("test k -- sh sum")
+            .ends(2, "")
+            .stdout
+            .contains("2 of 3 tests passed, 1 not judged")
+    );
+    folder
+        .write("k/output_validators/v/build", "#!/bin/sh\nexit 1")
+        .write("k/data/sample/2.ans", "4\n");
+    folder.run("test k -- sh sum").ends(2, "the package is at fault");
+    let report = folder.run("audit k --submissions --json").ends(1, "").json();
+    assert_eq!(listed(&report, "findings"), ["does-not-build output_validators/v"]);
+}
+
+#[test]
+fn a_judge_that_goes_by_lines_needs_the_answers_on_the_references_lines() {
+    let folder = Folder::with_sum();
+    folder.write("c/task.yaml", "n_input: 1\ntime_limit: 1\ninfile: ''\noutfile: ''\n");
+    folder.write("c/input/input0.txt", "1 2\n").write("c/output/output0.txt", "1\n2\n");
+    folder.run("test c -- cat").ends(1, "rules: the CMS package c");
+    let report = folder.run("audit c --reference cat --json").json();
+    assert_eq!(listed(&report, "findings"), ["wrong-answer output/output0.txt"]);
 }
 
 #[test]
@@ -117,6 +168,15 @@ fn a_folder_is_held_to_the_group_of_its_name() {
     folder.write("p.mill", format!("{SUM}limits small:\n  a <= 3\nlimits large:\n  a > 3\n"));
     let report = folder.run("audit p.mill k --json").ends(1, "").json();
     assert_eq!(listed(&report, "findings"), ["invalid-input data/secret/small/2.in"]);
+    assert_eq!(
+        listed(&folder.run("audit p.mill k/data/secret/small --json").json(), "findings"),
+        ["invalid-input 2.in"]
+    );
+
+    folder.write("t/small/1.in", "2 2\n").write("t/small/1.out", "4\n");
+    let added = folder.run("audit p.mill t --reference 'sh sum' --strengthen t --json").json();
+    assert!(added["left_open"][0].as_str().unwrap().contains("group small"), "{added}");
+    assert_eq!(folder.run("audit p.mill t --reference 'sh sum' --json").json()["right"], true);
 }
 
 #[test]

@@ -46,6 +46,7 @@ fn a_test_with_no_answer_is_shown_and_not_passed() {
     let shown = folder.run("test -- sh sum").ends(2, "").stdout;
     assert!(shown.contains("sample3.in  not judged") && shown.contains("output    14"), "{shown}");
     assert_eq!(folder.run("test --json -- sh sum").json()["passed"], serde_json::Value::Null);
+    folder.run("test --checker true -- sh sum").ends(2, "");
     folder.run("test --reference 'sh sum' -- sh sum").ok();
     folder.run("test -- echo 3").ends(1, "");
 }
@@ -132,6 +133,9 @@ fn a_solution_may_use_named_files_in_a_folder_of_its_own() {
     let flood = folder.run("test sample1.in --json --output-file o -- sh -c 'yes > o'");
     assert_eq!(verdicts(&flood), ["output-limit"]);
     assert!(!folder.path("in.txt").exists() && !folder.path("out.txt").exists());
+    folder.write("in.txt", "mine").write("out.txt", "kept");
+    folder.run(&format!("test sample1.in {files} --checker true -- cp in.txt ./out.txt")).ok();
+    assert_eq!(folder.read("out.txt"), "kept");
     folder.run("test --input-file ../in -- true").ends(2, "give just the name");
 }
 
@@ -204,6 +208,6 @@ fn languages_are_built_and_limited_as_judges_do() {
                 "test sample1.in --json --time-limit 30s --memory-limit {limit} -- Big.java"
             )))
         };
-        assert_eq!([run("64MiB"), run("256MiB")], [["memory-limit"], ["true"]]);
+        assert_eq!([run("64MiB"), run("128MiB")], [["memory-limit"], ["true"]]);
     }
 }

@@ -11,7 +11,8 @@ use anyhow::{Context, ensure};
 use super::common::{
     FEW_TABLES, FOUND_FAULT, Jobs, TROUBLE, Tables, cannot_read, cannot_write, warn,
 };
-use super::judging::{Judging, OwnHelpers};
+use super::helpers::{HelperSource, Role};
+use super::judging::Judging;
 use super::problem::{MoreLimits, ProblemName, ProblemParser, find_built_in};
 use super::programs::Builder;
 use super::progress::Progress;
@@ -87,11 +88,19 @@ impl Args {
         let package = self.package(unpacked.as_ref().map_or(&*self.folder, Temporary::path))?;
         let (rules, options) = (package.rules.clone(), self.jobs.options());
         let wanted = self.judging.own_helpers(rules.as_ref());
-        self.require_means(rules.as_ref(), wanted)?;
-        let own = if self.submissions { wanted } else { OwnHelpers::default() };
-        let setup = self.judging.setup(&task, rules.as_ref(), &package.tests);
-        let (mut solutions, helpers) =
-            self.judging.build_beside(own, &setup, || self.solutions(own.builder(&setup)))?;
+        self.require_means(rules.as_ref(), &wanted)?;
+        let has_own_checker = self.submissions && wanted.iter().any(|it| it.0 == Role::Checker);
+        let (lacks_helper, own) =
+            if self.submissions { (false, wanted) } else { (!wanted.is_empty(), Vec::new()) };
+        let mut setup = self.judging.setup(&task, rules.as_ref(), &package.tests);
+        let infers_time =
+            self.submissions && rules.as_ref().is_some_and(|it| it.time_rule.is_some());
+        setup.has_judges_time |= infers_time && self.judging.overrides().time_limit.is_none();
+        let builder =
+            Builder::new(&setup).with_package(rules.as_ref().filter(|_| self.submissions));
+        let (mut solutions, mut helpers) =
+            self.judging.plan(own, builder).build_beside(|| self.solutions(builder))?;
+        let broken = std::mem::take(&mut helpers.broken);
         let solvable = self.tables.solvable(&task, || warn(FEW_TABLES)).ok();
         let game = solvable.as_ref().map(GameOracle::new);
         let referee = self.judging.referee(&task, game.as_ref(), &helpers, rules.as_ref());
@@ -110,6 +119,10 @@ impl Args {
             built = OwnPrograms::build(&rules, &setup, options.threads)?;
         }
         solutions.append(&mut built.submissions);
+        // Nothing can be judged or answered without the package's own helper.
+        let is_whole = broken.is_empty();
+        solutions.retain(|_| is_whole);
+        broken.into_iter().try_for_each(|(path, error)| built.keep(&path, Err(error)).map(drop))?;
 
         // New tests go beside the last one, and are judged as that is.
         let (last, overrides) = (package.tests.last().cloned(), self.judging.overrides());
@@ -124,13 +137,13 @@ impl Args {
         let judged = Judged {
             overrides,
             validators: &built.validators,
-            has_own_checker: own.checker.is_some(),
-            lacks_helper: !self.submissions && wanted.checker.or(wanted.interactor).is_some(),
+            has_own_checker,
+            lacks_helper: lacks_helper || !is_whole,
             any_count: self.any_count,
         };
         let writes = Writes {
             fixes_answers: self.fix,
-            new_tests: self.strengthen.as_deref(),
+            new_tests: self.strengthen.as_deref().filter(|_| is_whole),
             trusts_reference: self.force,
         };
         let data = Data::new(package, referee, game.as_ref(), &options, judged);
@@ -149,7 +162,7 @@ impl Args {
     fn require_means(
         &self,
         rules: Option<&PackageRules>,
-        wanted: OwnHelpers<'_>,
+        wanted: &[(Role, HelperSource<'_>)],
     ) -> anyhow::Result<()> {
         let has_solutions = !self.right.is_empty() || !self.wrong.is_empty();
         let runs_programs = has_solutions || self.strengthen.is_some();
@@ -157,12 +170,16 @@ impl Args {
             UnknownSettings::check(rules)?;
         }
         ensure!(
-            self.submissions || !runs_programs || wanted.interactor.is_none(),
+            self.submissions || !runs_programs || wanted.iter().all(|it| it.0 != Role::Interactor),
             "this problem is interactive; --submissions runs the package's interactor, and --interactor another"
         );
         ensure!(
             self.submissions || !has_solutions || rules.is_none_or(|it| it.included.is_empty()),
             "the package adds files of its own to each solution; --submissions allows that"
+        );
+        ensure!(
+            self.submissions || self.force || self.strengthen.is_none() || wanted.is_empty(),
+            "only the package's checker can show that the reference is right; --submissions runs it, and --force does without"
         );
         Ok(())
     }
@@ -226,7 +243,11 @@ fn status(report: &Report, is_understood: bool) -> ExitCode {
         _ if !report.findings.is_empty() => FOUND_FAULT.into(),
         _ if !is_understood => TROUBLE.into(),
         Some(false) => FOUND_FAULT.into(),
-        None if report.unchecked_answers > 0 => TROUBLE.into(),
+        None if report.unchecked_answers > 0
+            || report.programs.iter().any(|it| it.passes.is_none()) =>
+        {
+            TROUBLE.into()
+        }
         _ => ExitCode::SUCCESS,
     }
 }

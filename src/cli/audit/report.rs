@@ -97,10 +97,10 @@ fn undescribed_conclusion(report: &Report) -> String {
         Some(true) => paint(GOOD, "The data is right."),
         Some(false) => "The data is not right.".into(),
         None if report.unchecked_answers == 0 => {
-            "The answers are right, and no validator has seen the inputs.".into()
+            "Nothing is wrong with the answers, but the inputs are not fully validated.".into()
         }
         None if report.programs.is_empty() => {
-            "The answers are unchecked; --submissions or --reference checks them.".into()
+            "The answers are unchecked; --submissions checks them, or --reference unless they need a checker.".into()
         }
         None => "The data has unchecked answers.".into(),
     };

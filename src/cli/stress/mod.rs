@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use anyhow::{anyhow, bail, ensure};
 
 use super::common::{FOUND_FAULT, Jobs, positive_duration, warn};
-use super::judging::{Judging, OwnHelpers};
+use super::judging::Judging;
 use super::problem::{MoreLimits, ProblemName, ProblemParser};
 use super::programs::Builder;
 use super::progress::Progress;
@@ -107,7 +107,7 @@ impl Args {
         };
         let setup = self.judging.setup(&task, None, &[]);
         let ((solution, generator), helpers) =
-            self.judging.build_beside(OwnHelpers::default(), &setup, || {
+            self.judging.plan(Vec::new(), Builder::new(&setup)).build_beside(|| {
                 let generator = self
                     .generator
                     .as_ref()

@@ -9,7 +9,7 @@ use crate::cli::common::cannot_read;
 use crate::os::cleanup::Temporary;
 use crate::os::{is_archive, unpack};
 use crate::package::{Lookup, Package, PackageRules, TestFiles, sample_places};
-use crate::program::is_source;
+use crate::program::{IoFiles, is_source};
 use crate::text::quote;
 
 #[derive(Default)]
@@ -46,9 +46,22 @@ impl Found {
                 quote::path(path)
             );
             if Lookup::locate(path).is_none_or(|it| !answers.contains(&it)) {
+                ensure!(
+                    !path.is_file() || is_archive(path) || !lookup.is_answer(path),
+                    "{} is an answer; name its input",
+                    quote::path(path)
+                );
                 found.add(path)?;
             }
         }
+        let has_programs = |it: &PackageRules| {
+            it.checker.is_some() || it.interactor.is_some() || it.files != IoFiles::default()
+        };
+        ensure!(
+            !found.rules.as_ref().is_some_and(has_programs)
+                || found.tests.iter().all(|it| it.rules.matching.is_some()),
+            "the package's programs and files are only for its own tests; give the others apart"
+        );
         match (found.tests.is_empty(), found.problems.first()) {
             (false, _) => Ok(found),
             (_, Some(problem)) => bail!("no test can be run: {problem}"),

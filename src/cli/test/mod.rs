@@ -11,14 +11,16 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
-use super::common::{Jobs, cannot_read, tolerance, warn};
+use super::common::{Jobs, cannot_read, tell, tolerance, warn};
+use super::helpers::{HelperSource, Role};
 use super::judging::Judging;
 use super::problem::{ProblemName, ProblemParser};
+use super::programs::{Builder, file_hint};
 use crate::builtin::undescribed;
 use crate::grammar::compile::Additions;
-use crate::package::TestFiles;
+use crate::package::{PackageRules, TestFiles};
 use crate::pipeline::{Error, Options};
-use crate::program::{Executor, Program, is_source};
+use crate::program::{Executor, Program, Setup, is_executable, is_source};
 use crate::referee::{Answer, Attempt, GameOracle, Referee, RefereeError};
 use crate::source::Source;
 use crate::split::legal_text;
@@ -67,11 +69,12 @@ pub struct Args {
 impl Args {
     pub fn run(mut self) -> anyhow::Result<ExitCode> {
         if self.command.is_empty() {
-            self.command.extend(self.tests.pop_if(|it| is_source(it)).map(Into::into));
+            self.command
+                .extend(self.tests.pop_if(|it| is_source(it) || is_executable(it)).map(Into::into));
         }
         ensure!(
             !self.command.is_empty(),
-            "name the solution last, as in: stonemill test -- solution.cpp"
+            "name the solution last, after --, as in: stonemill test -- solution.cpp"
         );
         let task = self
             .problem
@@ -86,15 +89,21 @@ impl Args {
             ..self.judging.overrides()
         };
         let mut own = self.judging.own_helpers(rules);
-        own.checker.take_if(|_| overrides.replace_checker());
-        own.announce(self.command[0].as_ref());
+        // After a dialogue, only the checker knows what the interactor has written.
+        let is_interactive = self.judging.is_interactive(rules);
+        own.retain(|it| is_interactive || !overrides.replace_checker() || it.0 != Role::Checker);
         let setup = self.judging.setup(&task, rules, tests);
-        let (solution, helpers) = self
-            .judging
-            .build_beside(own, &setup, || own.builder(&setup).of_words(&self.command))?;
+        rules.into_iter().for_each(|it| announce(it, &own, &setup));
+        let builder = Builder::new(&setup).with_package(rules);
+        let (solution, mut helpers) =
+            self.judging.plan(own, builder).build_beside(|| builder.of_words(&self.command))?;
+        if let Some((_, error)) = helpers.broken.pop() {
+            return Err(error).context("the package is at fault");
+        }
         let solvable = task.solvable().ok();
         let game = solvable.as_ref().map(GameOracle::new);
         let referee = self.judging.referee(&task, game.as_ref(), &helpers, rules);
+        let referee = Referee { needs_answer: !is_interactive, ..referee };
         if rules.is_some()
             && overrides.time_limit.is_none()
             && tests.iter().all(|it| it.rules.time_limit.is_none())
@@ -113,7 +122,7 @@ impl Args {
         let threads = self.jobs.options().threads;
         let stop = run_tests(tests.len(), (threads, true), attempt, |index, result| {
             let added = match result {
-                Ok(it) if it.outcome.never_started => Err(solution.not_started(&it.outcome).into()),
+                Ok(it) if it.outcome.never_started => Err(not_started(&solution, &it)),
                 Err(error) if matches!(error.downcast_ref(), Some(RefereeError::Program(_))) => {
                     Err(error)
                 }
@@ -122,6 +131,29 @@ impl Args {
             added.map_or_else(Break, Continue)
         });
         stop.map_or_else(|| report.finish(), Err)
+    }
+}
+
+/// Says whose rules apply, and which of its programs will be run, since they are someone else's code.
+fn announce(rules: &PackageRules, own: &[(Role, HelperSource<'_>)], Setup { files, .. }: &Setup) {
+    let files =
+        [&files.input, &files.output].into_iter().flatten().map(|it| quote::path(it.as_ref()));
+    let files = Some(Vec::from_iter(files).join(" and ")).filter(|it| !it.is_empty());
+    let root =
+        quote::path(if rules.root.as_os_str().is_empty() { ".".as_ref() } else { &rules.root });
+    tell(format_args!(
+        "rules: the {} package {root}{}",
+        rules.system,
+        files.map(|it| format!(", with {it}")).unwrap_or_default()
+    ));
+    for (role, source) in own {
+        if let HelperSource::Package(_, helper) = source {
+            tell(format_args!(
+                "running the package's {}: {}",
+                role.name(),
+                quote::path(&helper.sources.path)
+            ));
+        }
     }
 }
 
@@ -139,9 +171,7 @@ fn attempt(
     if test.rules.matching.is_none() && input.last().is_some_and(|&it| it != b'\n') {
         input.push(b'\n');
     }
-    // Beside an `.ans`, an `.out` is likely to be what some solution printed.
-    let saved = test.answers.iter().min_by_key(|it| it.extension().is_none_or(|it| it != "ans"));
-    let answer = match saved {
+    let answer = match test.answer() {
         Some(file) => Some(Answer { text: read(file)?, ..Answer::default() }),
         None => referee.answer(&input, referee.time_limit.saturating_mul(10), is_unwanted)?,
     };
@@ -168,4 +198,12 @@ fn require_legal(referee: &Referee<'_>, input: &[u8]) -> anyhow::Result<()> {
         "it fails, but the validator refuses this input"
     );
     Ok(())
+}
+
+fn not_started(solution: &Program, Attempt { outcome, .. }: &Attempt) -> anyhow::Error {
+    let error = solution.not_started(outcome);
+    match String::from_utf8_lossy(&outcome.stderr).contains("FileNotFound") {
+        true => anyhow::anyhow!("{error}\n  hint: {}", file_hint(solution)),
+        false => error.into(),
+    }
 }

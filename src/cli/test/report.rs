@@ -5,11 +5,11 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use super::difference::difference;
-use super::find::Found;
+use super::find::{Found, Place};
 use crate::cli::common::{FOUND_FAULT, TROUBLE};
 use crate::cli::programs::file_hint;
 use crate::cli::screen::{self, BAD, GOOD, HEADING, Screen, excerpt, paint};
-use crate::program::{Program, Verdict};
+use crate::program::{IoFiles, Program, Verdict};
 use crate::referee::{Attempt, Referee, RefereeError};
 use crate::suite::is_in_group;
 use crate::text::quote::{self, counted};
@@ -89,9 +89,14 @@ impl<'a> TestReport<'a> {
 
     /// Takes the test with this index. An error says why it gives no verdict.
     pub fn add(&mut self, index: usize, attempt: anyhow::Result<Attempt>) -> anyhow::Result<()> {
-        let (test, name) = (&self.found.tests[index], &self.found.places[index].name);
-        let described =
-            self.referee.task.groups.iter().map(|it| &it.0).filter(|it| is_in_group(test, it));
+        let (test, Place { root, name }) = (&self.found.tests[index], &self.found.places[index]);
+        let described = self
+            .referee
+            .task
+            .groups
+            .iter()
+            .map(|it| &it.0)
+            .filter(|it| is_in_group(root, test, it));
         let groups = match test.rules.groups.is_empty() {
             true => described.cloned().collect(),
             false => test.rules.groups.clone(),
@@ -109,7 +114,15 @@ impl<'a> TestReport<'a> {
             self.detailed += usize::from(result.passed != Some(true));
             if result.passed != Some(true) && self.detailed <= MOST_DETAILED {
                 screen.row(MARGIN, "why", result.detail.as_deref().unwrap_or_default());
-                attempt.iter().for_each(|it| self.show_texts(&mut screen, it));
+                match attempt.map_err(anyhow::Error::downcast) {
+                    Ok(attempt) => self.show_texts(&mut screen, &attempt),
+                    Err(Ok(RefereeError::Helper(fault))) => {
+                        fault.dialogue.iter().for_each(|it| {
+                            screen.row(MARGIN, "dialogue", &excerpt(it, usize::MAX))
+                        });
+                    }
+                    Err(_) => {}
+                }
             }
             screen.print()?;
         }
@@ -117,8 +130,7 @@ impl<'a> TestReport<'a> {
         Ok(())
     }
 
-    fn result(&self, Attempt { input, answer, outcome }: &Attempt) -> TestResult {
-        let is_judged = self.referee.judges(answer.as_ref());
+    fn result(&self, Attempt { input, answer, outcome, is_judged }: &Attempt) -> TestResult {
         let passed =
             if outcome.failure.is_some() { Some(false) } else { is_judged.then_some(true) };
         let text = |bytes: &[u8]| {
@@ -140,7 +152,7 @@ impl<'a> TestReport<'a> {
         }
     }
 
-    fn show_texts(&self, screen: &mut Screen, Attempt { input, answer, outcome }: &Attempt) {
+    fn show_texts(&self, screen: &mut Screen, Attempt { input, answer, outcome, .. }: &Attempt) {
         let line = outcome.failure.as_ref().and_then(|it| it.line);
         if outcome.failure.is_some() {
             screen.row(MARGIN, "input", &excerpt(input, 0));
@@ -168,11 +180,10 @@ impl<'a> TestReport<'a> {
         if !outcome.stderr.is_empty() {
             screen.row(MARGIN, "stderr", &excerpt(&outcome.stderr, usize::MAX));
         }
-        if is_about_output
-            && outcome.stdout.is_empty()
-            && self.detailed == 1
-            && self.referee.interactor.is_none()
-        {
+        let has_files = *self.solution.files() != IoFiles::default();
+        let is_silent = outcome.stdout.is_empty()
+            && (is_about_output || (has_files && outcome.failure.is_some()));
+        if is_silent && self.detailed == 1 && self.referee.interactor.is_none() {
             screen.wrapped(MARGIN, "hint", &file_hint(self.solution));
         }
     }

@@ -36,8 +36,10 @@ pub enum AuditError {
     Reference(String, ShardError),
     #[error("{0}: {1}{stderr}{hint}", stderr = quote::last_lines(&.1.stderr), hint = .1.hint())]
     Helper(String, Box<HelperFault>),
-    #[error("the reference is wrong on {0}: {1}")]
-    Refused(String, String),
+    #[error(
+        "the package's checker does not take the reference's output for {0}, and the answer seems sound"
+    )]
+    Refused(String),
     #[error("cannot {0}: {1}")]
     File(String, io::Error),
 }

@@ -18,7 +18,7 @@ use crate::package::Ambiguity;
 use crate::package::TestFiles;
 use crate::pipeline::{Answers, Error};
 use crate::program::ProgramError;
-use crate::referee::{Referee, RefereeError};
+use crate::referee::Referee;
 use crate::source::decode;
 use crate::split::legal_text;
 use crate::split::quote_cases;
@@ -142,8 +142,9 @@ impl Examiner<'_> {
                     // A judge runs its submissions on such a test all the same.
                     return Ok(Some([false, data.has_own_validators()]));
                 }
-                self.report.unchecked_inputs +=
-                    u64::from(!referee.task.has_layout && referee.validator.is_none());
+                let is_seen = referee.validator.is_some()
+                    && data.judged.validators.iter().all(Option::is_some);
+                self.report.unchecked_inputs += u64::from(!referee.task.has_layout && !is_seen);
             }
             Err(error @ Error::Input(_)) => {
                 self.find_error(input, error)?;
@@ -159,7 +160,12 @@ impl Examiner<'_> {
     /// Holds a test to the limits of each group that it is in.
     fn examine_groups(&mut self, test: &TestFiles) -> Result<(), AuditError> {
         let data = self.data;
-        for (name, grammar) in data.referee.task.groups.iter().filter(|it| is_in_group(test, &it.0))
+        for (name, grammar) in data
+            .referee
+            .task
+            .groups
+            .iter()
+            .filter(|it| is_in_group(&data.package.root, test, &it.0))
         {
             let (validator, earlier) =
                 (Validator::new(grammar, data.judged.any_count), self.report.findings.len());
@@ -190,6 +196,7 @@ impl Examiner<'_> {
         let (earlier, unchecked) = (self.report.findings.len(), self.report.unchecked_answers);
         let by_game = data.game.is_some()
             && data.has_plain_answers()
+            && !data.goes_by_lines(test)
             && data.referee.reference().is_none()
             && data.referee.checker.is_none();
         let marked = self.probe(test, if by_game { &test.answers } else { &[] }, is_valid)?;
@@ -303,10 +310,10 @@ impl Examiner<'_> {
             let mut wrong_cases = 0;
             let right = right.as_ref().map(|mut file: &File| file.rewind().map(|()| decode(file)));
             let right = right.transpose().map_err(ProgramError::Temporary)?;
-            if data.referee.checker.is_some() {
+            if data.referee.checker.is_some() || (right.is_some() && data.goes_by_lines(test)) {
                 let (input, text) = (data.read(&test.input)?, data.read(answer)?);
                 let right = right.map(whole).transpose().map_err(ProgramError::Temporary)?;
-                if let Some(refusal) = self.refusal(test, &input, &text, right.as_deref())? {
+                if let Some(refusal) = data.objection(test, &input, &text, right.as_deref())? {
                     self.find(FindingKind::WrongAnswer, answer, refusal);
                     wrong_cases = 1;
                 }
@@ -337,36 +344,6 @@ impl Examiner<'_> {
             }
         }
         Ok(disputed)
-    }
-
-    /// What the checker has against a `saved` answer, given the reference's output if there is one.
-    fn refusal(
-        &self,
-        test: &TestFiles,
-        input: &[u8],
-        saved: &[u8],
-        right: Option<&[u8]>,
-    ) -> Result<Option<String>, AuditError> {
-        let mark = |output, answer| {
-            Ok(self.data.referee_for(test).mark(input, output, Some(answer))?.map(|it| it.detail))
-        };
-        match (self.data.judged.has_own_checker, right) {
-            (false, _) => mark(saved, right.unwrap_or(saved)),
-            (true, None) => Ok(None),
-            // A checker fails if an output beats its answer. That blames the answer only if the output could serve as one.
-            (true, Some(right)) => match mark(right, saved) {
-                Ok(None) => Ok(None),
-                Ok(Some(_)) | Err(AuditError::Referee(RefereeError::Helper(_)))
-                    if matches!(mark(right, right), Ok(None)) =>
-                {
-                    Ok(Some(
-                        "with this answer, the checker does not take the reference's output".into(),
-                    ))
-                }
-                Ok(Some(detail)) => Err(AuditError::Refused(quote::path(&test.input), detail)),
-                Err(error) => Err(error),
-            },
-        }
     }
 
     fn find_wrong(&mut self, path: &Path, marks: io::Result<Marks>) {

@@ -10,6 +10,7 @@ mod examine;
 mod files;
 mod fix;
 mod new_tests;
+mod objections;
 mod own_programs;
 mod programs;
 mod report;

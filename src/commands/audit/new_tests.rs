@@ -6,8 +6,12 @@ use std::path::Path;
 use super::data::{AuditError, Data};
 use super::examine::Runnable;
 use super::fix::replace;
-use crate::package::NewTests;
+use crate::grammar::Grammar;
+use crate::package::{NewTests, TestFiles};
+use crate::source::Source;
+use crate::suite::is_in_group;
 use crate::text::quote;
+use crate::validate::Validator;
 
 /// An input and its answer.
 pub type Pair = [Vec<u8>; 2];
@@ -45,13 +49,51 @@ impl TestWriter<'_> {
         Ok(())
     }
 
+    /// The group of tests in `folder` that `input` could not join, if there is one.
+    fn broken_group(&self, folder: &Path, input: &[u8]) -> Option<String> {
+        let Data { package, referee, judged, options, .. } = self.data;
+        let real = folder.canonicalize().ok()?;
+        let is_beside = |it: &&TestFiles| {
+            package
+                .root
+                .join(&it.input)
+                .parent()
+                .and_then(|it| it.canonicalize().ok())
+                .is_some_and(|it| it == real)
+        };
+        let neighbour = package.tests.iter().rfind(is_beside);
+        let is_broken = |(name, grammar): &&(String, Grammar)| {
+            (real.ends_with(name)
+                || neighbour.is_some_and(|it| is_in_group(&package.root, it, name)))
+                && Validator::new(grammar, judged.any_count)
+                    .validate(Source::borrowed(input), options)
+                    .is_err()
+        };
+        let described =
+            referee.task.groups.iter().find(is_broken).map(|it| format!("group {}", it.0));
+        described.or_else(|| {
+            let refusal =
+                self.data.own_refusal(neighbour.filter(|_| self.data.has_own_validators())?, input);
+            (!matches!(refusal, Ok(None)))
+                .then(|| format!("the validators of {}", quote::path(folder)))
+        })
+    }
+
     pub fn add(&mut self, pairs: &[Pair]) -> Result<(), AuditError> {
         if pairs.is_empty() {
             return Ok(());
         }
         std::fs::create_dir_all(self.target).map_err(AuditError::writing(self.target))?;
         let (target, mut new) = (self.target, NewTests::new(&self.data.package, self.target));
+        let folder = target.join(new.folder());
         for pair in pairs {
+            if let Some(group) = self.broken_group(&folder, &pair[0]) {
+                let note = format!(
+                    "some new tests break the limits of {group}, where they would go; name another OUT_DIR"
+                );
+                self.left_open.extend((!self.left_open.contains(&note)).then_some(note));
+                continue;
+            }
             for (name, text) in new.names_for(pair).into_iter().flatten().zip(pair) {
                 if !target.join(&name).exists() {
                     self.write(target, &name, &text[..])?;

@@ -32,6 +32,7 @@ impl OwnPrograms {
     ) -> Result<Self, ProgramError> {
         let (mut own, submissions) =
             (Self::default(), rules.submissions.as_deref().unwrap_or_default());
+        let setup = &Setup { has_own_folder: true, ..setup.clone() };
         let jobs = Vec::from_iter(
             rules
                 .validators
@@ -64,7 +65,7 @@ impl OwnPrograms {
     }
 
     /// A program that does not build is the package's fault, and a missing compiler is not.
-    fn keep(
+    pub fn keep(
         &mut self,
         path: &Path,
         built: Result<Program, ProgramError>,

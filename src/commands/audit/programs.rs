@@ -101,7 +101,7 @@ impl Trial<'_, '_> {
                 .map_err(|it| it.on(&quote::path(&test.test.input)))
         };
         let stop = run_tests(tests.len(), (threads, false), attempt, |index, result| {
-            let (Runnable { test, cases, .. }, Attempt { answer, outcome, .. }) = match result {
+            let (Runnable { test, cases, .. }, Attempt { outcome, is_judged, .. }) = match result {
                 Ok(attempt) => (&tests[index], attempt),
                 Err(error) => return Break(Err(error)),
             };
@@ -120,7 +120,7 @@ impl Trial<'_, '_> {
             runs.cells.push(ProgramCell {
                 file: quote::name(&test.input),
                 verdict: outcome.verdict(),
-                judged: data.can_judge && data.referee.judges(answer.as_ref()),
+                judged: data.can_judge && is_judged,
                 detail: outcome.failure.as_ref().map(|it| it.detail.clone()),
                 seconds: outcome.usage.time().as_secs_f64(),
                 memory_bytes: outcome.usage.memory,
@@ -141,7 +141,9 @@ impl Trial<'_, '_> {
                 runs.not_started = Some(error);
             }
             (Err(AuditError::Helper(test, fault)), Some(path)) => {
-                let message = format!("no verdict on {test}: {fault}");
+                let said = String::from_utf8_lossy(fault.stderr.trim_ascii());
+                let said = said.lines().last().map(|it| format!("; {it:.200}")).unwrap_or_default();
+                let message = format!("no verdict on {test}: {fault}{said}");
                 report.findings.push(Finding::new(FindingKind::HelperFails, path, message));
                 return Ok(());
             }
@@ -231,6 +233,13 @@ fn attempt(
         test.answers.iter().find(|it| data.can_judge && (trusts_answers || !faulty.contains(it)));
     let answer =
         saved.map(|it| data.read(it)).transpose()?.map(|text| Answer { text, ..Answer::default() });
-    let referee = data.referee_for(test);
-    Ok(referee.attempt(program, data.read(&test.input)?, answer, referee.limits(), is_unwanted)?)
+    let (referee, input) = (data.referee_for(test), data.read(&test.input)?);
+    // An interactive test need not have an answer file.
+    let answer = match answer {
+        None if referee.interactor.is_some() => {
+            referee.answer(&input, referee.time_limit.saturating_mul(5), is_unwanted)?
+        }
+        saved => saved,
+    };
+    Ok(referee.attempt(program, input, answer, referee.limits(), is_unwanted)?)
 }

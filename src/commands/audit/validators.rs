@@ -19,10 +19,15 @@ impl Data<'_> {
     pub fn own_refusals(&self) -> Vec<Refusal> {
         let tests = if self.has_own_validators() { &self.package.tests[..] } else { &[] };
         ordered::map(self.options.threads, tests, |test| {
-            let own = Validators { programs: self.judged.validators, rules: &test.rules };
-            let referee = Referee { validator: Some(&own as &dyn Executor), ..self.referee };
-            Ok(referee.refusal(&self.read(&test.input)?)?.map(explain))
+            self.own_refusal(test, &self.read(&test.input)?)
         })
+    }
+
+    /// What they say of an `input` with the arguments of `test`.
+    pub fn own_refusal(&self, test: &TestFiles, input: &[u8]) -> Refusal {
+        let own = Validators { programs: self.judged.validators, rules: &test.rules };
+        let referee = Referee { validator: Some(&own as &dyn Executor), ..self.referee };
+        Ok(referee.refusal(input)?.map(explain))
     }
 
     /// What `--validator` says.

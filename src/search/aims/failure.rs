@@ -9,7 +9,7 @@ use crate::coverage::{Reached, Targets};
 use crate::generate::Sizes;
 use crate::os::process::Usage;
 use crate::program::{Executor, Limits, Start};
-use crate::referee::{Answer, Attempt, Referee, RefereeError};
+use crate::referee::{Answer, Attempt, RefereeError};
 use crate::search::Evaluator;
 use crate::search::extent::Extent;
 use crate::search::feedback::{Observation, Record};
@@ -55,11 +55,11 @@ pub enum Run {
 }
 
 impl Run {
-    pub fn new(referee: &Referee<'_>, attempt: Attempt, reached: Reached, origin: Origin) -> Self {
+    pub fn new(attempt: Attempt, reached: Reached, origin: Origin) -> Self {
         if attempt.outcome.failure.is_some() {
             return Self::Failed(Box::new(attempt), reached, origin);
         }
-        let mut pass = Pass::new(referee, &attempt, reached);
+        let mut pass = Pass::new(&attempt, reached);
         pass.is_repeat = origin == Origin::Again;
         Self::Passed(pass)
     }
@@ -194,6 +194,6 @@ impl Aim for Failing<'_> {
         let attempt =
             referee.attempt(self.solution, file.input.clone(), answer, limits, is_over)?;
         let seen = self.observe(round, file, &attempt, extent, waited);
-        Ok((Run::new(referee, attempt, reached, file.origin.clone()), seen))
+        Ok((Run::new(attempt, reached, file.origin.clone()), seen))
     }
 }

@@ -173,7 +173,7 @@ impl<'a> Stress<'a> {
             aim.distrusts_warm.store(true, Relaxed);
             *unrepeated += 1;
         }
-        Ok(again.map(|attempt| Run::new(referee, attempt, reached, origin)))
+        Ok(again.map(|attempt| Run::new(attempt, reached, origin)))
     }
 
     /// Returns the first sample that fails. The reference must agree with them all before any counts.
@@ -255,7 +255,7 @@ impl<'a> Stress<'a> {
 
     fn add_pass(&self, passes: &mut Passes, attempt: &Attempt) -> Result<(), RefereeError> {
         let reached = self.targets.reached_by(&attempt.input)?;
-        passes.add(Pass::new(&self.evaluator.referee, attempt, reached));
+        passes.add(Pass::new(attempt, reached));
         Ok(())
     }
 

@@ -150,7 +150,7 @@ impl Problem {
             factor: factor.unwrap_or(if self.version == Version::Legacy { 5.0 } else { 2.0 }),
             step: step.unwrap_or(Duration::from_secs(1)),
         });
-        settings.rules.output_limit = settings.value(limits, "output", MEBIBYTES);
+        settings.rules.output_limit = settings.value(limits, "output", MEBIBYTES).or(Some(8 << 20));
         self.time_limit = settings.value(limits, "time_limit", SECONDS);
         // These are the defaults of the tools that read each version: BAPCtools, and problemtools.
         let usual = if self.version == Version::Current { 2048 << 20 } else { 1024 << 20 };
