@@ -70,7 +70,7 @@ pub struct Args {
 
 enum Solver<'a> {
     Game(Solvable<'a>),
-    Program(Program),
+    Program(Box<Program>),
 }
 
 impl Args {
@@ -98,7 +98,8 @@ impl Args {
             ),
             words => Solver::Program(
                 Builder { is_quiet: self.quiet, ..Builder::new(&self.io.setup()) }
-                    .of_words(words)?,
+                    .of_words(words)?
+                    .into(),
             ),
         };
         let Some(folder) = &self.out_dir else {
@@ -149,7 +150,7 @@ impl Args {
                     (self, Progress::of_cases(shows_progress));
                 let source = input.source().with_context(|| cannot_read(file))?;
                 let solved =
-                    Sharded { task, program, options, any_count, time_limit, deadline: None }
+                    Sharded { task, program: &**program, options, any_count, time_limit, deadline: None }
                         .solve(source, &mut output, |event| match event {
                             Event::Read(summary) => {
                                 warn_of_doubts(summary);

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 pub use helpers::{Validators, build_helper};
 pub use read::{WithoutCrlf, read_text, whole};
-pub use run::run_tests;
+pub use run::{Machine, Timeouts};
 
 use crate::package::{PackageRules, TestFiles};
 use crate::program::Protocol;

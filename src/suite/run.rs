@@ -3,38 +3,72 @@
 use std::ops::ControlFlow;
 use std::sync::{PoisonError, RwLock};
 
+use crossbeam_channel::{Receiver, Sender, bounded};
+
 use crate::pipeline::ordered::{self, Halt};
 use crate::referee::Attempt;
 
-/// Gives `take` the attempt at each of so many tests, in order, until it breaks.
-///
-/// `attempt` gets a test's index, and a function that says when to give up. With several `threads`,
-/// or if it `repeats_timeouts`, a timeout counts only if it happens again alone.
-pub fn run_tests<E: Send + 'static, B>(
-    count: usize,
-    (threads, repeats_timeouts): (usize, bool),
-    attempt: impl Fn(usize, &dyn Fn() -> bool) -> Result<Attempt, E> + Sync,
-    mut take: impl FnMut(usize, Result<Attempt, E>) -> ControlFlow<B>,
-) -> Option<B> {
-    let machine = RwLock::new(());
-    let work = |(): &mut (), index: u64, halt: &Halt| {
-        let run = || (!halt.is_due()).then(|| attempt(index as usize, &|| halt.is_due()));
-        let mut result = {
-            let _shared = machine.read().unwrap_or_else(PoisonError::into_inner);
-            run()?
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timeouts {
+    /// One counts only if it happens again alone.
+    Repeated,
+    /// Every run goes alone, so that none need time out twice.
+    Expected,
+}
+
+/// The cores that all runs share.
+pub struct Machine {
+    threads: usize,
+    alone: RwLock<()>,
+    /// Holds a message for each run that is under way.
+    places: (Sender<()>, Receiver<()>),
+}
+
+impl Machine {
+    pub fn new(threads: usize) -> Self {
+        Self { threads, alone: RwLock::new(()), places: bounded(threads.max(1)) }
+    }
+
+    fn shared<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _ = self.places.0.send(());
+        let result = {
+            let _shared = self.alone.read().unwrap_or_else(PoisonError::into_inner);
+            work()
         };
-        let verdict = result.as_ref().ok().and_then(|it| it.outcome.verdict());
-        if verdict.is_some_and(|it| it.is_timeout()) && (repeats_timeouts || threads > 1) {
-            let _alone = machine.write().unwrap_or_else(PoisonError::into_inner);
-            result = run()?;
-        }
-        // Several results wait for their turn, and only a failure's input is of use.
-        if let Some(passed) = result.as_mut().ok().filter(|it| it.outcome.failure.is_none()) {
-            passed.input = Vec::new();
-        }
-        Some((index as usize, result))
-    };
-    ordered::run_numbered(threads, count as u64, work, |(index, result)| take(index, result))
+        let _ = self.places.1.recv();
+        result
+    }
+
+    fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _alone = self.alone.write().unwrap_or_else(PoisonError::into_inner);
+        work()
+    }
+
+    /// Gives `take` the attempt at each of so many tests, in order, until it breaks.
+    ///
+    /// `attempt` gets a test's index, and a function that says when to give up.
+    pub fn run_tests<E: Send + 'static, B>(
+        &self,
+        count: usize,
+        timeouts: Timeouts,
+        attempt: impl Fn(usize, &dyn Fn() -> bool) -> Result<Attempt, E> + Sync,
+        mut take: impl FnMut(usize, Result<Attempt, E>) -> ControlFlow<B>,
+    ) -> Option<B> {
+        let work = |(): &mut (), index: u64, halt: &Halt| {
+            let run = || (!halt.is_due()).then(|| attempt(index as usize, &|| halt.is_due()));
+            let is_late = |it: &Attempt| it.outcome.verdict().is_some_and(|it| it.is_timeout());
+            let first = if timeouts == Timeouts::Repeated { Some(self.shared(run)?) } else { None };
+            let mut result =
+                first.filter(|it| !it.as_ref().is_ok_and(is_late)).or_else(|| self.alone(run))?;
+            // Several results wait for their turn, and only a failure's input is of use.
+            if let Some(passed) = result.as_mut().ok().filter(|it| it.outcome.failure.is_none()) {
+                passed.input = Vec::new();
+            }
+            Some((index as usize, result))
+        };
+        let threads = if timeouts == Timeouts::Expected { 0 } else { self.threads };
+        ordered::run_numbered(threads, count as u64, work, |(index, result)| take(index, result))
+    }
 }
 
 #[cfg(test)]
@@ -66,7 +100,7 @@ mod tests {
             attempt
         };
         let mut late = Vec::new();
-        run_tests::<_, ()>(runs.len(), (4, false), attempt, |index, it| {
+        Machine::new(4).run_tests::<_, ()>(runs.len(), Timeouts::Repeated, attempt, |index, it| {
             late.extend(it.unwrap().outcome.verdict().map(|it| (index, it)));
             ControlFlow::Continue(())
         });

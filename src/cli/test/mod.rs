@@ -24,7 +24,7 @@ use crate::program::{Executor, Program, Setup, is_executable, is_source};
 use crate::referee::{Answer, Attempt, GameOracle, Referee, RefereeError};
 use crate::source::Source;
 use crate::split::legal_text;
-use crate::suite::{Overrides, UnknownSettings, read_text, run_tests};
+use crate::suite::{Machine, Overrides, Timeouts, UnknownSettings, read_text};
 use crate::text::quote;
 use crate::validate::Validator;
 use find::Found;
@@ -119,8 +119,8 @@ impl Args {
             let (test, root) = (&tests[index], &found.places[index].root);
             attempt(overrides.apply(referee, test), &solution, (root, test), is_unwanted)
         };
-        let threads = self.jobs.options().threads;
-        let stop = run_tests(tests.len(), (threads, true), attempt, |index, result| {
+        let machine = Machine::new(self.jobs.options().threads);
+        let stop = machine.run_tests(tests.len(), Timeouts::Repeated, attempt, |index, result| {
             let added = match result {
                 Ok(it) if it.outcome.never_started => Err(not_started(&solution, &it)),
                 Err(error) if matches!(error.downcast_ref(), Some(RefereeError::Program(_))) => {

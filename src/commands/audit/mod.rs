@@ -14,6 +14,7 @@ mod objections;
 mod own_programs;
 mod programs;
 mod report;
+mod runs;
 mod strength;
 mod strengthen;
 mod suspect;
@@ -47,7 +48,7 @@ pub fn audit(
     solutions: &[Solution],
     [findings, notes]: [Vec<Finding>; 2],
     writes: Writes<'_>,
-    tell: &dyn Fn(String),
+    tell: &(dyn Fn(String) + Sync),
 ) -> Result<Report, AuditError> {
     let writes =
         Writes { fixes_answers: writes.fixes_answers && data.has_plain_answers(), ..writes };

@@ -196,7 +196,10 @@ impl<'a> Watch<'a> {
     fn pass_on_end(&mut self) {
         let [solution, interactor] = &self.outcomes;
         let has_ended_well = solution.as_ref().is_some_and(|it| it.failure.is_none());
-        if self.closed_at.take_if(|it| has_ended_well || it.elapsed() > GRACE).is_some() {
+        // Unless the interactor has heard something or is ending already, it has nothing to say first.
+        let needs_grace = !has_ended_well
+            && (self.open_outputs == 0 || self.relay.transcript().has_solution_spoken);
+        if self.closed_at.take_if(|it| !needs_grace || it.elapsed() > GRACE).is_some() {
             self.has_cut_input |= interactor.is_none();
             self.relay.end_input(Side::Interactor);
         }

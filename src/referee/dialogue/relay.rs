@@ -39,6 +39,7 @@ pub struct Transcript {
     text: VecDeque<u8>,
     is_cut: bool,
     last_speaker: Option<Side>,
+    pub has_solution_spoken: bool,
     pub bytes: u64,
     /// Once the dialogue is broken off, the start of what each side has written since.
     pub late: Option<[Vec<u8>; 2]>,
@@ -109,6 +110,7 @@ impl Transcript {
             }
             self.text.extend(line);
         }
+        self.has_solution_spoken |= side == Side::Solution;
         self.bytes += bytes.len() as u64;
         self.is_cut |= self.text.len() > MOST_KEPT;
         self.text.drain(..self.text.len().saturating_sub(MOST_KEPT));
