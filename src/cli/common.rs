@@ -14,7 +14,8 @@ use crate::builtin::likely_cause;
 use crate::builtin::uva1567::Uva1567;
 use crate::games::take_away::Budget;
 use crate::grammar::output::{TOLERANCES, is_tolerance};
-use crate::os::{Blocking, ClosedStdout, Input, Output, memory};
+use crate::os::cleanup::Temporary;
+use crate::os::{Blocking, ClosedStdout, Input, Output, is_archive, memory, unpack};
 use crate::package::{Lookup, keep_beside};
 use crate::pipeline::{Error, Options, Trailing};
 use crate::task::{NeedsProgram, Solvable, Task};
@@ -127,6 +128,11 @@ pub fn cannot_write(path: &Path) -> String {
 
 pub fn open(path: &Path) -> anyhow::Result<Input> {
     Input::open(path).with_context(|| cannot_read(path))
+}
+
+/// What `path` holds, if it is an archive.
+pub fn unpacked(path: &Path) -> anyhow::Result<Option<Temporary>> {
+    is_archive(path).then(|| unpack(path)).transpose().with_context(|| cannot_read(path))
 }
 
 /// Puts an output in place. An answer that it replaces is kept, and any other file goes as by a shell's `>`.

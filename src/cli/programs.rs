@@ -99,13 +99,13 @@ impl FileFlags {
 
 /// What to tell the author of a solution that seems to write nothing.
 pub fn file_hint(solution: &Program) -> String {
-    let IoFiles { input, output } = solution.files();
+    let files @ IoFiles { input, output } = solution.files();
     let name = |file: &Option<String>, stream: &str| {
         file.as_ref().map_or(stream.into(), |it| quote::path(it.as_ref()))
     };
-    let advice = match input.is_none() && output.is_none() {
-        true => "; remove any freopen, or name its files with --input-file and --output-file",
-        false => "",
+    let advice = match files.has_any() {
+        true => "",
+        false => "; remove any freopen, or name its files with --input-file and --output-file",
     };
     format!("it must read {} and write {}{advice}", name(input, "stdin"), name(output, "stdout"))
 }

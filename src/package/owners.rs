@@ -6,7 +6,6 @@ use std::path::{self, Path, PathBuf};
 use super::formats::{self, JudgeFormat, Member};
 use super::{Package, PackageRules, TestFiles, samples_at};
 use crate::os::folder_of;
-use crate::program::IoFiles;
 
 impl Package {
     pub fn read(root: &Path) -> Self {
@@ -74,10 +73,7 @@ fn joined(all: Vec<PackageRules>, folder: &Path) -> Option<PackageRules> {
             Err(_) => path::absolute(&rules.root).unwrap_or(rules.root.clone()),
         };
         let mut helpers = rules.checker.iter().chain(&rules.interactor).chain(&rules.validators);
-        if helpers.next().is_some()
-            || rules.files != IoFiles::default()
-            || !rules.included.is_empty()
-        {
+        if helpers.next().is_some() || rules.files.has_any() || !rules.included.is_empty() {
             let what =
                 "its programs or files are only for its own tests; give one package at a time";
             joined.add_unknown(&within, what);

@@ -200,14 +200,14 @@ fn start_feeder<'scope, 'a: 'scope, J: 'static>(
     }
 }
 
-/// `work` on each item, side by side.
+/// `work` on each item, side by side. A single item needs no thread.
 #[cfg(feature = "cli")]
 pub fn map<T: Sync, R: Send + 'static>(
     threads: usize,
     items: &[T],
     work: impl Fn(&T) -> R + Sync,
 ) -> Vec<R> {
-    let mut results = Vec::new();
+    let (threads, mut results) = (if items.len() > 1 { threads } else { 0 }, Vec::new());
     let work = |(): &mut (), index: u64, _: &Halt| Some(work(&items[index as usize]));
     // One slow item must not hold up those after it.
     let backlog = Backlog { results: items.len().max(1), ..Backlog::usual(threads) };

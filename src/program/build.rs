@@ -290,9 +290,9 @@ impl Build<'_> {
     }
 
     fn usual(&self, tool: &Tool) -> &'static str {
-        let wants_pypy = self.sources.prefers_pypy || Language::names_pypy(&self.files.paths[0]);
+        let wants_pypy = || self.sources.prefers_pypy || Language::names_pypy(&self.files.paths[0]);
         let has_pypy = || places_of(PYPY.as_ref()).any(|it| it.is_file());
-        if self.files.language.name == "Python" && wants_pypy && has_pypy() {
+        if self.files.language.name == "Python" && wants_pypy() && has_pypy() {
             PYPY
         } else {
             tool.usual

@@ -162,7 +162,7 @@ impl Program {
 
     fn needs_folder(&self) -> bool {
         let is_private = self.setup.has_own_folder || !self.data_files.is_empty();
-        self.setup.files != IoFiles::default() || (is_private && self.home.is_none())
+        self.setup.files.has_any() || (is_private && self.home.is_none())
     }
 
     /// The commands that would build it in `folder`, and the one that would run it from there.

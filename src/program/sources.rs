@@ -20,3 +20,9 @@ pub struct IoFiles {
     pub input: Option<String>,
     pub output: Option<String>,
 }
+
+impl IoFiles {
+    pub fn has_any(&self) -> bool {
+        self.input.is_some() || self.output.is_some()
+    }
+}

@@ -18,7 +18,7 @@ pub use game::{GameOracle, TestFile};
 pub use oracle::{Answer, Oracle, Terms};
 
 use crate::program::{Executor, Failure, Limits, Outcome, Start, Streams, Verdict};
-use crate::task::{Matching, Spacing, Task, Tolerance};
+use crate::task::{Matching, Spacing, Task};
 use checker::ask_checker;
 use error::helper_fault;
 
@@ -73,12 +73,7 @@ impl<'a> Referee<'a> {
             checker_arguments: &[],
             needs_answer: false,
             validator: None,
-            matching: Matching {
-                spacing: Spacing::Ignored,
-                ignores_case: task.output.ignores_letter_case,
-                tolerance: task.output.tolerance.map(Tolerance::either),
-                takes_nan: false,
-            },
+            matching: Matching::of_output(&task.output),
             time_limit: task.time_limit,
             memory_limit: task.memory_limit,
             output_limit: None,

@@ -30,7 +30,7 @@ impl Overrides {
     /// `referee` on the terms of one test.
     pub fn apply<'a>(&self, referee: Referee<'a>, test: &'a TestFiles) -> Referee<'a> {
         let matching = match self.is_exact {
-            true => Matching { spacing: Spacing::Exact, ..Matching::default() },
+            true => referee.with_spacing(Spacing::Exact).matching,
             false => test.rules.matching.unwrap_or(referee.matching),
         };
         let tolerance = self.tolerance.map(Tolerance::either).or(matching.tolerance);

@@ -1,6 +1,6 @@
 //! When an output counts as its answer, where there is no checker.
 
-use crate::grammar::output::{TOLERANCES, is_tolerance};
+use crate::grammar::output::{Output, TOLERANCES, is_tolerance};
 use crate::text::quote;
 
 /// Which differences in white space count.
@@ -55,6 +55,12 @@ pub struct Matching {
 }
 
 impl Matching {
+    /// What a description allows.
+    pub fn of_output(output: &Output) -> Self {
+        let tolerance = output.tolerance.map(Tolerance::either);
+        Self { ignores_case: output.ignores_letter_case, tolerance, ..Self::default() }
+    }
+
     /// How the Kattis format's default validator compares under these flags.
     pub fn from_kattis_flags<'a>(mut flags: impl Iterator<Item = &'a str>) -> Result<Self, String> {
         let mut matching = Self { ignores_case: true, takes_nan: true, ..Self::default() };
@@ -65,7 +71,7 @@ impl Matching {
     }
 
     /// Reads one of the flags of the Kattis format's default validator, with its value from `rest`.
-    pub fn take_kattis_flag<'a>(
+    fn take_kattis_flag<'a>(
         &mut self,
         flag: &str,
         rest: &mut impl Iterator<Item = &'a str>,

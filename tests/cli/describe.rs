@@ -43,7 +43,7 @@ fn a_sample_that_gives_no_draft_is_explained() {
     folder.feed("describe -", " \n").ends(2, "it is empty");
     folder.feed("describe -", "1\ncaf\u{e9}\n").ends(2, "line 2 has");
     folder.run("describe missing.in").ends(2, "missing.in");
-    folder.write("notes/todo.md", "1\n");
+    folder.write("notes/story.md", "1\n");
     folder.run("describe notes").ends(2, "has no input");
 }
 

@@ -14,7 +14,7 @@ use crate::coverage::Reached;
 use crate::generate::Sizes;
 use crate::grammar::{Interval, SlotInfo, wording};
 use crate::os::process::stack_size;
-use crate::program::{IoFiles, Program, Verdict};
+use crate::program::{Program, Verdict};
 use crate::referee::{GameOracle, Referee};
 use crate::search::{Counterexample, Origin, Passes, has_open_count};
 use crate::task::Spacing;
@@ -113,7 +113,7 @@ impl StressReport<'_> {
         let source = self.solution.source.as_ref().and_then(|path| std::fs::read(path).ok());
         let has_freopen =
             source.is_some_and(|text| memchr::memmem::find(&text, b"freopen").is_some());
-        let has_freopen = has_freopen && *self.solution.files() == IoFiles::default();
+        let has_freopen = has_freopen && !self.solution.files().has_any();
         let is_about_output =
             interactor.is_none() && matches!(verdict, Verdict::WrongAnswer | Verdict::WrongFormat);
         let is_least = *origin == Origin::Least;
@@ -154,7 +154,7 @@ impl StressReport<'_> {
 
     /// Builds the solution as it then is, and runs it with the stack that it had here.
     fn rerun(&self, folder: &Path) -> String {
-        if self.referee.interactor.is_some() || *self.solution.files() != IoFiles::default() {
+        if self.referee.interactor.is_some() || self.solution.files().has_any() {
             let start = ["stonemill".into(), "test".into(), folder.join("failure.in").into()];
             let problem =
                 self.args.problem.iter().flat_map(|it| ["--problem".into(), it.word().into()]);

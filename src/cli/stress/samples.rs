@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use crate::cli::common::{cannot_read, describe_error, name, open, tell, warn};
+use crate::cli::common::{cannot_read, describe_error, name, open, tell, unpacked, warn};
 use crate::os::cleanup::Temporary;
-use crate::os::{given, is_archive, unpack};
+use crate::os::given;
 use crate::package::{SampleFiles, samples_at, samples_in};
 use crate::pipeline::Options;
 use crate::search::Sample;
@@ -49,10 +49,7 @@ impl SampleFlags {
         };
         path.metadata().with_context(|| cannot_read(path))?;
         given::protect(path);
-        let unpacked = is_archive(path)
-            .then(|| unpack(path))
-            .transpose()
-            .with_context(|| cannot_read(path))?;
+        let unpacked = unpacked(path)?;
         let root = unpacked.as_ref().map_or(&**path, Temporary::path);
         let shown = |file: &Path| match file.strip_prefix(root) {
             Ok(inner) if unpacked.is_some() => quote::path(&path.join(inner)),

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 
-use crate::cli::common::cannot_read;
+use crate::cli::common::{cannot_read, unpacked};
 use crate::os::cleanup::Temporary;
-use crate::os::{is_archive, unpack};
+use crate::os::is_archive;
 use crate::package::{Lookup, Package, PackageRules, TestFiles, sample_places};
-use crate::program::{IoFiles, is_source};
+use crate::program::is_source;
 use crate::text::quote;
 
 #[derive(Default)]
@@ -55,7 +55,7 @@ impl Found {
             }
         }
         let has_programs = |it: &PackageRules| {
-            it.checker.is_some() || it.interactor.is_some() || it.files != IoFiles::default()
+            it.checker.is_some() || it.interactor.is_some() || it.files.has_any()
         };
         ensure!(
             !found.rules.as_ref().is_some_and(has_programs)
@@ -77,10 +77,7 @@ impl Found {
 
     fn add(&mut self, path: &Path) -> anyhow::Result<()> {
         let metadata = path.metadata().with_context(|| cannot_read(path))?;
-        let unpacked = is_archive(path)
-            .then(|| unpack(path))
-            .transpose()
-            .with_context(|| cannot_read(path))?;
+        let unpacked = unpacked(path)?;
         let is_folder = metadata.is_dir() || unpacked.is_some();
         ensure!(
             is_folder || metadata.is_file(),

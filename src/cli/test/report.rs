@@ -9,7 +9,7 @@ use super::find::{Found, Place};
 use crate::cli::common::{FOUND_FAULT, TROUBLE};
 use crate::cli::programs::file_hint;
 use crate::cli::screen::{self, BAD, GOOD, HEADING, Screen, excerpt, paint};
-use crate::program::{IoFiles, Program, Verdict};
+use crate::program::{Program, Verdict};
 use crate::referee::{Attempt, Referee, RefereeError};
 use crate::suite::is_in_group;
 use crate::text::quote::{self, counted};
@@ -180,7 +180,7 @@ impl<'a> TestReport<'a> {
         if !outcome.stderr.is_empty() {
             screen.row(MARGIN, "stderr", &excerpt(&outcome.stderr, usize::MAX));
         }
-        let has_files = *self.solution.files() != IoFiles::default();
+        let has_files = self.solution.files().has_any();
         let is_silent = outcome.stdout.is_empty()
             && (is_about_output || (has_files && outcome.failure.is_some()));
         if is_silent && self.detailed == 1 && self.referee.interactor.is_none() {

@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use super::answers::Variety;
 use super::data::{AuditError, Data};
 use super::files::{self, Saved};
+use super::folder::examine_folder;
 use super::report::{Finding, FindingKind, Report};
 use super::suspect::suspicion;
 use super::validators::Refusal;
 use crate::compare::{Checker, ExpectedMaker, Marks, Mismatch, ReadError, Rules};
 use crate::compare::{check_against, mark_or_fail};
 use crate::coverage::{Probes, Reached, Witnesses};
-use crate::package::Ambiguity;
 use crate::package::TestFiles;
 use crate::pipeline::{Answers, Error};
 use crate::program::ProgramError;
@@ -73,7 +73,7 @@ pub fn examine(data: &Data<'_>, tell: &dyn Fn(String)) -> Result<Examined, Audit
             .examine(test, refusals.next())
             .map_err(|error| error.on(&quote::path(&test.input)))?;
     }
-    examiner.examine_folder();
+    examine_folder(data, &mut examiner.report);
     Ok(examiner.finish())
 }
 
@@ -93,7 +93,7 @@ impl Examiner<'_> {
     }
 
     fn find_unreadable(&mut self, path: &Path, cause: impl std::fmt::Display) {
-        self.find(FindingKind::Unreadable, path, format!("cannot read it: {cause}"));
+        self.report.findings.push(Finding::unreadable(path, cause));
     }
 
     /// Reports an error that is the input's fault, and passes on any other.
@@ -382,76 +382,6 @@ impl Examiner<'_> {
             }
             Ok(_) => {}
             Err(error) => self.find_unreadable(path, error),
-        }
-    }
-
-    /// What is wrong with the folder as a whole.
-    fn examine_folder(&mut self) {
-        let package = &self.data.package;
-        if let Some(first) = package.tests.first().filter(|_| self.data.is_crlf) {
-            let is_polygon = package.looks_like_polygon();
-            let cause = match is_polygon {
-                true => {
-                    "as in Polygon's packages for Windows; a judge on Linux needs the other package"
-                }
-                false => "which a strict validator refuses; convert them to LF",
-            };
-            let finding = Finding::new(
-                FindingKind::InvalidInput,
-                &first.input,
-                format!("every input has CRLF line ends, {cause}"),
-            );
-            let Report { findings, notes, .. } = &mut self.report;
-            if is_polygon { notes } else { findings }.push(Finding { line: Some(1), ..finding });
-        }
-        self.note_unjudged();
-        for answer in &package.lone_answers {
-            self.find(FindingKind::MissingInput, answer, "an answer without an input");
-        }
-        for Ambiguity { answer, inputs } in &package.ambiguities {
-            let inputs = Vec::from_iter(inputs.iter().map(|it| quote::name(it))).join(" or ");
-            let message = format!("it could be the answer to {inputs}; rename one");
-            self.find(FindingKind::Ambiguous, answer, message);
-        }
-        if let Some(first) = package.absent.first() {
-            let message = format!(
-                "the package lists {} that it lacks, from this one on; generate them first",
-                quote::counted(package.absent.len() as u64, "input")
-            );
-            self.find(FindingKind::MissingInput, first, message);
-        }
-        package.unreadable.iter().for_each(|(path, cause)| self.find_unreadable(path, cause));
-        let inputs: Vec<PathBuf> =
-            package.tests.iter().map(|test| package.root.join(&test.input)).collect();
-        let inner = |path| Path::strip_prefix(path, &package.root).unwrap_or(path);
-        for (copy, first) in files::duplicates(&Vec::from_iter(inputs.iter().map(PathBuf::as_path)))
-        {
-            let message = format!("the same bytes as {}", quote::name(inner(first)));
-            self.report.notes.push(Finding::new(FindingKind::Duplicate, inner(copy), message));
-        }
-        let name = |path: &PathBuf| {
-            quote::name(path) + if package.root.join(path).is_dir() { "/" } else { "" }
-        };
-        self.report.unread = package.unread.iter().map(name).collect();
-    }
-
-    /// Says why no output is judged, if that is so.
-    fn note_unjudged(&mut self) {
-        let (Some(rules), notes) = (&self.data.package.rules, &mut self.report.notes) else {
-            return;
-        };
-        for (file, setting) in &rules.unknown {
-            let message = format!("not understood, so no answer is checked or fixed: {setting}");
-            notes.push(Finding::new(FindingKind::UnknownSetting, file, message));
-        }
-        let helper = rules.interactor.as_ref().or(rules.checker.as_ref());
-        if let Some(helper) = helper.filter(|_| self.data.judged.lacks_helper) {
-            let message = "the answers need this program, so they are unchecked and not fixed; --submissions runs it";
-            notes.push(Finding::new(
-                FindingKind::Unchecked,
-                rules.within(&helper.sources.path),
-                message,
-            ));
         }
     }
 

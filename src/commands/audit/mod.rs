@@ -9,6 +9,7 @@ mod data;
 mod examine;
 mod files;
 mod fix;
+mod folder;
 mod new_tests;
 mod objections;
 mod own_programs;

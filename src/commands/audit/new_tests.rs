@@ -7,6 +7,7 @@ use super::data::{AuditError, Data};
 use super::examine::Runnable;
 use super::fix::replace;
 use crate::grammar::Grammar;
+use crate::os::folder_of;
 use crate::package::{NewTests, TestFiles};
 use crate::source::Source;
 use crate::suite::is_in_group;
@@ -23,7 +24,7 @@ pub struct TestWriter<'a> {
     pub left_open: Vec<String>,
 }
 
-impl TestWriter<'_> {
+impl<'a> TestWriter<'a> {
     fn write(
         &mut self,
         root: &Path,
@@ -49,19 +50,24 @@ impl TestWriter<'_> {
         Ok(())
     }
 
-    /// The group of tests in `folder` that `input` could not join, if there is one.
-    fn broken_group(&self, folder: &Path, input: &[u8]) -> Option<String> {
+    /// The last test in `folder`.
+    fn last_in(&self, folder: &Path) -> Option<&'a TestFiles> {
+        let (package, real) = (&self.data.package, folder.canonicalize().ok()?);
+        let is_there = |test: &&TestFiles| {
+            folder_of(&package.root.join(&test.input)).canonicalize().is_ok_and(|it| it == real)
+        };
+        package.tests.iter().rfind(is_there)
+    }
+
+    /// The group that `input` could not join, in `folder` beside its `neighbour`, if there is one.
+    fn broken_group(
+        &self,
+        folder: &Path,
+        neighbour: Option<&TestFiles>,
+        input: &[u8],
+    ) -> Option<String> {
         let Data { package, referee, judged, options, .. } = self.data;
         let real = folder.canonicalize().ok()?;
-        let is_beside = |it: &&TestFiles| {
-            package
-                .root
-                .join(&it.input)
-                .parent()
-                .and_then(|it| it.canonicalize().ok())
-                .is_some_and(|it| it == real)
-        };
-        let neighbour = package.tests.iter().rfind(is_beside);
         let is_broken = |(name, grammar): &&(String, Grammar)| {
             (real.ends_with(name)
                 || neighbour.is_some_and(|it| is_in_group(&package.root, it, name)))
@@ -86,8 +92,9 @@ impl TestWriter<'_> {
         std::fs::create_dir_all(self.target).map_err(AuditError::writing(self.target))?;
         let (target, mut new) = (self.target, NewTests::new(&self.data.package, self.target));
         let folder = target.join(new.folder());
+        let neighbour = self.last_in(&folder);
         for pair in pairs {
-            if let Some(group) = self.broken_group(&folder, &pair[0]) {
+            if let Some(group) = self.broken_group(&folder, neighbour, &pair[0]) {
                 let note = format!(
                     "some new tests break the limits of {group}, where they would go; name another OUT_DIR"
                 );

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::answers::Variety;
 use super::data::{AuditError, Data};
 use super::examine::Examined;
-use super::report::{Finding, FindingKind, ProgramRow};
+use super::report::{Finding, FindingKind, ProgramRow, last_words};
 use super::runs::Runs;
 use crate::package::{Expected, TestVerdict, TimeRule};
 use crate::pipeline::ordered;
@@ -82,9 +82,7 @@ fn add(
     // What goes wrong with one submission says nothing of the others.
     match (runs.error.take(), runs.not_started.take(), submission) {
         (Some(AuditError::Helper(test, fault)), _, Some(path)) => {
-            let said = String::from_utf8_lossy(fault.stderr.trim_ascii());
-            let said = said.lines().last().map(|it| format!("; {it:.200}")).unwrap_or_default();
-            let message = format!("no verdict on {test}: {fault}{said}");
+            let message = format!("no verdict on {test}: {fault}{}", last_words(&fault.stderr));
             report.findings.push(Finding::new(FindingKind::HelperFails, path, message));
             return Ok(());
         }

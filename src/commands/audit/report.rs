@@ -84,6 +84,16 @@ impl Finding {
         let (file, message) = (quote::name(file), message.into());
         Self { kind, file, line: None, column: None, case: None, message }
     }
+
+    pub fn unreadable(file: &Path, cause: impl std::fmt::Display) -> Self {
+        Self::new(FindingKind::Unreadable, file, format!("cannot read it: {cause}"))
+    }
+}
+
+/// The last line that a helper printed, to end a finding's message, or nothing.
+pub fn last_words(printed: &[u8]) -> String {
+    let text = String::from_utf8_lossy(printed.trim_ascii());
+    text.lines().last().map(|line| format!("; {line:.200}")).unwrap_or_default()
 }
 
 /// An answer that `--fix` wrote, and where the file that it replaced is kept.

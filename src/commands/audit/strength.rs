@@ -24,10 +24,6 @@ pub fn assess(
     examined: &mut Examined,
 ) -> Result<Option<Vec<u8>>, AuditError> {
     let (targets, report) = (&data.targets, &examined.report);
-    let catches_all = report
-        .programs
-        .iter()
-        .all(|row| row.should_pass != Some(false) || row.passes == Some(false));
     if !data.referee.task.has_layout {
         let survives = report
             .programs
@@ -39,6 +35,10 @@ pub fn assess(
         examined.report.strong = Some(false);
         return Ok(None);
     }
+    let catches_all = report
+        .programs
+        .iter()
+        .all(|row| row.should_pass != Some(false) || row.passes == Some(false));
     let (start, mut has_gap) = (Instant::now(), false);
     for gap in targets.gaps(&examined.seen) {
         // Every bound of a built-in problem is known to be within reach.

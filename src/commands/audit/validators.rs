@@ -1,6 +1,7 @@
 //! Runs a package's validators, or the user's, on an input.
 
 use super::data::{AuditError, Data};
+use super::report::last_words;
 use crate::package::TestFiles;
 use crate::pipeline::ordered;
 use crate::program::{Executor, Outcome};
@@ -42,12 +43,6 @@ const REFUSED: &str = "the validator refuses it";
 
 /// With how it ended, and the last line that it printed.
 fn explain(Outcome { failure, stderr, stdout, .. }: Outcome) -> String {
-    let said = [stderr.trim_ascii(), stdout.trim_ascii()].into_iter().find(|it| !it.is_empty());
-    let line = said.and_then(|it| it.rsplit(|&it| it == b'\n').next());
-    let line = line.map(|it| format!("; {}", String::from_utf8_lossy(&it[..it.len().min(200)])));
-    format!(
-        "{REFUSED}: {}{}",
-        failure.map(|it| it.detail).unwrap_or_default(),
-        line.unwrap_or_default()
-    )
+    let said = if stderr.trim_ascii().is_empty() { &stdout } else { &stderr };
+    format!("{REFUSED}: {}{}", failure.map(|it| it.detail).unwrap_or_default(), last_words(said))
 }

@@ -19,6 +19,7 @@ use crate::search::sources::{GeneratorFiles, GeneratorTally, ListedCases, Listed
 use crate::search::sources::{Origin, Sweep};
 use crate::search::supply::Supply;
 use crate::search::{Counterexample, Evaluator, Passes, SearchError};
+use crate::task::Matching;
 
 /// How long shrinking may take: for a file that the search found, and for the user's own.
 const SHRINK_TIME: Duration = Duration::from_secs(15);
@@ -205,7 +206,7 @@ impl<'a> Stress<'a> {
     /// A referee by the task's own rules, whatever the spacing.
     fn lenient(&self) -> Referee<'a> {
         let referee = self.evaluator.referee.fresh();
-        Referee { matching: Referee::new(referee.task, None).matching, ..referee }
+        Referee { matching: Matching::of_output(&referee.task.output), ..referee }
     }
 
     /// The oracle's answer, unless it is too slow.
