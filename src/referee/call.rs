@@ -39,7 +39,7 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    /// `texts` are the input, the output and the answer. Only the Kattis protocol passes `more` words.
+    /// `texts` are the input, the output and the answer. `more` are the words that its package adds.
     pub fn new(
         helper: &'a dyn Executor,
         more: &[String],
@@ -52,6 +52,10 @@ impl<'a> Call<'a> {
             fs::write(path, text).map_err(ProgramError::Temporary)?;
         }
         let arguments = match helper.protocol() {
+            // testlib would take any other word for the name of a report.
+            Protocol::Testlib if more.first().is_some_and(|it| it == "--testset") => {
+                paths.iter().cloned().chain(more.iter().map(Into::into)).collect()
+            }
             Protocol::Testlib => paths.to_vec(),
             Protocol::Cms | Protocol::Hustoj => [input, answer, output].map(Clone::clone).into(),
             Protocol::Kattis => {

@@ -115,6 +115,20 @@ fn a_judge_that_goes_by_lines_needs_the_answers_on_the_references_lines() {
 }
 
 #[test]
+fn a_polygon_checker_that_asks_for_its_group_is_told() {
+    let folder = Folder::with_sum();
+    let index = r#"<problem><judging><testset name="tests"><time-limit>1000</time-limit>
+        <test-count>1</test-count><input-path-pattern>tests/%02d</input-path-pattern>
+        <tests><test group="easy"/></tests></testset></judging>
+        <assets><checker><source path="check"/></checker></assets></problem>"#;
+    let checker =
+        "#!/bin/sh\n# checker.group()\ntest \"$4 $5 $6 $7\" = '--testset tests --group easy'";
+    folder.write("p/problem.xml", index).write("p/check", checker);
+    folder.write("p/tests/01", "1 2\n").write("p/tests/01.a", "3\n");
+    folder.run("test p -- sh sum").ends(0, "running the package's checker");
+}
+
+#[test]
 fn each_submission_must_build_and_earn_its_verdict() {
     let folder = kattis("problem_format_version: 2023-07-draft\nlimits:\n  time_limit: 0.2\n");
     folder.write("k/input_validators/v/run", "#!/bin/sh\nread a b; test $a -le 9 && exit 42");
