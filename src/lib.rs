@@ -79,6 +79,8 @@ mod coverage;
 #[cfg(feature = "cli")]
 mod description;
 #[cfg(feature = "cli")]
+mod export;
+#[cfg(feature = "cli")]
 mod generate;
 #[cfg(feature = "cli")]
 mod os;

@@ -14,7 +14,7 @@ mod tests;
 #[cfg(feature = "cli")]
 pub use {
     guess::{doubts, likely_cause},
-    load::{ALL, built_in, described, undescribed},
+    load::{ALL, built_in, described, groups_with_limits, undescribed},
 };
 
 // Batches go to the games unchecked, which is right only if the pipeline has the same limit.

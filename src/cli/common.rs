@@ -33,6 +33,15 @@ pub const JUDGE_FAILURE: u8 = 3;
 pub const KATTIS_ACCEPT: u8 = 42;
 pub const KATTIS_REJECT: u8 = 43;
 
+/// The conventions of a family of judge systems.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum ValidatorProtocol {
+    /// Polygon, Hydro and rbx
+    Testlib,
+    /// problemtools, BAPCtools and DOMjudge
+    Kattis,
+}
+
 pub fn positive_duration(text: &str) -> anyhow::Result<Duration> {
     let duration = humantime::parse_duration(text)?;
     ensure!(!duration.is_zero(), "it must be more than 0");

@@ -7,6 +7,7 @@ mod common;
 mod compare;
 mod describe;
 mod explain;
+mod export;
 mod generate;
 mod helpers;
 mod judging;
@@ -59,6 +60,7 @@ enum Command {
     Gen(generate::Args),
     Solve(solve::Args),
     Validate(validate::Args),
+    Export(export::Args),
     Check(check::Args),
     Compare(compare::Args),
     Audit(audit::Args),
@@ -100,6 +102,7 @@ pub fn main() -> ExitCode {
         Command::Solve(args) => args.run(),
         Command::Gen(args) => args.run(),
         Command::Validate(args) => Ok(args.run()),
+        Command::Export(args) => args.run(),
         Command::Check(args) => Ok(args.run()),
         Command::Compare(args) => args.run(),
         Command::Test(args) => args.run(),

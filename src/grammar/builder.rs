@@ -36,6 +36,7 @@ impl Default for Builder {
             sums: Vec::new(),
             collections: Vec::new(),
             stores: Vec::new(),
+            compared_words: Vec::new(),
         };
         Self { grammar, block: FILE }
     }

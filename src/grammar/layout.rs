@@ -34,6 +34,8 @@ pub struct Grammar {
     pub sums: Vec<Sum>,
     pub collections: Vec<Collection>,
     pub stores: Vec<Store>,
+    /// The words whose fingerprints stand in its comparisons.
+    pub compared_words: Vec<String>,
 }
 
 /// One instruction for reading or writing a file. Each leads to the next unless it says otherwise.
@@ -225,6 +227,13 @@ impl Grammar {
         (0..self.blocks.len())
             .filter_map(|it| self.as_repeat(it))
             .any(|it| it.kind == RepeatKind::Branch)
+    }
+
+    /// Whether a row of `block` that is nothing at all shows that its later rows are too.
+    pub fn are_empty_rows_alike(&self, block: BlockId) -> bool {
+        let index = self.repeat(block).index;
+        let mut repeats = (0..self.blocks.len()).filter_map(|it| self.as_repeat(it));
+        block != self.cases && !repeats.any(|it| it.count.slots().contains(&index))
     }
 
     pub fn block_at(&self, step: usize) -> BlockId {

@@ -154,6 +154,11 @@ impl Automaton {
         None
     }
 
+    /// Its states are numbered from 0 up to this.
+    pub fn state_count(&self) -> u16 {
+        self.next.len() as u16
+    }
+
     fn period(&self) -> usize {
         self.can_end.len() - self.cycle_start
     }

@@ -26,6 +26,7 @@ use crate::pipeline::{Problem, Reference};
 pub struct Task {
     /// A built-in name, or the path of a description.
     pub name: String,
+    pub origin: Origin,
     pub grammar: Grammar,
     /// Each group of limits that is not in force, with the grammar that it would give.
     pub groups: Vec<(String, Grammar)>,
@@ -42,6 +43,17 @@ pub struct Task {
     pub game: Option<(&'static Game, Answer)>,
     /// Only for a built-in problem under its own limits.
     pub built_in: Option<&'static BuiltIn>,
+}
+
+/// What a task was compiled from.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// The description.
+    pub text: String,
+    /// Its group of limits that is in force.
+    pub group: Option<String>,
+    /// The limits that were added to it.
+    pub limits: Vec<String>,
 }
 
 /// A task has no game to answer it.

@@ -37,6 +37,9 @@ pub fn typed_text(most: usize) -> impl Strategy<Value = Vec<u8>> {
     })
 }
 
+/// A pattern for what may be typed into a legal file.
+pub const EDITS: &str = "[0-9]|[0-9 \n]?|[-\r\t+x.\x1a\u{a0}\u{feff}]|00000|[ \n]{2}|[ \n]-?[0-9]";
+
 /// The value of each token of `text` and the offset past it, by way of `str`.
 pub fn naive_tokens(text: &[u8]) -> Vec<(Option<i64>, u32)> {
     // Each invalid byte becomes one letter, so offsets stay as they are.
@@ -86,6 +89,8 @@ pub use {described::*, function::Function};
 mod function;
 #[cfg(feature = "cli")]
 pub mod plain;
+#[cfg(feature = "cli")]
+pub mod verdicts;
 
 #[cfg(feature = "cli")]
 mod described {

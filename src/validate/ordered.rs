@@ -7,7 +7,7 @@ use super::{Validator, holds};
 use crate::grammar::{
     BlockId, Collection, Expr, Fault, Flat, Gathered, Int, Interval, Property, Rule, Scope,
 };
-use crate::grammar::{Grammar, Slot, Stop, Stored, Test, Visitor, Walk, polygon, wording};
+use crate::grammar::{Grammar, Op, Slot, Stop, Stored, Test, Visitor, Walk, polygon, wording};
 use crate::pipeline::Skim;
 use crate::text::NO_NUMBER;
 use crate::text::quote::counted;
@@ -65,7 +65,7 @@ impl<'a> Ordered<'a> {
         let (grammar, slots) = (validator.grammar, &mut walk.cursor.slots);
         let is_kept = match rule.test {
             Test::Add(index, ref term) => {
-                let total = term.value(slots).and_then(|term| sums[index].checked_add(term));
+                let total = term.value(slots).and_then(|term| Op::Add.apply(sums[index], term));
                 let (sum, slot) = (&grammar.sums[index], &grammar.slots[grammar.sums[index].slot]);
                 if let Some((total, (most, limit))) =
                     total.zip(sum.cap).filter(|(total, cap)| *total > cap.0)

@@ -116,7 +116,7 @@ impl Visitor for Plain<'_> {
     }
 }
 
-/// Checks that the value just read, if it is a number, is written in the one plain way.
+/// Checks that the value just read is written in the one plain way.
 pub fn check_spelling(walk: &Walk<'_>) -> Result<(), Box<Fault>> {
     let field = walk.grammar.field_at(walk.cursor.step).map(|field| &walk.grammar.fields[field]);
     let (value, scale) = match (&walk.grammar.steps[walk.cursor.step], field) {
@@ -125,6 +125,11 @@ pub fn check_spelling(walk: &Walk<'_>) -> Result<(), Box<Fault>> {
         }
         (_, Some(field)) if !matches!(field.kind, ValueKind::Text(_)) => {
             (walk.cursor.slots[field.slot], walk.grammar.slots[field.slot].scale)
+        }
+        // After a joint, the rest of a line can start at a gap.
+        (_, Some(field)) if space_len(walk.value_text()) > 0 => {
+            let name = &field.name;
+            return Err(walk.fault_behind(format!("space at the start of {name}")));
         }
         _ => return Ok(()),
     };

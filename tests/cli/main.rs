@@ -9,6 +9,7 @@ mod described;
 mod docs;
 #[cfg(unix)]
 mod evidence;
+mod export;
 #[cfg(target_os = "linux")]
 mod faults;
 mod generate;

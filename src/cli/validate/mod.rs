@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use serde_json::{Value, json};
 
 use super::common::{JUDGE_FAILURE, Jobs, KATTIS_ACCEPT, KATTIS_REJECT, Testset};
-use super::common::{describe_error, judge_failure, tell};
+use super::common::{ValidatorProtocol as Protocol, describe_error, judge_failure, tell};
 use super::problem::{MoreLimits, ProblemArg};
 use super::progress::Progress;
 use super::screen;
@@ -17,15 +17,6 @@ use crate::pipeline::Error;
 use crate::validate::Validator;
 use testlib::Logs;
 pub use testlib::without_unknown_flags;
-
-/// The conventions of a family of judge systems.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-enum Protocol {
-    /// Polygon, Hydro and rbx
-    Testlib,
-    /// problemtools, BAPCtools and DOMjudge
-    Kattis,
-}
 
 /// Check that inputs have the statement's exact layout and limits
 #[derive(Debug, clap::Args)]

@@ -173,7 +173,11 @@ impl<'c> Lowering<'c> {
     /// The fingerprint of a string or a quoted word, if the formula is one.
     pub fn string(&mut self, formula: &Formula<'_>) -> Result<Option<Expr>> {
         Ok(match &formula.form {
-            Form::Word(word) => Some(Expr::Constant(fingerprint(word.as_bytes()))),
+            Form::Word(word) => {
+                let words = &mut self.grammar.compared_words;
+                words.extend((!words.contains(word)).then(|| word.clone()));
+                Some(Expr::Constant(fingerprint(word.as_bytes())))
+            }
             Form::Name(_) | Form::Element(_) | Form::Previous(_) => {
                 let (named, which) = self.locate(formula)?;
                 self.text_slot(named, None).map(|slot| Expr::Slot(self.value(named, slot, which)))

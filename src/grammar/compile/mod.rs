@@ -42,6 +42,8 @@ pub struct Compiled {
     pub guesses: u64,
     /// The limits that are read as they stand, but may mean something else.
     pub doubts: Vec<Mistake>,
+    /// The group of limits that is in force.
+    pub group: Option<String>,
     /// Each group of limits that was not asked for, with the grammar that it would give.
     pub groups: Vec<(String, Grammar)>,
 }
@@ -65,10 +67,7 @@ pub fn compile(
     games: &[GameSignature],
 ) -> Result<Compiled> {
     let tree = description::parse(source, text)?;
-    let added = additions.limits.iter().zip(1..).map(|(line, number)| {
-        description::parse_limit(SourcePlace { source: "--limit", number, line, at: 0 })
-    });
-    let added = added.collect::<Result<Vec<_>>>()?;
+    let added = parse_added(additions.limits)?;
     let mut groups = Vec::new();
     for section in &tree.limits {
         groups.extend(section.heading.content.filter(|group| !groups.contains(group)));
@@ -86,6 +85,28 @@ pub fn compile(
             .push((other.into(), compile_group(&tree, Some(other), &[], games)?.grammar));
     }
     Ok(compiled)
+}
+
+/// The grammar that [`compile`] would give for one of the description's groups.
+///
+/// # Errors
+///
+/// The first mistake found in that group. The others are not looked at.
+pub fn compile_alone(
+    source: &str,
+    text: &str,
+    Additions { group, limits }: Additions<'_>,
+    games: &[GameSignature],
+) -> Result<Grammar> {
+    let tree = description::parse(source, text)?;
+    Ok(compile_group(&tree, group, &parse_added(limits)?, games)?.grammar)
+}
+
+fn parse_added(limits: &[String]) -> Result<Vec<SourceLine<'_, Constraint<'_>>>> {
+    let added = limits.iter().zip(1..).map(|(line, number)| {
+        description::parse_limit(SourcePlace { source: "--limit", number, line, at: 0 })
+    });
+    added.collect()
 }
 
 fn compile_group<'a>(
@@ -134,6 +155,7 @@ fn compile_group<'a>(
         memory_limit,
         guesses,
         doubts,
+        group: group.map(str::to_owned),
         groups: Vec::new(),
     })
 }

@@ -75,11 +75,12 @@ impl Walk<'_> {
         let Ending::Closing { words, needs_line } = &grammar.ending else { return Ok(false) };
         let unknown = |if_last| if tokens.is_last { Ok(if_last) } else { Err(Stop::Undecided) };
         for (word, index) in words.iter().zip(self.at..) {
+            let step = grammar.case_steps().start + index - self.at;
             if *needs_line && index > self.at && tokens.has_break_before(index) {
                 return Ok(false);
             } else if index == tokens.numbers.len() {
                 return unknown(false);
-            } else if !self.is_word(index, word) || self.is_other_string(index, word) {
+            } else if !self.is_ending_word(index, word, step) {
                 return Ok(false);
             }
         }
@@ -88,13 +89,6 @@ impl Walk<'_> {
             next if next == tokens.numbers.len() => unknown(true),
             _ => Ok(false),
         }
-    }
-
-    /// Whether a case would read the token at `index` as a string, for which `00` is not `0`.
-    fn is_other_string(&self, index: usize, word: &Literal) -> bool {
-        let field = self.grammar.field_at(self.grammar.case_steps().start + index - self.at);
-        field.is_some_and(|it| self.grammar.fields[it].kind.as_text().is_some())
-            && self.tokens.text[self.tokens.span(index)] != *word.text.as_bytes()
     }
 
     /// Passes up to `wanted` cases that end by the token `end`, reading only their lengths.

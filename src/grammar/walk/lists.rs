@@ -50,7 +50,10 @@ impl Walk<'_> {
         }
         let in_line = tokens.ends[self.at..]
             .partition_point(|&it| line_end.is_none_or(|end| it as usize <= end));
-        let is_stop = |&at: &usize| stop.is_some_and(|word| self.is_word(self.at + at, word));
+        // The row's first step follows the `Repeat` and the `Row`.
+        let first = self.cursor.step + 3;
+        let is_stop =
+            |&at: &usize| stop.is_some_and(|it| self.is_ending_word(self.at + at, it, first));
         let count = (0..in_line).step_by(width).find(is_stop).unwrap_or(in_line);
         if count % width != 0 {
             let found = counted(count as u64, "value");

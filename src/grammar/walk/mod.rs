@@ -270,8 +270,7 @@ impl<'a> Walk<'a> {
         {
             return Ok(());
         }
-        let mut counts = (0..grammar.blocks.len()).filter_map(|it| grammar.as_repeat(it));
-        if block != grammar.cases && !counts.any(|it| it.count.slots().contains(&repeat.index)) {
+        if grammar.are_empty_rows_alike(block) {
             self.cursor.slots[repeat.index] = self.cursor.slots[repeat.rows];
         }
         self.count_empty_line()
@@ -307,6 +306,19 @@ impl<'a> Walk<'a> {
             Some(number) => self.tokens.numbers[index] == number.cast_unsigned(),
             None => word.matches(&self.tokens.text[self.tokens.span(index)]),
         }
+    }
+
+    /// As [`is_word`](Self::is_word), for a token that `step` would otherwise read. If that may be
+    /// as a string, `00` is not `0`.
+    fn is_ending_word(&self, index: usize, word: &Literal, step: usize) -> bool {
+        let may_be_string = || {
+            let fields = &self.grammar.fields;
+            let readers = self.grammar.field_at(step).map_or(&fields[..], |it| &fields[it..=it]);
+            readers.iter().any(|field| field.kind.as_text().is_some())
+        };
+        self.is_word(index, word)
+            && (!may_be_string()
+                || self.tokens.text[self.tokens.span(index)] == *word.text.as_bytes())
     }
 
     fn choose_line(
