@@ -51,7 +51,11 @@ impl<'g> Function<'g> {
     fn new(grammar: &'g Grammar, parts: &'g mut Parts) -> Self {
         let (mut rules, mut lookups) = (vec![Vec::new(); grammar.steps.len()], Vec::new());
         for rule in grammar.rules.iter().filter(|rule| rule.role != Role::Implied) {
-            rules[rule.step].push(rule);
+            // Two limits can ask for the same, as a tree and a simple graph do of their vertices.
+            let is_same = |it: &&Rule| matches!(it.test, Test::Compare(_)) && it.test == rule.test;
+            if !rules[rule.step].iter().any(is_same) {
+                rules[rule.step].push(rule);
+            }
             if let Test::LookUp(lookup) = &rule.test {
                 lookups.push(lookup);
             }

@@ -40,7 +40,7 @@ class Polygon : public Points {
         return !are_joined && overlap && a.is_astride(b) && b.is_astride(a);
     }
 
-    // Sweeps a line over the points. Two sides that meet are next to each other on it before they do.
+    // Sweeps a line over the points. Two sides are next to each other on it before they meet.
     bool do_sides_meet(const std::vector<std::size_t>& order) const {
         std::set<Side> crossed;
         for (const std::size_t at : order) {
@@ -73,7 +73,8 @@ public:
             if (turns_back) return false;
             order.push_back(at);
         }
-        std::sort(order.begin(), order.end(), [&](auto a, auto b) { return points[a] < points[b]; });
+        const auto comes_first = [&](auto a, auto b) { return points[a] < points[b]; };
+        std::sort(order.begin(), order.end(), comes_first);
         for (std::size_t at = 1; at < order.size(); ++at) {
             if (points[order[at - 1]] == points[order[at]]) return false;
         }

@@ -25,7 +25,8 @@ inline Real read_real(const char* name, std::size_t scale, char joint = 0) {
     for (const char* at = digits; at < point; ++at) append(*at - '0');
     for (std::size_t at = 0; at < scale; ++at) append(at < decimals ? point[1 + at] - '0' : 0);
     // With more decimals than `scale`, it breaks the limit on those.
-    if (!is_plain || size >= Unsigned(GREATEST) || (is_negative && size == 0 && decimals <= scale)) {
+    const bool is_negative_zero = is_negative && size == 0 && decimals <= scale;
+    if (!is_plain || is_negative_zero || size >= Unsigned(GREATEST)) {
         refuse(token.begin, name, ", a plain number of up to 38 digits");
     }
     return {is_negative ? -Signed(size) : Signed(size), Signed(decimals)};

@@ -6,19 +6,16 @@ mod files;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::Write;
-use std::num::NonZeroUsize;
 use std::path::Path;
 use std::process::Command;
 
 use proptest::test_runner::TestRunner;
 
 use super::*;
-use crate::grammar::Grammar;
-use crate::pipeline::Options;
-use crate::source::Source;
+use crate::grammar::{Cursor, Grammar};
 use crate::testing::verdicts::VERDICTS;
 use crate::testing::{self, compact_task, example_tasks, seeded};
-use crate::validate::Validator;
+use crate::validate::{CheckState, Validator};
 
 const WARNINGS: [&str; 4] = ["-std=c++17", "-Wall", "-Wextra", "-Werror"];
 
@@ -102,22 +99,23 @@ fn an_exported_validator_agrees_with_validate_on_legal_and_damaged_files() {
         files.extend(files::damaged(files, 400, &mut runner));
     }
     let mut exported = exported_faults(&trials).into_iter();
-    let (options, mut differences) = (Options::default().threads(NonZeroUsize::MIN), Vec::new());
-    let (mut valid, mut beyond_limits) = (0, 0);
-    for (task, files) in &trials {
-        let validator = Validator::new(&task.grammar, false);
+    let (mut valid, mut beyond_limits, mut differences) = (0, 0, Vec::new());
+    for (Task { name, grammar, .. }, files) in &trials {
+        let (validator, start) = (Validator::new(grammar, false), Cursor::new(grammar));
         for file in files {
-            let own = validator.validate(Source::borrowed(&file[..]), &options).err();
-            let (own, exported) = (own.map(|it| it.to_string()), exported.next().unwrap());
+            let own =
+                validator.check_lines(&start, &mut CheckState::new(grammar), file, true).err();
+            let exported = exported.next().unwrap();
             valid += usize::from(own.is_none());
-            beyond_limits += usize::from(own.as_ref().is_some_and(|it| it.contains("(limit: ")));
+            beyond_limits += usize::from(own.as_ref().is_some_and(|it| it.limit.is_some()));
             if own.is_none() != exported.is_none() {
                 let shown = file.escape_ascii();
-                differences.push(format!("{}: {shown}: {own:?}, {exported:?}", task.name));
+                differences.push(format!("{name}: {shown}: {own:?}, {exported:?}"));
             }
         }
     }
     assert!(differences.is_empty(), "{:.5000}", differences.join("\n"));
+    println!("{} descriptions: {valid} valid files, {beyond_limits} beyond a limit", trials.len());
     assert!(valid > 5_000 && beyond_limits > 5_000, "{valid} and {beyond_limits}");
 }
 
