@@ -2,7 +2,7 @@
 
 use super::lookups::Which;
 use super::names::{Meaning, Named, Names};
-use crate::description::{AS_DIGITS, Form, Formula, Measure, Result};
+use crate::description::{AS_DIGITS, Form, Formula, Measure, Mistake, Result};
 use crate::grammar::{
     BlockId, Class, Condition, Expr, Grammar, Int, Interval, Op, Slot, ValueKind, fingerprint,
 };
@@ -216,15 +216,12 @@ impl<'c> Lowering<'c> {
             Form::Real(top, bottom) => {
                 Fraction::real(Expr::Constant(*top), Expr::Constant(*bottom))
             }
-            Form::Word(_) | Form::Name(_) | Form::Element(_) | Form::Previous(_)
-                if self.string(formula)?.is_some() =>
-            {
-                let advice =
-                    format!("compare it by == or != with another string, or write len({text})");
-                return Err(place.mistake(format!("{text} is a string; {advice}")));
-            }
-            Form::Word(_) | Form::Name(_) | Form::Element(_) | Form::Previous(_) => {
+            Form::Word(_) => return Err(no_number(formula)),
+            Form::Name(_) | Form::Element(_) | Form::Previous(_) => {
                 let (named, which) = self.locate(formula)?;
+                if self.text_slot(named, None).is_some() {
+                    return Err(no_number(formula));
+                }
                 Fraction {
                     top: Expr::Slot(self.value(named, named.slot, which)),
                     ..self.slot(named.slot)
@@ -413,4 +410,9 @@ fn refuse_lost_fraction(formula: &Formula<'_>) -> Result<()> {
 fn inverse(Fraction { top, bottom, .. }: Fraction) -> Fraction {
     let sign = top.clone().with(Op::Divide, top.clone().abs());
     Fraction::real(bottom * sign, top.abs())
+}
+
+fn no_number(Formula { place, text, .. }: &Formula<'_>) -> Mistake {
+    let advice = format!("compare it by == or != with another string, or write len({text})");
+    place.mistake(format!("{text} is a string; {advice}"))
 }

@@ -320,3 +320,9 @@ fn a_limit_on_a_value_that_is_not_read_yet_is_refused() {
         assert!(found.contains(cause), "{found}");
     }
 }
+
+#[test]
+fn elements_may_nest_as_deeply_as_brackets_do() {
+    let limit = format!("1 <= a <= 3; x == {}1{}", "a[".repeat(30), "]".repeat(30));
+    assert!(read(&crate::testing::compact("a[3]; x", &limit, "")).is_ok());
+}
