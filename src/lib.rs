@@ -83,6 +83,8 @@ mod export;
 #[cfg(feature = "cli")]
 mod generate;
 #[cfg(feature = "cli")]
+mod mutants;
+#[cfg(feature = "cli")]
 mod os;
 #[cfg(feature = "cli")]
 mod package;

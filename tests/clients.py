@@ -1,5 +1,5 @@
 """Shows that real judge clients, calling stonemill, accept a right solution and reject a wrong one
-on the tests that it has added.
+on the tests that it has added, and that problemtools takes the packages that it builds.
 
 `.ci/clients` installs the clients and runs this.
 """
@@ -22,6 +22,21 @@ import onlinejudge_command.update_checking as updates
 updates.run = lambda: True
 from onlinejudge_command.main import main
 main()
+"""
+
+CHECKER: str = """
+import sys
+output, answer = (open(path, "rb").read().split() for path in sys.argv[2:])
+sys.exit(output != answer)
+"""
+
+# It is right only on short arrays.
+SHORT: str = """
+for case in range(int(input())):
+    input()
+    a = [int(word) for word in input().split()][:10]
+    sums = [sum(a[start:end]) for end in range(len(a) + 1) for start in range(end)]
+    print(f"Case {case + 1}: {max(sums)}")
 """
 
 
@@ -49,6 +64,27 @@ def try_problemtools(scratch: Path) -> None:
     expect(verify, False, "wraps.cpp (C++) got WA", VERDICT, "leading zero")
 
 
+def try_built_packages(scratch: Path) -> None:
+    """A package of `build` must stand on its own validator, so the description is not in it."""
+    source = PACKAGE.parent / "max-sum"
+    grouped = scratch / "grouped.mill"
+    grouped.write_text((source / "problem.mill").read_text() + "limits small:\n  n <= 10\n")
+    checker = scratch / "checker.py"
+    checker.write_text(CHECKER)
+    short = scratch / "short.py"
+    short.write_text(SHORT)
+    programs = ["--reference", str(source / "right.cpp"), "--wrong", str(source / "wrong.cpp")]
+    programs += ["--samples", str(source / "sample.in"), "--duration", "3s", "--tests", "16"]
+    for name, problem, more, phrase in [
+        ("plain", source / "problem.mill", [], "wrong.cpp (C++) OK: WA"),
+        ("grouped", grouped, ["--checker", str(checker), "--wrong", str(short)], "OK: AC (50)"),
+    ]:
+        package = str(scratch / name)
+        expect(["stonemill", "build", str(problem), "-o", package, *programs, *more], True, "Wrote")
+        verify = ["verifyproblem", package, "-p", "config", "validators", "data", "submissions"]
+        expect(verify, True, "right.cpp (C++) OK: AC", phrase, "0 errors")
+
+
 def try_oj(scratch: Path) -> None:
     program = str(scratch / "solution")
     tests = scratch / "test"
@@ -66,6 +102,7 @@ def try_oj(scratch: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         try_problemtools(Path(scratch))
+        try_built_packages(Path(scratch))
         try_oj(Path(scratch))
     print("problemtools and oj accept the right solution and reject the wrong one")
 

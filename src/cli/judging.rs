@@ -9,6 +9,7 @@ use clap::ValueEnum;
 use super::common::positive_duration;
 use super::helpers::{HelperPlan, HelperSource, Helpers, Role};
 use super::programs::{Builder, FileFlags};
+use crate::mutants::{MOST_MUTANTS, USUAL_MUTANTS};
 use crate::package::{PackageRules, TestFiles};
 use crate::program::{Executor, IoFiles, Protocol, Setup};
 use crate::referee::{GameOracle, Oracle, Referee};
@@ -40,6 +41,19 @@ pub struct Judging {
     memory_limit: Option<ByteSize>,
     #[command(flatten)]
     files: FileFlags,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct MutantCount {
+    /// How many small wrong versions to make of the reference's source; 0 for none
+    #[arg(long, value_name = "N", default_value_t = USUAL_MUTANTS as u64, value_parser = clap::value_parser!(u64).range(..=MOST_MUTANTS as u64))]
+    mutants: u64,
+}
+
+impl MutantCount {
+    pub fn get(&self) -> usize {
+        self.mutants as usize
+    }
 }
 
 fn memory_size(text: &str) -> Result<ByteSize, String> {
@@ -77,6 +91,10 @@ impl Judging {
                 Some((role, HelperSource::Package(rules, helper.as_ref()?)))
             })
             .collect()
+    }
+
+    pub fn has_reference(&self) -> bool {
+        self.reference.is_some()
     }
 
     pub fn is_interactive(&self, rules: Option<&PackageRules>) -> bool {

@@ -2,6 +2,7 @@
 
 mod audit;
 mod bench;
+mod build;
 mod check;
 mod common;
 mod compare;
@@ -14,6 +15,7 @@ mod judging;
 mod problem;
 mod programs;
 mod progress;
+mod samples;
 mod saving;
 mod screen;
 mod solve;
@@ -43,6 +45,9 @@ Run a solution on the samples, and then break it:
   stonemill describe sample.in > problem.mill
   stonemill stress problem.mill --reference brute.py -- solution.cpp
 
+Make the tests of your own problem:
+  stonemill build problem.mill --reference right.cpp -o package
+
 Solve a gigabyte of a built-in problem (uva1567, hdu2516 or hdu4388):
   stonemill gen uva1567 --size 1GiB -o big.in
   stonemill solve uva1567 big.in -o big.out"
@@ -57,6 +62,7 @@ enum Command {
     Test(test::Args),
     Describe(describe::Args),
     Stress(stress::Args),
+    Build(build::Args),
     Gen(generate::Args),
     Solve(solve::Args),
     Validate(validate::Args),
@@ -107,6 +113,7 @@ pub fn main() -> ExitCode {
         Command::Compare(args) => args.run(),
         Command::Test(args) => args.run(),
         Command::Stress(args) => args.run(),
+        Command::Build(args) => args.run(),
         Command::Describe(args) => args.run(),
         Command::Explain(args) => args.run(),
         Command::Audit(args) => args.run(),

@@ -75,7 +75,7 @@ impl Saving {
         anyhow!("{what}{}\n  {saved}", quote::last_lines(stderr))
     }
 
-    pub fn helper_failed(&self, fault: &HelperFault) -> anyhow::Error {
+    pub fn helper_failed(&self, command: &str, fault: &HelperFault) -> anyhow::Error {
         if fault.role == "generator" {
             return anyhow!("{fault}{}", quote::last_lines(&fault.stderr));
         }
@@ -91,7 +91,7 @@ impl Saving {
             indented(&fault.input, 0),
             dialogue.unwrap_or_default()
         );
-        anyhow!("{}{}", self.failed_on("stress", what, &fault.input, &fault.stderr), fault.hint())
+        anyhow!("{}{}", self.failed_on(command, what, &fault.input, &fault.stderr), fault.hint())
     }
 }
 

@@ -2,4 +2,5 @@
 
 pub mod audit;
 pub mod bench;
+pub mod build;
 pub mod describe;

@@ -260,6 +260,19 @@ impl<'a> Targets<'a> {
         self.targets.iter().flat_map(ends).chain(others).collect()
     }
 
+    /// The gaps that `seen` closes. Where it falls short of a bound, its own nearest value stands for that.
+    pub fn closed(&self, seen: &Reached) -> Vec<Gap> {
+        let ends = |&(slot, Interval { min, max }): &(Slot, Interval)| {
+            let found = seen.ranges[slot];
+            let is_asked = [min != -INFINITY, max != INFINITY && found.min != found.max];
+            let ends = [(found.min, false), (found.max, true)].into_iter().zip(is_asked);
+            let asked = ends.filter(move |it| it.1 && !found.is_empty());
+            asked.map(move |((end, is_max), _)| Gap::Bound { slot, end, is_max, nearest: None })
+        };
+        let others = self.wanted(seen).filter(|gap| gap.is_closed_by(seen));
+        self.targets.iter().flat_map(ends).chain(others).collect()
+    }
+
     pub fn name(&self, gap: Gap) -> String {
         match gap {
             Gap::Bound { slot, end, .. } => {

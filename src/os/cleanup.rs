@@ -142,6 +142,16 @@ impl Temporary {
         Ok(Self(path))
     }
 
+    /// A new hidden folder in `folder`, with the usual permissions.
+    pub fn folder_in(folder: &Path) -> io::Result<Self> {
+        let mut registry = watched_registry()?;
+        let create = |path: &Path| fs::create_dir(path);
+        let (_, path) =
+            tempfile::Builder::new().prefix(".stonemill-").make_in(folder, create)?.keep()?;
+        registry.paths.push(path.clone());
+        Ok(Self(path))
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }

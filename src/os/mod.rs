@@ -4,6 +4,7 @@ pub mod cleanup;
 pub mod given;
 mod input;
 pub mod memory;
+mod new_folder;
 mod output;
 mod packing;
 pub mod process;
@@ -13,6 +14,7 @@ mod stdio;
 mod unpack;
 
 pub use input::{Input, first_difference, open_reader};
+pub use new_folder::{NewFile, NewFolder};
 pub use output::{ClosedStdout, Output, folder_of};
 pub use packing::without_compression_extension;
 pub use processor::processor_name;

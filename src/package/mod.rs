@@ -9,6 +9,7 @@ mod index;
 mod lookup;
 mod model;
 mod names;
+mod new;
 mod new_tests;
 mod owners;
 mod pairing;
@@ -24,6 +25,7 @@ mod yaml;
 
 pub use lookup::Lookup;
 pub use model::{Ambiguity, Package, TestFiles};
+pub use new::{NewFormat, NewPackage, NewTest, Standing, Subtask};
 pub use new_tests::NewTests;
 pub use replaced::{keep, keep_beside};
 pub use rules::{Included, PackageHelper, PackageRules, TestRules, TimeRule};

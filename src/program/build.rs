@@ -94,6 +94,7 @@ impl Program {
             source: Some(sources.path.clone()).filter(|it| it.is_file()),
             data_files: sources.included.iter().filter(|it| !is_source(it)).cloned().collect(),
             allowance: usual,
+            arguments: arguments.len(),
             build: build.commands,
             servers,
             instrumented: build.recipe.map(Instrumented::new).map(Box::new),
@@ -104,7 +105,7 @@ impl Program {
         Ok(Self { allowance: if is_sanitized { SANITIZER } else { program.allowance }, ..program })
     }
 
-    fn set_up(mut self, setup: &Setup) -> Self {
+    pub(super) fn set_up(mut self, setup: &Setup) -> Self {
         if setup.has_judges_time {
             self.allowance.time = Duration::ZERO;
         }
@@ -147,7 +148,7 @@ fn tool_limits() -> Limits {
     Limits { wall: Some(BUILD_TIME), ..Limits::default() }
 }
 
-fn run_tool(command: Words) -> Result<Outcome, ProgramError> {
+pub fn run_tool(command: Words) -> Result<Outcome, ProgramError> {
     Program::of_command(command).run(Streams::default(), tool_limits(), &|| false)
 }
 

@@ -37,7 +37,8 @@ pub enum Steps {
 #[derive(Debug)]
 pub struct Language {
     pub name: &'static str,
-    extensions: &'static [&'static str],
+    /// The usual one is first.
+    pub extensions: &'static [&'static str],
     pub steps: Steps,
     /// For a runtime that the command to run it does not show.
     pub allowance: Option<Allowance>,

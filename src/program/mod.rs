@@ -3,6 +3,7 @@
 mod build;
 mod cache;
 mod command;
+mod edited;
 mod executor;
 mod files;
 mod folder;
@@ -11,6 +12,7 @@ mod java;
 mod language;
 mod limits;
 mod outcome;
+mod portable;
 mod protocol;
 mod sources;
 #[cfg(all(test, target_os = "linux"))]
@@ -29,9 +31,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 pub use command::{is_executable, is_source, protect_files, split_command};
+pub use edited::Unbuilt;
 pub use executor::{Executor, Joined, Streams, Trace, temporary_file};
 pub use limits::{Allowance, Limits, Start};
 pub use outcome::{Failure, Outcome, Verdict};
+pub use portable::Portable;
 pub use protocol::Protocol;
 pub use sources::{IoFiles, Sources};
 
@@ -100,6 +104,8 @@ pub struct Program {
     /// What its runtime may take beyond any limits.
     pub allowance: Allowance,
     command: Words,
+    /// How many of its last words are the user's own arguments to a source.
+    arguments: usize,
     /// Where it must be run, if that is not the current folder.
     home: Option<PathBuf>,
     /// What its judge puts in the working folder of each run.
@@ -121,6 +127,7 @@ impl Program {
             source: None,
             allowance: Allowance::of_runtime(&command[0]),
             command,
+            arguments: 0,
             home: None,
             data_files: Vec::new(),
             setup: Setup::default(),

@@ -92,6 +92,11 @@ impl<'a> Referee<'a> {
         Self { matching: Matching { spacing, ..others }, ..*self }
     }
 
+    /// The same, by the task's own rules and whatever the spacing.
+    pub fn lenient(&self) -> Self {
+        Self { matching: Matching::of_output(&self.task.output), ..*self }
+    }
+
     pub fn limits(&self) -> Limits {
         Limits { memory: Some(self.memory_limit), start: self.start, ..Limits::default() }
             .with_time(self.time_limit)

@@ -187,7 +187,7 @@ fn weight(parent: &Parent) -> usize {
 
 fn leads(grammar: &Grammar, parent: &Arc<Parent>) -> impl Iterator<Item = Lead> {
     let Tape { columns, strings } = &parent.tape;
-    // Small steps are common among mutants anyway, and so are a loop's counters among comparisons.
+    // Small steps are common among changes anyway, and so are a loop's counters among comparisons.
     let pairs = parent.compared.iter().filter(|[a, b]| a.abs_diff(*b) > 1);
     pairs.flat_map(|&[a, b]| [[a, b], [b, a]]).filter_map(move |[seen, wanted]| {
         let slots = grammar.measured_slots();

@@ -4,7 +4,10 @@
 
 use std::collections::BTreeSet;
 
+use super::Sample;
 use crate::grammar::Int;
+use crate::program::Executor;
+use crate::referee::Referee;
 
 /// A program with more has a table, whose first entries will do.
 const MOST_ENTRIES: usize = 500;
@@ -17,6 +20,16 @@ pub struct Dictionary {
 }
 
 impl Dictionary {
+    /// Of some `programs`, the referee's own and the samples.
+    pub fn of(referee: &Referee<'_>, programs: &[&dyn Executor], samples: &[Sample]) -> Self {
+        let mut dictionary = Self::default();
+        let helpers = [referee.oracle.and_then(|it| it.program()), referee.validator];
+        programs.iter().for_each(|it| dictionary.add_source(&it.source_text()));
+        helpers.iter().flatten().for_each(|it| dictionary.add_source(&it.source_text()));
+        samples.iter().for_each(|it| dictionary.add_text(&it.input));
+        dictionary
+    }
+
     pub fn add_source(&mut self, mut source: &[u8]) {
         // The last number, and the operator after it.
         let mut pending: Option<(Int, Vec<u8>)> = None;

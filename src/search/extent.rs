@@ -8,7 +8,7 @@ use crate::grammar::{Grammar, Int};
 pub struct Extent {
     cases: u32,
     pub length: u32,
-    value: u32,
+    pub value: u32,
 }
 
 impl Extent {

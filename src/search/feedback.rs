@@ -1,6 +1,7 @@
 //! What one round shows that may make its file worth changing.
 
 use std::hash::{BuildHasher, Hash};
+use std::time::Duration;
 
 use foldhash::fast::FixedState;
 
@@ -9,6 +10,8 @@ use crate::grammar::output::Output;
 use crate::program::Trace;
 use crate::text::lexer::tokens;
 
+/// How long an instrumented run may take.
+pub const TRACE_TIME: Duration = Duration::from_millis(200);
 /// How many lines of an answer are looked at, and how many tokens of each.
 const LINES: usize = 200;
 const TOKENS: usize = 3;
@@ -59,10 +62,8 @@ impl Observation {
     }
 
     pub fn add_answer(&mut self, text: &[u8], layout: &Output, extent: Extent) {
-        let label = layout.label.as_ref().map_or(0, |it| it.split_whitespace().count());
         let (mut least, mut greatest) = (f64::INFINITY, f64::NEG_INFINITY);
-        for line in text[..text.len().min(64 << 10)].split(|&it| it == b'\n').take(LINES) {
-            let words = tokens(line, 0).skip(label).map(|it| &line[it.span]);
+        for words in first_lines(text, layout) {
             for (place, word) in words.take(TOKENS).enumerate() {
                 let number = fast_float2::parse::<f64, _>(word).ok().filter(|it| it.is_finite());
                 let kind = match number {
@@ -95,11 +96,21 @@ impl Observation {
     }
 }
 
+/// The tokens of each of an answer's first lines, but for its label.
+pub fn first_lines<'t>(
+    text: &'t [u8],
+    layout: &Output,
+) -> impl Iterator<Item = impl Iterator<Item = &'t [u8]>> {
+    let label = layout.label.as_ref().map_or(0, |it| it.split_whitespace().count());
+    let lines = text[..text.len().min(64 << 10)].split(|&it| it == b'\n').take(LINES);
+    lines.map(move |line| tokens(line, 0).skip(label).map(|it| &line[it.span]))
+}
+
 /// About the number of bits, which is below 0 for a fraction.
 fn magnitude(number: f64) -> u64 {
     (number.abs().to_bits() >> 52).clamp(1_000, 1_100)
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }

@@ -5,7 +5,10 @@
 //! says what it wants of them, and `shrink` derives smaller files. All ask the one cached [`Evaluator`].
 
 mod aims;
+mod candidate;
+mod choose;
 mod corpus;
+mod derive;
 mod dictionary;
 mod evaluate;
 mod extent;
@@ -17,17 +20,22 @@ mod passes;
 mod patience;
 mod replay;
 mod run;
+mod sample;
 mod shrink;
 mod sources;
 mod supply;
 #[cfg(test)]
 mod tests;
 
-pub use aims::{Sample, Seeker, Sought, Stress, StressBudget, StressEvent, find_answer};
+pub use aims::{KillBudget, KillError, KillSearch, Programs, Witness};
+pub use aims::{Seeker, Sought, Stress, StressBudget, StressEvent, find_answer};
+pub use candidate::{Candidate, Mark};
+pub use choose::{Choice, Chooser, Need};
 pub use evaluate::Evaluator;
 pub use minimize::{Counterexample, FileSize};
 pub use passes::Passes;
-pub use sources::{FILES_AT_BOUNDS, Origin, file_at_bounds, has_open_count};
+pub use sample::Sample;
+pub use sources::{Origin, has_open_count};
 
 use crate::generate::GenerateError;
 use crate::referee::RefereeError;

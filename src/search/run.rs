@@ -26,6 +26,15 @@ pub trait Aim: Sync {
         file: &RoundFile,
         is_over: &dyn Fn() -> bool,
     ) -> Result<(Self::Trial, Observation), RefereeError>;
+
+    /// The first file goes alone, and shows what each program takes to start. Later batches grow, so
+    /// that cores seldom wait for the end of one.
+    fn batch_len(start: u64) -> u64 {
+        (start / 8).clamp(32, 256)
+    }
+
+    /// Is called when no round is under way, so that what it learns here affects all alike.
+    fn end_batch(&self) {}
 }
 
 pub struct Search<'a> {
@@ -55,7 +64,7 @@ impl<'a> Search<'a> {
     ) -> Option<B> {
         let mut start = 0;
         loop {
-            let (len, mut played) = (batch_len(start), Vec::new());
+            let (len, mut played) = (if start == 0 { 1 } else { A::batch_len(start) }, Vec::new());
             let files = (start..start + len)
                 .map_while(|round| Some((round, supply.next(round, &|| aim.demand(round))?)));
             let work = |(): &mut (), (round, file): (u64, Result<_, _>), halt: &Halt| {
@@ -76,6 +85,7 @@ impl<'a> Search<'a> {
                 return end;
             }
             start += rounds;
+            aim.end_batch();
             played.into_iter().for_each(|lesson| supply.learn(start, lesson));
         }
     }
@@ -92,10 +102,4 @@ impl<'a> Search<'a> {
             is_legal.then(|| aim.try_file(round, &file, is_over)).transpose()?.unzip();
         Ok((trial, Played::new(file, seen)))
     }
-}
-
-/// The first file goes alone, and shows what each program takes to start. Later batches grow, so
-/// that cores seldom wait for the end of one.
-fn batch_len(start: u64) -> u64 {
-    if start == 0 { 1 } else { (start / 8).clamp(32, 256) }
 }

@@ -9,9 +9,11 @@ use foldhash::HashSet;
 
 use super::SearchError;
 use super::corpus::Corpus;
+use super::dictionary::Dictionary;
 use super::feedback::Observation;
+use super::mutate::Mutator;
 use super::patience::Patience;
-use super::sources::{FileSource, Offer, Origin, RoundFile};
+use super::sources::{FileSource, ListedCases, ListedFiles, Offer, Origin, RoundFile, Sweep};
 use crate::grammar::fingerprint;
 
 /// So many bytes cost about as much as starting the programs.
@@ -83,6 +85,17 @@ impl<'a> Supply<'a> {
 
     pub fn add(&mut self, weight: u64, source: impl FileSource + 'a) {
         self.shares.push(Share { source: Box::new(source), weight, spent: 0, has_ended: false });
+    }
+
+    /// Adds the files that are drawn at each size, listed, and changed.
+    pub fn add_usual(&mut self, sweep: &'a Sweep<'a>, dictionary: &Dictionary, may_fail: bool) {
+        let grammar = &sweep.task.grammar;
+        for (weight, recipes) in [(4, sweep.short()), (2, sweep.middle()), (4, sweep.long())] {
+            self.add(weight, recipes.optional(may_fail));
+        }
+        self.add(3, ListedFiles::new(grammar));
+        ListedCases::new(grammar).into_iter().for_each(|it| self.add(1, it));
+        self.add(6, Mutator::new(grammar, dictionary, sweep.seed));
     }
 
     /// Takes a legal file that has been run already, as one to vary.

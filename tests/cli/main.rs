@@ -2,6 +2,7 @@
 
 mod audit;
 mod bench;
+mod build;
 mod check;
 mod compare;
 mod describe;

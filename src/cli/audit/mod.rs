@@ -1,5 +1,6 @@
 //! `stonemill audit`
 
+mod mutants;
 mod report;
 
 use std::ffi::OsString;
@@ -12,7 +13,7 @@ use super::common::{
     FEW_TABLES, FOUND_FAULT, Jobs, TROUBLE, Tables, cannot_read, cannot_write, warn,
 };
 use super::helpers::{HelperSource, Role};
-use super::judging::Judging;
+use super::judging::{Judging, MutantCount};
 use super::problem::{MoreLimits, ProblemName, ProblemParser, find_built_in};
 use super::programs::Builder;
 use super::progress::Progress;
@@ -56,6 +57,8 @@ pub struct Args {
     /// A solution that must fail some test; may be repeated
     #[arg(long, value_name = "PROGRAM")]
     wrong: Vec<OsString>,
+    #[command(flatten)]
+    mutants: MutantCount,
     /// Run the package's own submissions, validators, checker and interactor
     #[arg(long)]
     submissions: bool,
@@ -146,10 +149,12 @@ impl Args {
             new_tests: self.strengthen.as_deref().filter(|_| is_whole),
             trusts_reference: self.force,
         };
+        let mutants = helpers.get(Role::Reference).map(|it| (it, self.mutants.get()));
         let data = Data::new(package, referee, game.as_ref(), &options, judged);
-        let report = audit(data, &solutions, [built.findings, built.notes], writes, &|step| {
-            progress.say(step)
-        })?;
+        let report =
+            audit(data, &solutions, mutants, [built.findings, built.notes], writes, &|step| {
+                progress.say(step)
+            })?;
         drop(progress);
         match self.json {
             true => screen::print_json(&report)?,

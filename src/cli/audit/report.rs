@@ -1,5 +1,6 @@
 //! An audit's report, for people.
 
+use super::mutants::show_mutants;
 use crate::cli::screen::{self, BAD, GOOD, HEADING, Screen, paint};
 use crate::commands::audit::{Finding, ProgramCell, ProgramRow, Report, Writes};
 use crate::coverage::{SizeBand, Witnessed};
@@ -10,7 +11,7 @@ use crate::text::quote::{self, counted, grouped};
 /// The most findings and unread files on the screen. The JSON has them all.
 const SHOWN_FINDINGS: usize = 12;
 const SHOWN_UNREAD: usize = 40;
-const MARGIN: usize = 10;
+pub const MARGIN: usize = 10;
 
 pub fn show(
     report: &Report,
@@ -26,6 +27,7 @@ pub fn show(
     if !report.mistakes.is_empty() {
         show_mistakes(&mut screen, &report.mistakes);
     }
+    report.mutants.iter().for_each(|it| show_mutants(&mut screen, it));
     if !report.programs.is_empty() {
         show_programs(&mut screen, &report.programs);
     }
@@ -56,13 +58,15 @@ fn conclusion(report: &Report, writes: Writes<'_>, is_described: bool) -> String
     }
     let is_strong = report.strong == Some(true);
     let wrong = report.programs.iter().filter(|row| row.should_pass == Some(false)).count() as u64;
-    let against = match (report.mistakes.is_empty(), wrong) {
-        (true, 0) => "against the description's bounds; no wrong program was tried".to_owned(),
-        (true, _) => {
-            format!("against the description's bounds and {}", counted(wrong, "wrong program"))
-        }
-        (false, 0) => "against the known mistakes".to_owned(),
-        (false, _) => format!("against the known mistakes and {}", counted(wrong, "wrong program")),
+    let mutants = report.mutants.as_ref().map_or(0, |it| it.made);
+    let basis =
+        if report.mistakes.is_empty() { "the description's bounds" } else { "the known mistakes" };
+    let tried = [(mutants, "mutant"), (wrong, "wrong program")].into_iter().filter(|it| it.0 > 0);
+    let against = match &Vec::from_iter(tried.map(|(count, noun)| counted(count, noun)))[..] {
+        [] if report.mistakes.is_empty() => format!("against {basis}; no wrong program was tried"),
+        [] => format!("against {basis}"),
+        [one] => format!("against {basis} and {one}"),
+        both => format!("against {basis}, {}", both.join(" and ")),
     };
     let unreachable = quote::visible(report.unreachable.join(", ").as_bytes());
     let caveats = [
@@ -241,7 +245,7 @@ fn show_outcomes(screen: &mut Screen, report: &Report, size: &str) {
     screen.row(MARGIN, &sizes, &report.sizes.iter().map(band).collect::<String>());
 }
 
-fn heading(screen: &mut Screen, question: &str, is_good: bool, answer: String) {
+pub fn heading(screen: &mut Screen, question: &str, is_good: bool, answer: String) {
     screen.line(format_args!(
         "{} {}",
         paint(HEADING, question),

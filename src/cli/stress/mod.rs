@@ -1,7 +1,6 @@
 //! `stonemill stress`
 
 mod report;
-mod samples;
 
 use std::ffi::OsString;
 use std::num::NonZeroU64;
@@ -16,6 +15,7 @@ use super::judging::Judging;
 use super::problem::{MoreLimits, ProblemName, ProblemParser};
 use super::programs::Builder;
 use super::progress::Progress;
+use super::samples::{SampleFlags, read_input};
 use super::saving::Saving;
 use super::screen;
 use crate::builtin::undescribed;
@@ -26,7 +26,6 @@ use crate::search::{Stress, StressBudget, StressEvent};
 use crate::task::Spacing;
 use crate::text::quote::{counted, grouped, last_lines, shell_words};
 use report::StressReport;
-use samples::{SampleFlags, read_input};
 
 /// Find a small input that breaks a solution (this is not a sandbox)
 #[derive(Debug, clap::Args)]
@@ -51,7 +50,7 @@ pub struct Args {
     #[arg(long, value_name = "PROGRAM")]
     generator: Option<OsString>,
     /// Shrink this failing input, of up to 64 MiB, instead of searching
-    #[arg(long, value_name = "FILE", conflicts_with = "rounds")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["rounds", "samples"])]
     from: Option<PathBuf>,
     #[command(flatten)]
     limits: MoreLimits,
@@ -150,7 +149,9 @@ impl Args {
         };
         drop(progress);
         let (passes, finding) = result.map_err(|error| match error {
-            SearchError::Referee(RefereeError::Helper(fault)) => self.saving.helper_failed(&fault),
+            SearchError::Referee(RefereeError::Helper(fault)) => {
+                self.saving.helper_failed("stress", &fault)
+            }
             SearchError::Refused(cause) => {
                 let Some(Outcome { failure: Some(failure), stderr, .. }) =
                     evaluator.first_refusal.get()

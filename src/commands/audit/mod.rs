@@ -1,7 +1,7 @@
 //! Whether a folder of judge data is right, what it covers, and which wrong solutions would pass.
 //!
 //! `examine` checks the tests and measures their
-//! coverage, `programs` runs solutions on them, and `strength` gives the verdict on their gaps. `fix`
+//! coverage, `programs` runs solutions on them, `survivors` runs mutants, and `strength` gives the verdict on their gaps. `fix`
 //! and `strengthen` write to the folder.
 
 mod answers;
@@ -18,6 +18,7 @@ mod report;
 mod runs;
 mod strength;
 mod strengthen;
+mod survivors;
 mod suspect;
 mod validators;
 
@@ -25,11 +26,12 @@ use std::fs::File;
 use std::path::Path;
 
 use crate::package::Package;
+use crate::program::Program;
 use crate::search::Seeker;
 pub use data::{AuditError, Data, Judged};
 pub use own_programs::OwnPrograms;
 pub use programs::Solution;
-pub use report::{Finding, ProgramCell, ProgramRow, Report};
+pub use report::{Finding, MutantReport, ProgramCell, ProgramRow, Report};
 
 /// What an audit may write.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,12 +43,14 @@ pub struct Writes<'a> {
     pub trusts_reference: bool,
 }
 
-/// `findings` and `notes` are those from building its programs.
+/// `mutants` are a reference, and how many to make of it. `findings` and `notes` are those from
+/// building the programs.
 ///
 /// The report describes the folder after any answers are fixed, and before any tests are added.
 pub fn audit(
     mut data: Data<'_>,
     solutions: &[Solution],
+    mutants: Option<(&Program, usize)>,
     [findings, notes]: [Vec<Finding>; 2],
     writes: Writes<'_>,
     tell: &(dyn Fn(String) + Sync),
@@ -72,22 +76,16 @@ pub fn audit(
     examined.report.findings.extend(findings);
     examined.report.notes.splice(..0, notes);
     programs::try_all(&mut data, solutions, &mut examined, tell)?;
-    tell("looking for what the data lacks".into());
     let on_new_test = |error: AuditError| error.on("a new test");
+    let mutants = mutants.filter(|it| it.1 > 0 && data.referee.task.has_layout);
+    let killers = mutants.map(|it| survivors::find(&data, it, &mut examined, tell));
+    let mut inputs = killers.transpose().map_err(on_new_test)?.unwrap_or_default();
+    tell("looking for what the data lacks".into());
     let seeker = Seeker::new(&data.evaluator, &data.targets);
-    let other_answer =
-        strength::assess(&data, &seeker, solutions, &mut examined).map_err(on_new_test)?;
+    inputs.extend(strength::assess(&data, &seeker, solutions, &mut examined).map_err(on_new_test)?);
     if let Some(target) = writes.new_tests {
-        strengthen::strengthen(
-            &data,
-            &seeker,
-            solutions,
-            &mut examined,
-            other_answer,
-            target,
-            tell,
-        )
-        .map_err(on_new_test)?;
+        strengthen::strengthen(&data, &seeker, solutions, &mut examined, inputs, target, tell)
+            .map_err(on_new_test)?;
     }
     let report = &mut examined.report;
     let is_disputed = |it: &Finding| {
@@ -130,6 +128,7 @@ mod tests {
                 audit(
                     data,
                     &[],
+                    None,
                     Default::default(),
                     Writes { new_tests, ..Writes::default() },
                     &|_| {},

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::coverage::{BoundsReached, SizeBand, Witnessed};
+use crate::mutants::Diff;
 use crate::program::Verdict;
 use crate::text::quote;
 
@@ -24,7 +25,7 @@ pub struct Report {
     pub guessed_limits: u64,
     /// What the data lacks, but no legal file was found to have either.
     pub unreachable: Vec<String>,
-    /// Whether every bound, outcome and class is there, and no mistake or wrong program survives.
+    /// Whether every bound, outcome and class is there, and no mistake, mutant or wrong program survives.
     /// Without a description, it is unknown unless a wrong program survives.
     pub strong: Option<bool>,
     pub inputs: u64,
@@ -47,6 +48,30 @@ pub struct Report {
     /// The files and folders that are no tests.
     pub unread: Vec<String>,
     pub programs: Vec<ProgramRow>,
+    /// It is null unless there is a reference to make them of.
+    pub mutants: Option<MutantReport>,
+}
+
+/// Those that are neither killed nor survivors have failed on no input, and may be right.
+#[derive(Debug, Default, Serialize)]
+pub struct MutantReport {
+    pub made: u64,
+    pub killed: u64,
+    pub survivors: Vec<Survivor>,
+    /// Why none were judged.
+    pub none: Option<String>,
+}
+
+/// A mutant that passes every test, and fails on a legal input.
+#[derive(Debug, Serialize)]
+pub struct Survivor {
+    #[serde(flatten)]
+    pub diff: Diff,
+    /// It is null if it is long.
+    pub input: Option<String>,
+    pub input_bytes: u64,
+    pub verdict: Verdict,
+    pub detail: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -38,7 +38,8 @@ pub fn assess(
     let catches_all = report
         .programs
         .iter()
-        .all(|row| row.should_pass != Some(false) || row.passes == Some(false));
+        .all(|row| row.should_pass != Some(false) || row.passes == Some(false))
+        && report.mutants.iter().all(|it| it.survivors.is_empty());
     let (start, mut has_gap) = (Instant::now(), false);
     for gap in targets.gaps(&examined.seen) {
         // Every bound of a built-in problem is known to be within reach.

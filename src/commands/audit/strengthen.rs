@@ -1,34 +1,29 @@
 //! Finds tests that close the gaps in a folder of data.
 
 use std::path::Path;
+use std::time::Duration;
 
 use super::data::{AuditError, Data};
 use super::examine::Examined;
 use super::new_tests::{Pair, TestWriter};
 use super::programs::Solution;
 use super::report::Report;
-use crate::coverage::{Gap, Reached, Targets};
 use crate::program::{Executor, ProgramError, Verdict};
 use crate::referee::{Answer, RefereeError, SMALLER_INPUTS};
-use crate::search::{
-    FILES_AT_BOUNDS, SearchError, Seeker, Sought, Stress, StressBudget, file_at_bounds,
-};
+use crate::search::{SearchError, Seeker, Stress, StressBudget};
 use crate::shard::ShardError;
 use crate::source::Source;
 use crate::suite::whole;
 
-/// How often a file is bettered that only comes nearer to a bound.
-const APPROACHES: usize = 40;
-
 /// Writes new tests to `target`, and says in the report what it wrote and what it could not.
 ///
-/// `other_answer` is an input with a kind of answer that the data lacks.
+/// `inputs` are known to close gaps: they kill mutants, or have a kind of answer that the data lacks.
 pub fn strengthen(
     data: &Data<'_>,
     seeker: &Seeker<'_>,
     solutions: &[Solution],
     examined: &mut Examined,
-    other_answer: Option<Vec<u8>>,
+    inputs: Vec<Vec<u8>>,
     target: &Path,
     tell: &dyn Fn(String),
 ) -> Result<(), AuditError> {
@@ -36,7 +31,7 @@ pub fn strengthen(
     if examined.report.strong != Some(true) {
         tell("looking for tests that reach the missing bounds".into());
         added.add_edge_cases(&examined.report)?;
-        other_answer.map(|input| added.keep(input)).transpose()?;
+        inputs.into_iter().try_for_each(|input| added.keep(input).map(drop))?;
         added.reach_bounds(seeker, examined)?;
         let is_uncaught = |solution: &&Solution| {
             let mut rows = examined.report.programs.iter();
@@ -114,50 +109,22 @@ impl Strengthener<'_> {
         Ok(())
     }
 
-    /// First with files that close many gaps at once, and then with one aimed at each that is left.
     fn reach_bounds(
         &mut self,
         seeker: &Seeker<'_>,
         Examined { report, seen, .. }: &Examined,
     ) -> Result<(), AuditError> {
-        let grammar = &self.data.referee.task.grammar;
-        let (targets, mut seen) = (&self.data.targets, seen.clone());
+        let mut seen = seen.clone();
         for [input, _] in &self.pairs {
-            seen.add("", targets.reached_by(input)?);
+            seen.add("", self.data.targets.reached_by(input)?);
         }
-        let mut given_up = report.unreachable.clone();
-        let open = |seen: &Reached, given_up: &[String]| {
-            Vec::from_iter(
-                targets.gaps(seen).into_iter().filter(|&it| !given_up.contains(&targets.name(it))),
-            )
-        };
-        for index in 0..FILES_AT_BOUNDS {
-            let gaps = open(&seen, &given_up);
-            if gaps.is_empty() {
-                break;
-            }
-            let input = file_at_bounds(grammar, index).map_err(SearchError::from)?;
-            let reached = targets.reached_by(&input)?;
-            if gaps.iter().any(|gap| gap.is_closed_by(&reached)) && self.keep(input)? {
-                seen.add("", reached);
-            }
-        }
-        while let Some(&gap) = open(&seen, &given_up).first() {
-            let (name, (mut nearest, mut is_settled)) =
-                (targets.name(gap), approach(seeker, targets, gap, &seen)?);
-            if let Some((input, reached)) = nearest.take() {
-                match self.keep(input)? {
-                    true => seen = reached,
-                    false => is_settled = false,
-                }
-            }
-            if !is_settled {
-                let by = if self.unanswered > 0 { " that the reference answers" } else { "" };
-                self.left_open.push(format!(
-                    "found no legal test with {name}{by}; if there is none, say so in the limits"
-                ));
-            }
-            given_up.push(name);
+        for name in seeker
+            .close_gaps(seen, report.unreachable.clone(), Duration::MAX, |it| self.keep(it))?
+        {
+            let by = if self.unanswered > 0 { " that the reference answers" } else { "" };
+            self.left_open.push(format!(
+                "found no legal test with {name}{by}; if there is none, say so in the limits"
+            ));
         }
         Ok(())
     }
@@ -194,30 +161,4 @@ impl Strengthener<'_> {
         self.left_open.push(format!("could not break {}: {cause}", program.name));
         Ok(())
     }
-}
-
-/// An input, and what the data has with it.
-type Nearer = (Vec<u8>, Reached);
-
-/// The legal file that comes nearest to closing a gap, and whether it is known that none does better.
-fn approach(
-    seeker: &Seeker<'_>,
-    targets: &Targets<'_>,
-    mut gap: Gap,
-    seen: &Reached,
-) -> Result<(Option<Nearer>, bool), AuditError> {
-    let (name, mut nearest) = (targets.name(gap), None);
-    for _ in 0..APPROACHES {
-        let input = match seeker.seek(gap)? {
-            Sought::File(input) => input,
-            sought => return Ok((nearest, matches!(sought, Sought::Unreachable))),
-        };
-        let mut reached = seen.clone();
-        reached.add("", targets.reached_by(&input)?);
-        let rest = targets.gaps(&reached).into_iter().find(|&it| targets.name(it) == name);
-        nearest = Some((input, reached));
-        let Some(rest) = rest else { return Ok((nearest, true)) };
-        gap = rest;
-    }
-    Ok((nearest, false))
 }

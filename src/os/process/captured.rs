@@ -8,7 +8,9 @@ use std::process::ExitStatus;
 use super::{Exit, Usage};
 
 /// How much of the end of a program's stderr is kept.
-const STDERR_TAIL: usize = 64 << 10;
+pub const STDERR_TAIL: usize = 64 << 10;
+/// The same where all of stdout is, as for a compiler. One error about a template can take 20 KiB.
+const TOOL_STDERR_TAIL: usize = 8 << 20;
 
 /// Where a program's stdout goes.
 #[derive(Debug)]
@@ -50,7 +52,9 @@ impl Captured {
 
     pub fn keep_stderr(&mut self, bytes: &[u8]) {
         self.stderr.extend(bytes);
-        self.stderr.drain(..self.stderr.len().saturating_sub(STDERR_TAIL));
+        let is_tool = matches!(self.target, Stdout::Kept(usize::MAX));
+        let kept = if is_tool { TOOL_STDERR_TAIL } else { STDERR_TAIL };
+        self.stderr.drain(..self.stderr.len().saturating_sub(kept));
     }
 
     pub fn into_exit(self, status: Option<ExitStatus>, usage: Usage) -> Exit {

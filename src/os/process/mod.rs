@@ -16,7 +16,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use captured::Captured;
-pub use captured::Stdout;
+pub use captured::{STDERR_TAIL, Stdout};
 use group::ProcessGroup;
 pub use group::{describe_status, stack_size};
 #[cfg(target_os = "linux")]

@@ -13,8 +13,10 @@ use memchr::memmem;
 
 use super::build::run_quietly;
 use super::cache::{Entry, Scratch};
-use super::{Outcome, Words};
+use super::edited::compile;
+use super::{Outcome, Unbuilt, Words};
 use crate::os::cleanup::Temporary;
+use crate::os::folder_of;
 
 const ALL_HEADERS: &str = "bits/stdc++.h";
 /// The file that it is precompiled from. gcc names this in later builds, when it has gone.
@@ -47,6 +49,25 @@ impl Recipe {
         self.build_any(target, Some(hooks), &|_| {}).map(drop)
     }
 
+    /// Builds a changed `copy` of the source, with the C source `support`. Nothing is cached.
+    pub fn build_copy(
+        &self,
+        copy: &Path,
+        target: &Path,
+        support: Option<&str>,
+        is_static: bool,
+    ) -> Result<(), Unbuilt> {
+        let unready = || Unbuilt::Refused(String::new());
+        let (build, text) = Build::new(self).zip(fs::read(copy).ok()).ok_or_else(unready)?;
+        let mut words = self.compiler.clone();
+        words.extend(build.precompiled_header(&text, Making::Now).unwrap_or_default());
+        words.extend(["-w".into(), "-iquote".into(), folder_of(&self.source).into()]);
+        words.extend(support.map(|it| build.object(it).ok_or_else(unready)).transpose()?);
+        words.extend(["-o".into(), target.into(), copy.into()]);
+        words.extend(self.libraries.iter().cloned().chain(is_static.then(|| "-static".into())));
+        compile(words)
+    }
+
     fn build_any(
         &self,
         target: &Path,
@@ -61,8 +82,8 @@ impl Recipe {
             return Some(linking);
         }
         on_build(Stage::Program);
-        let may_make = hooks.is_none().then_some(on_build);
-        let mut words = build.precompiled_header(&text, may_make).unwrap_or_default();
+        let making = if hooks.is_none() { Making::IfMissedBefore(on_build) } else { Making::Never };
+        let mut words = build.precompiled_header(&text, making).unwrap_or_default();
         if let Some(hooks) = hooks {
             words.extend(build.instrumentation(hooks)?);
         }
@@ -94,6 +115,15 @@ impl Recipe {
             && has("libc.a")
             && (is_c || has("libstdc++.a"))
     }
+}
+
+/// When a precompiled header is made. That takes as long as three builds.
+#[derive(Clone, Copy)]
+enum Making<'a> {
+    Never,
+    /// For a user who comes back, and who is told of it.
+    IfMissedBefore(&'a dyn Fn(Stage)),
+    Now,
 }
 
 struct Build<'a> {
@@ -153,21 +183,23 @@ impl<'a> Build<'a> {
         self.setup.contains("COLLECT_GCC=")
     }
 
+    /// Compiles a C source of our own, and returns the path of the result.
+    fn object(&self, text: &str) -> Option<OsString> {
+        let [source, object] = ["support.c", "support.o"].map(|it| self.scratch.path().join(it));
+        fs::write(&source, text).ok()?;
+        let words = ["-w".as_ref(), "-c".as_ref(), source.as_ref(), "-o".as_ref(), object.as_ref()];
+        self.recipe.ask(&words).map(|_| object.into())
+    }
+
     /// The words that instrument a build. The `hooks` are compiled apart, or they would call themselves.
     fn instrumentation(&self, hooks: &str) -> Option<Words> {
-        let [source, object] = ["hooks.c", "hooks.o"].map(|it| self.scratch.path().join(it));
-        fs::write(&source, hooks).ok()?;
-        let words = ["-w".as_ref(), "-c".as_ref(), source.as_ref(), "-o".as_ref(), object.as_ref()];
-        self.recipe.ask(&words)?;
-        let mut words = vec!["-fsanitize-coverage=trace-pc,trace-cmp".into(), object.into()];
+        let mut words = vec!["-fsanitize-coverage=trace-pc,trace-cmp".into(), self.object(hooks)?];
         words.extend((!self.is_gcc()).then(|| "-fno-sanitize-link-runtime".into()));
         Some(words)
     }
 
     /// The flags that make gcc use a precompiled `bits/stdc++.h` for the source `text`.
-    ///
-    /// Making it is slow, so that happens only if there is an `on_build` to tell.
-    fn precompiled_header(&self, text: &[u8], on_build: Option<&dyn Fn(Stage)>) -> Option<Words> {
+    fn precompiled_header(&self, text: &[u8], making: Making<'_>) -> Option<Words> {
         static MAKING: Mutex<()> = Mutex::new(());
         static IS_WORTH_MAKING: OnceLock<bool> = OnceLock::new();
 
@@ -183,10 +215,15 @@ impl<'a> Build<'a> {
 
         let (target, _making) = (header.with_extension("h.gch"), MAKING.lock());
         if !entry.fetch(&target) {
-            let on_build = on_build?;
-            // It takes as long as three builds, so it waits for a user who comes back.
-            IS_WORTH_MAKING.get_or_init(|| entry.note_miss()).then_some(())?;
-            on_build(Stage::Header);
+            match making {
+                Making::Now => {}
+                Making::IfMissedBefore(tell)
+                    if *IS_WORTH_MAKING.get_or_init(|| entry.note_miss()) =>
+                {
+                    tell(Stage::Header)
+                }
+                _ => return None,
+            }
             let source = self.scratch.path().join(HEADER_SOURCE);
             fs::write(&source, format!("#include {include}")).ok()?;
             self.compile(&["-xc++-header".into(), source.into()], &target, Some(&entry))?;

@@ -24,7 +24,7 @@ type Record = [i64; 3];
 /// A second build of a C or C++ program, made when it is first needed.
 #[derive(Debug)]
 pub struct Instrumented {
-    recipe: Recipe,
+    pub recipe: Recipe,
     built: OnceLock<Option<PathBuf>>,
 }
 

@@ -18,6 +18,10 @@ impl Servers {
         None
     }
 
+    pub fn in_folder(self, _: &Path) -> Self {
+        self
+    }
+
     pub fn run(&self, _: &Streams<'_>, _: &Limits, _: &dyn Fn() -> bool) -> Option<Exit> {
         match *self {}
     }

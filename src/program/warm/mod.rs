@@ -49,6 +49,12 @@ impl Servers {
         Runtime::of_java(command, arguments, compiler).map(Self::new)
     }
 
+    /// With this working folder.
+    pub fn in_folder(mut self, folder: &Path) -> Self {
+        self.runtime.home = Some(folder.into());
+        self
+    }
+
     fn new(runtime: Runtime) -> Self {
         Self { runtime, state: Mutex::default() }
     }

@@ -24,6 +24,7 @@ pub struct Runtime {
     /// The script, or the folder of classes and the main one.
     program: Words,
     pub arguments: Words,
+    pub home: Option<PathBuf>,
     /// For Java, its compiler and the folder of the server that it has compiled.
     java: Option<(OsString, OnceLock<Option<Scratch>>)>,
 }
@@ -45,6 +46,7 @@ impl Runtime {
             launcher: launcher.to_vec(),
             program: vec![script.clone()],
             arguments: arguments.to_vec(),
+            home: None,
             java: None,
         })
     }
@@ -59,6 +61,7 @@ impl Runtime {
             launcher: launcher.to_vec(),
             program: vec![classes.clone(), main.clone()],
             arguments: arguments.to_vec(),
+            home: None,
             java: Some((compiler.clone(), OnceLock::new())),
         })
     }
@@ -70,6 +73,7 @@ impl Runtime {
     pub fn start(&self) -> Option<Server> {
         let folder = Temporary::folder().ok()?;
         let mut command = process_of(&self.launcher);
+        self.home.iter().for_each(|it| _ = command.current_dir(it));
         if let Some((compiler, compiled)) = &self.java {
             let compiled = compiled.get_or_init(|| compile_java_server(compiler)).as_ref()?;
             // Otherwise a hot method's exceptions lose their message and their stack.

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 # Importing these has no effect but to make them ready.
 HARMLESS = """
     abc array bisect cmath collections copy dataclasses datetime decimal enum fractions functools
-    graphlib heapq itertools json math numbers numpy operator pprint queue random re statistics
-    string struct textwrap threading time typing
+    graphlib heapq itertools json math numbers numpy operator pprint queue random re signal
+    statistics string struct textwrap threading time typing
 """
 
 

@@ -1,29 +1,28 @@
 //! One round of a search for a failure: the reference, the solution, and what they show.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
 use crate::coverage::{Reached, Targets};
 use crate::generate::Sizes;
 use crate::os::process::Usage;
 use crate::program::{Executor, Limits, Start};
-use crate::referee::{Answer, Attempt, RefereeError};
+use crate::referee::{Attempt, RefereeError};
 use crate::search::Evaluator;
 use crate::search::extent::Extent;
-use crate::search::feedback::{Observation, Record};
+use crate::search::feedback::{Observation, Record, TRACE_TIME};
 use crate::search::passes::Pass;
-use crate::search::patience::ReferenceSpeed;
+use crate::search::patience::{NOTABLE_TIME, Quickest, ReferenceSpeed};
 use crate::search::run::Aim;
 use crate::search::sources::{Origin, RoundFile};
 use crate::search::supply::Demand;
 
 /// The files and the time after which a usual search only finishes its sweep.
 const USUAL: (u64, Duration) = (20_000, Duration::from_secs(10));
-/// Less time or memory than this, beyond that of the first run, is noise.
-const NOTABLE: (Duration, u64) = (Duration::from_millis(100), 32 << 20);
-const TRACE_TIME: Duration = Duration::from_millis(200);
+/// Less memory than this, beyond that of the first run, is noise.
+const NOTABLE_MEMORY: u64 = 32 << 20;
 
 /// When to stop looking.
 #[derive(Clone, Copy, Debug)]
@@ -43,8 +42,7 @@ pub struct Failing<'a> {
     speed: ReferenceSpeed,
     /// What the solution took on the first file.
     first: OnceLock<Usage>,
-    /// The microseconds of the quickest round.
-    quickest: AtomicU64,
+    quickest: Quickest,
     /// Whether a warm run has failed where fresh ones pass.
     pub distrusts_warm: AtomicBool,
 }
@@ -73,8 +71,7 @@ impl<'a> Failing<'a> {
         budget: StressBudget,
     ) -> Self {
         let (sizes, start) = (Sizes::new(&evaluator.referee.task.grammar), Instant::now());
-        let (speed, first, distrusts_warm) = Default::default();
-        let quickest = AtomicU64::new(u64::MAX);
+        let (speed, first, quickest, distrusts_warm) = Default::default();
         Self {
             evaluator,
             solution,
@@ -94,27 +91,6 @@ impl<'a> Failing<'a> {
         self.first.get().map(|it| it.wall)
     }
 
-    /// The right answer if it is worth asking for, and how long that took.
-    fn answer(
-        &self,
-        round: u64,
-        RoundFile { input, patience, .. }: &RoundFile,
-        extent: Extent,
-        is_over: &dyn Fn() -> bool,
-    ) -> Result<(Option<Answer>, Duration), RefereeError> {
-        let is_unwanted = || is_over() || !self.speed.includes(extent, *patience, round);
-        if self.evaluator.referee.oracle.is_none() || is_unwanted() {
-            return Ok((None, Duration::ZERO));
-        }
-        let time = self.speed.time(*patience, self.evaluator.referee.time_limit);
-        let answer = self.evaluator.answer(input, time, &is_unwanted)?;
-        if answer.is_some() || !is_unwanted() {
-            self.speed.record(extent, *patience, answer.as_ref());
-        }
-        let taken = answer.as_ref().map_or(time, |it| it.time);
-        Ok((answer, taken))
-    }
-
     fn observe(
         &self,
         round: u64,
@@ -132,16 +108,12 @@ impl<'a> Failing<'a> {
             extent,
         );
 
-        let (first, both) = (self.first.get_or_init(|| usage), usage.time() + waited);
-        let micros = both.as_micros() as u64;
-        let quickest = Duration::from_micros(self.quickest.fetch_min(micros, Relaxed).min(micros));
-        if both > 3 * quickest + NOTABLE.0 {
-            seen.delay = both.div_duration_f64(quickest.max(Duration::from_millis(1))) as u64;
-        }
-        if usage.time() > 2 * first.time() + NOTABLE.0 {
+        let first = self.first.get_or_init(|| usage);
+        seen.delay = self.quickest.delay(usage.time() + waited);
+        if usage.time() > 2 * first.time() + NOTABLE_TIME {
             seen.scores.push((Record::Time, usage.time().as_secs_f64()));
         }
-        let memory = usage.memory.filter(|&it| it > first.memory.unwrap_or(0) + NOTABLE.1);
+        let memory = usage.memory.filter(|&it| it > first.memory.unwrap_or(0) + NOTABLE_MEMORY);
         seen.scores.extend(memory.map(|it| (Record::Memory, it as f64)));
 
         let reference = referee.oracle.and_then(|it| it.program());
@@ -183,7 +155,7 @@ impl Aim for Failing<'_> {
             true => Extent::of(&referee.task.grammar, &self.sizes, &reached),
             false => Extent::of_text(&file.input),
         };
-        let (answer, waited) = self.answer(round, file, extent, is_over)?;
+        let (answer, waited) = self.speed.answer(self.evaluator, round, file, extent, is_over)?;
         // One fresh run shows up a program that only a warm runtime would take.
         let start = if round == 0 || self.distrusts_warm.load(Relaxed) {
             Start::Fresh

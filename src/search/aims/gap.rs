@@ -6,19 +6,22 @@
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
 use crate::coverage::{Gap, Reached, Targets};
 use crate::generate::{Generator, Profile, Scale};
 use crate::grammar::{Int, Relation, Test, fingerprint};
 use crate::referee::RefereeError;
-use crate::search::Evaluator;
 use crate::search::sources::{FILES_AT_BOUNDS, file_at_bounds, legal_file};
+use crate::search::{Evaluator, SearchError};
 
 /// How many different files the validator is asked about, and how many draws there are for each.
 const FILES: usize = 32;
 const DRAWS: usize = 8;
 /// The most values between the data's own and a bound that the validator is asked about one by one.
 const MOST_VALUES: u128 = 100;
+/// How often a file is bettered that only comes nearer to a bound.
+const APPROACHES: usize = 40;
 
 const SMALL: Scale = Scale { length: 5, ..Scale::FULL };
 const WAYS: [(Profile, Scale); 4] = [
@@ -34,6 +37,9 @@ pub enum Sought {
     Unreachable,
     Unknown,
 }
+
+/// An input, and what the data has with it.
+type Nearer = (Vec<u8>, Reached);
 
 /// What became of the files that had what they were drawn for.
 #[derive(Default)]
@@ -65,6 +71,75 @@ pub struct Seeker<'a> {
 impl<'a> Seeker<'a> {
     pub fn new(evaluator: &'a Evaluator<'a>, targets: &'a Targets<'a>) -> Self {
         Self { evaluator, targets, broad: OnceCell::new() }
+    }
+
+    /// Offers files that close the gaps in `seen`: first those that close many at once, and then one
+    /// aimed at each that is left. `keep` says whether it could use one. It starts nothing after `time`.
+    ///
+    /// Returns the gaps that stay open though a legal file might close them.
+    pub fn close_gaps<E: From<SearchError> + From<RefereeError>>(
+        &self,
+        mut seen: Reached,
+        mut given_up: Vec<String>,
+        time: Duration,
+        mut keep: impl FnMut(Vec<u8>) -> Result<bool, E>,
+    ) -> Result<Vec<String>, E> {
+        let (targets, grammar) = (self.targets, &self.evaluator.referee.task.grammar);
+        let open = |seen: &Reached, given_up: &[String]| {
+            Vec::from_iter(
+                targets.gaps(seen).into_iter().filter(|&it| !given_up.contains(&targets.name(it))),
+            )
+        };
+        let start = Instant::now();
+        for index in (0..FILES_AT_BOUNDS).take_while(|_| start.elapsed() < time / 2) {
+            let gaps = open(&seen, &given_up);
+            if gaps.is_empty() {
+                break;
+            }
+            let input = file_at_bounds(grammar, index).map_err(SearchError::from)?;
+            let reached = targets.reached_by(&input).map_err(RefereeError::from)?;
+            if gaps.iter().any(|gap| gap.is_closed_by(&reached)) && keep(input)? {
+                seen.add("", reached);
+            }
+        }
+        let mut unsettled = Vec::new();
+        while let Some(&gap) = open(&seen, &given_up).first() {
+            let approached =
+                (start.elapsed() < time).then(|| self.approach(gap, &seen)).transpose()?;
+            let (name, (nearest, mut is_settled)) =
+                (targets.name(gap), approached.unwrap_or_default());
+            if let Some((input, reached)) = nearest {
+                match keep(input)? {
+                    true => seen = reached,
+                    false => is_settled = false,
+                }
+            }
+            unsettled.extend((!is_settled).then(|| name.clone()));
+            given_up.push(name);
+        }
+        Ok(unsettled)
+    }
+
+    /// The legal file that comes nearest to closing a gap, and whether it is known that none does better.
+    fn approach(
+        &self,
+        mut gap: Gap,
+        seen: &Reached,
+    ) -> Result<(Option<Nearer>, bool), RefereeError> {
+        let (targets, name, mut nearest) = (self.targets, self.targets.name(gap), None);
+        for _ in 0..APPROACHES {
+            let input = match self.seek(gap)? {
+                Sought::File(input) => input,
+                sought => return Ok((nearest, matches!(sought, Sought::Unreachable))),
+            };
+            let mut reached = seen.clone();
+            reached.add("", targets.reached_by(&input)?);
+            let rest = targets.gaps(&reached).into_iter().find(|&it| targets.name(it) == name);
+            nearest = Some((input, reached));
+            let Some(rest) = rest else { return Ok((nearest, true)) };
+            gap = rest;
+        }
+        Ok((nearest, false))
     }
 
     pub fn seek(&self, gap: Gap) -> Result<Sought, RefereeError> {

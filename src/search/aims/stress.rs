@@ -12,26 +12,15 @@ use crate::referee::{Answer, Attempt, GameOracle, Referee, RefereeError};
 use crate::search::corpus::Corpus;
 use crate::search::dictionary::Dictionary;
 use crate::search::minimize::Minimizer;
-use crate::search::mutate::Mutator;
 use crate::search::passes::Pass;
 use crate::search::run::Search;
-use crate::search::sources::{GeneratorFiles, GeneratorTally, ListedCases, ListedFiles};
-use crate::search::sources::{Origin, Sweep};
+use crate::search::sources::{GeneratorFiles, GeneratorTally, Origin, Sweep};
 use crate::search::supply::Supply;
-use crate::search::{Counterexample, Evaluator, Passes, SearchError};
-use crate::task::Matching;
+use crate::search::{Counterexample, Evaluator, Passes, Sample, SearchError};
 
 /// How long shrinking may take: for a file that the search found, and for the user's own.
 const SHRINK_TIME: Duration = Duration::from_secs(15);
 const OWN_FILE_TIME: Duration = Duration::from_secs(60);
-
-/// A legal input of the user's, in the description's spacing.
-#[derive(Clone, Debug)]
-pub struct Sample {
-    pub name: String,
-    pub input: Vec<u8>,
-    pub answer: Option<Vec<u8>>,
-}
 
 /// What a search tells of its progress.
 pub enum StressEvent {
@@ -72,15 +61,6 @@ impl<'a> Stress<'a> {
         Some(GeneratorFiles::new(referee, self.generator?, &self.generated, self.seed, threads))
     }
 
-    fn dictionary(&self) -> Dictionary {
-        let (Referee { oracle, validator, .. }, mut dictionary) =
-            (self.evaluator.referee, Dictionary::default());
-        let programs = [Some(self.solution), oracle.and_then(|it| it.program()), validator];
-        programs.into_iter().flatten().for_each(|it| dictionary.add_source(&it.source_text()));
-        self.samples.iter().for_each(|it| dictionary.add_text(&it.input));
-        dictionary
-    }
-
     /// All sources, each with its share of the effort.
     fn supply(&self, threads: usize) -> Supply<'_> {
         let (Self { evaluator, sweep, .. }, task) = (self, self.evaluator.referee.task);
@@ -90,20 +70,11 @@ impl<'a> Stress<'a> {
         if !task.has_layout {
             return supply;
         }
-        let opening = sweep.opening(evaluator.referee.reference().is_none());
-        let drawn = [
-            (0, opening),
-            (0, sweep.preview()),
-            (4, sweep.short()),
-            (2, sweep.middle()),
-            (4, sweep.long()),
-        ];
-        for (weight, recipes) in drawn {
-            supply.add(weight, recipes.optional(self.generator.is_some()));
-        }
-        supply.add(3, ListedFiles::new(&task.grammar));
-        ListedCases::new(&task.grammar).into_iter().for_each(|it| supply.add(1, it));
-        supply.add(6, Mutator::new(&task.grammar, &self.dictionary(), self.seed));
+        let (opening, may_fail) =
+            (sweep.opening(evaluator.referee.reference().is_none()), self.generator.is_some());
+        [opening, sweep.preview()].into_iter().for_each(|it| supply.add(0, it.optional(may_fail)));
+        let dictionary = Dictionary::of(&evaluator.referee, &[self.solution], self.samples);
+        supply.add_usual(sweep, &dictionary, may_fail);
         supply
     }
 
@@ -183,13 +154,13 @@ impl<'a> Stress<'a> {
         let mut answered = Vec::new();
         for sample in self.samples {
             match referee.admits(&sample.input)? {
-                true => answered.push((sample, self.answer_to(sample, &referee)?)),
+                true => answered.push((sample, sample.answer_by(&referee)?)),
                 false => passes.refused_samples.push(sample.name.clone()),
             }
         }
         for (Sample { name, input, answer: saved }, answer) in answered {
             // A saved answer's spacing may be anyone's.
-            let judging = if answer.is_some() { referee } else { self.lenient() };
+            let judging = if answer.is_some() { referee } else { referee.lenient() };
             let answer =
                 answer.or_else(|| Some(Answer { text: saved.clone()?, ..Answer::default() }));
             let oracle = answer.as_ref().map(Answer::as_oracle);
@@ -201,31 +172,6 @@ impl<'a> Stress<'a> {
             passes.samples += 1;
         }
         Ok(None)
-    }
-
-    /// A referee by the task's own rules, whatever the spacing.
-    fn lenient(&self) -> Referee<'a> {
-        let referee = self.evaluator.referee.fresh();
-        Referee { matching: Matching::of_output(&referee.task.output), ..referee }
-    }
-
-    /// The oracle's answer, unless it is too slow.
-    fn answer_to(
-        &self,
-        sample: &Sample,
-        referee: &Referee<'_>,
-    ) -> Result<Option<Answer>, SearchError> {
-        let answer = referee.answer(&sample.input, referee.time_limit / 2, &|| false)?;
-        let saved = sample.answer.as_ref().filter(|_| referee.interactor.is_none());
-        let Some((given, saved)) = answer.as_ref().zip(saved) else {
-            return Ok(answer);
-        };
-        let Some(failure) = self.lenient().mark(&sample.input, &given.text, Some(saved))? else {
-            return Ok(answer);
-        };
-        let oracle =
-            referee.reference().map_or("the game".into(), |it| format!("the reference {it}"));
-        Err(SearchError::Sample { oracle, sample: sample.name.clone(), detail: failure.detail })
     }
 
     /// Tries one file of the user's, and shrinks it for up to `time` if it fails.

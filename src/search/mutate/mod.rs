@@ -77,7 +77,7 @@ impl<'a> Mutator<'a> {
     }
 
     /// The text of a legal file that comes from `parent` by a change or several.
-    fn mutant(&mut self, parent: &Parent, other: &Parent) -> Option<Vec<u8>> {
+    fn changed(&mut self, parent: &Parent, other: &Parent) -> Option<Vec<u8>> {
         let cases = parent.tape.columns[self.grammar.case_count()][0].min(12) as u64;
         let mut latest: Option<(Tape, Vec<u8>)> = None;
         for _ in 0..self.random.log_uniform(Bounds::new(1, 3 + cases)) {
@@ -137,22 +137,22 @@ impl FileSource for Mutator<'_> {
     fn next(&mut self, corpus: &Corpus<'_>) -> Result<Offer, SearchError> {
         let lead = corpus.leads().get(self.followed).filter(|_| self.random.one_in(2));
         let traced = self.random.one_in(5).then(|| corpus.pick_by_path(&mut self.random)).flatten();
-        let mutant = match lead {
+        let changed = match lead {
             Some(lead) => {
                 self.followed += 1;
                 self.follow(lead)
             }
             None => {
                 let parent = traced.or_else(|| corpus.pick(&mut self.random));
-                parent.zip(corpus.pick(&mut self.random)).and_then(|it| self.mutant(it.0, it.1))
+                parent.zip(corpus.pick(&mut self.random)).and_then(|it| self.changed(it.0, it.1))
             }
         };
         let is_traced = lead.is_some() || traced.is_some();
         let file = |input| RoundFile {
             is_traced,
-            ..RoundFile::new(input, Origin::Mutant, Patience::Short)
+            ..RoundFile::new(input, Origin::Changed, Patience::Short)
         };
-        Ok(mutant.map(file).map_or(Offer::Nothing, Offer::File))
+        Ok(changed.map(file).map_or(Offer::Nothing, Offer::File))
     }
 }
 

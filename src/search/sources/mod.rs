@@ -29,7 +29,12 @@ pub enum Origin {
     Listed,
     /// Against the method that this names.
     Hard(String),
-    Mutant,
+    /// From another file, by some changes.
+    Changed,
+    /// From the cases of several files.
+    Packed,
+    /// For a gap in what the others reach.
+    Aimed,
     /// By the user's generator, from this seed.
     Generator(u64),
 }

@@ -41,12 +41,12 @@ enum Recipe {
 }
 
 pub struct Sweep<'a> {
-    task: &'a Task,
+    pub task: &'a Task,
     game: Option<&'a GameOracle<'a>>,
-    seed: u64,
+    pub seed: u64,
     whole: Scale,
     fixed: Vec<TestFile>,
-    hard: HardInputs<'a>,
+    pub hard: HardInputs<'a>,
 }
 
 /// Follows its `first` recipes once, and then its `later` ones for ever.

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 
 use crate::cli::common::{cannot_read, describe_error, name, open, tell, unpacked, warn};
 use crate::os::cleanup::Temporary;
@@ -21,11 +21,13 @@ use crate::validate::Validator;
 const MOST_BYTES: usize = 64 << 20;
 const SHOWN_NAMES: usize = 3;
 
+type OnFault<'a> = &'a dyn Fn(String) -> anyhow::Result<()>;
+
 /// Where the samples are.
 #[derive(Debug, clap::Args)]
 pub struct SampleFlags {
     /// A file, folder or archive of samples to run and vary [default: those beside the description]
-    #[arg(long, value_name = "PATH", conflicts_with = "from")]
+    #[arg(long, value_name = "PATH")]
     samples: Option<PathBuf>,
     /// Use no samples
     #[arg(long, conflicts_with = "samples")]
@@ -35,9 +37,30 @@ pub struct SampleFlags {
 impl SampleFlags {
     /// Reads the legal ones, and says which it leaves out.
     pub fn read(&self, task: &Task, description: Option<&Path>) -> anyhow::Result<Vec<Sample>> {
+        self.read_or(task, description, &|cause| {
+            warn(format_args!("a sample is left out: {cause}"));
+            Ok(())
+        })
+    }
+
+    /// A sample that breaks the description shows that one of the two is wrong.
+    pub fn read_all_legal(
+        &self,
+        task: &Task,
+        description: Option<&Path>,
+    ) -> anyhow::Result<Vec<Sample>> {
+        self.read_or(task, description, &|cause| bail!("a sample cannot be used: {cause}"))
+    }
+
+    fn read_or(
+        &self,
+        task: &Task,
+        description: Option<&Path>,
+        on_fault: OnFault<'_>,
+    ) -> anyhow::Result<Vec<Sample>> {
         let Some(path) = &self.samples else {
             let found = description.filter(|_| !self.no_samples).map(beside).unwrap_or_default();
-            let samples = read_all(task, &found, quote::path);
+            let samples = read_all(task, &found, quote::path, on_fault)?;
             let names =
                 Vec::from_iter(samples.iter().take(SHOWN_NAMES).map(|it| &*it.name)).join(", ");
             match samples.len() {
@@ -55,7 +78,7 @@ impl SampleFlags {
             Ok(inner) if unpacked.is_some() => quote::path(&path.join(inner)),
             _ => quote::path(file),
         };
-        let samples = read_all(task, &samples_at(root), shown);
+        let samples = read_all(task, &samples_at(root), shown, on_fault)?;
         ensure!(!samples.is_empty(), "{} has no legal input to use as a sample", quote::path(path));
         Ok(samples)
     }
@@ -84,7 +107,12 @@ fn beside(description: &Path) -> Vec<SampleFiles> {
     found
 }
 
-fn read_all(task: &Task, files: &[SampleFiles], shown: impl Fn(&Path) -> String) -> Vec<Sample> {
+fn read_all(
+    task: &Task,
+    files: &[SampleFiles],
+    shown: impl Fn(&Path) -> String,
+    on_fault: OnFault<'_>,
+) -> anyhow::Result<Vec<Sample>> {
     let (mut samples, mut bytes) = (Vec::<Sample>::new(), 0);
     for (index, (input, answer)) in files.iter().enumerate() {
         if bytes > MOST_BYTES {
@@ -105,12 +133,11 @@ fn read_all(task: &Task, files: &[SampleFiles], shown: impl Fn(&Path) -> String)
                 samples.push(sample);
             }
             Err(error) => {
-                let cause = format!("{error:#}").replace(&quote::path(input), &shown(input));
-                warn(format_args!("a sample is left out: {cause}"))
+                on_fault(format!("{error:#}").replace(&quote::path(input), &shown(input)))?
             }
         }
     }
-    samples
+    Ok(samples)
 }
 
 /// One input, in the description's spacing.

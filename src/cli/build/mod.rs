@@ -1,0 +1,265 @@
+//! `stonemill build`
+
+mod report;
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, anyhow, bail, ensure};
+
+use super::common::{FOUND_FAULT, Jobs, cannot_write, positive_duration};
+use super::helpers::{Helpers, Role};
+use super::judging::{Judging, MutantCount};
+use super::problem::{MoreLimits, ProblemArg, ProblemName};
+use super::programs::Builder;
+use super::progress::Progress;
+use super::samples::SampleFlags;
+use super::saving::Saving;
+use super::screen;
+use crate::commands::build::{BuildError, Built, Plan, build};
+use crate::export::{Statuses, validator};
+use crate::grammar::compile::Additions;
+use crate::os::NewFolder;
+use crate::package::{NewFormat, NewPackage, Standing};
+use crate::program::{Executor, Portable, Program, Protocol, Setup};
+use crate::referee::{GameOracle, Oracle, Referee, RefereeError};
+use crate::search::SearchError;
+use crate::task::Task;
+use crate::text::quote;
+
+/// Make a problem's tests, as a package, from its description and one right solution
+#[derive(Debug, clap::Args)]
+#[command(
+    mut_arg("interactor", |it| it.hide(true)),
+    mut_arg("input_file", |it| it.hide(true)),
+    mut_arg("output_file", |it| it.hide(true)),
+    after_help = "\
+Exit status: 0 written, 1 a right program fails (nothing is written) or a wrong one passes, 2 trouble.
+
+Examples:
+  stonemill build problem.mill --reference right.cpp -o package
+  stonemill build problem.mill --reference right.py --wrong greedy.cpp --format hydro -o data.zip"
+)]
+pub struct Args {
+    #[command(flatten)]
+    problem: ProblemArg,
+    /// The new folder or .zip; a folder that exists must be empty
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Whose package to write
+    #[arg(long, default_value = "kattis")]
+    format: NewFormat,
+    /// The most tests, with the samples
+    #[arg(long, value_name = "N", default_value = "40")]
+    tests: NonZeroUsize,
+    #[command(flatten)]
+    judging: Judging,
+    /// A solution that must agree with the reference; may be repeated
+    #[arg(long, value_name = "PROGRAM")]
+    right: Vec<OsString>,
+    /// A solution that some test must fail; may be repeated
+    #[arg(long, value_name = "PROGRAM")]
+    wrong: Vec<OsString>,
+    #[command(flatten)]
+    mutants: MutantCount,
+    #[command(flatten)]
+    samples: SampleFlags,
+    #[command(flatten)]
+    limits: MoreLimits,
+    /// Another seed gives other tests
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// Search for about this long, such as 2m [default: some 10 to 30 seconds]
+    #[arg(long, value_name = "TIME", value_parser = positive_duration)]
+    duration: Option<Duration>,
+    #[command(flatten)]
+    saving: Saving,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    jobs: Jobs,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let (start, task) = (Instant::now(), self.problem.name.load(self.limits.additions())?);
+        let (groups, setup) = (self.groups(&task)?, self.judging.setup(&task, None, &[]));
+        ensure!(
+            !self.judging.is_interactive(None),
+            "build makes no interactive packages; audit --strengthen adds tests to one"
+        );
+        ensure!(
+            !setup.files.has_any(),
+            "build makes packages whose solutions read stdin and write stdout"
+        );
+        ensure!(
+            task.game.is_some() || self.judging.has_reference(),
+            "the tests need answers; name a right solution with --reference"
+        );
+        let folder = NewFolder::at(&self.output).with_context(|| cannot_write(&self.output))?;
+        let description =
+            if let ProblemName::Path(path) = &self.problem.name { Some(&**path) } else { None };
+        let samples = self.samples.read_all_legal(&task, description)?;
+
+        // The package's judge allows a runtime no more time.
+        let setup = Setup { has_judges_time: true, ..setup };
+        let builder = Builder::new(&setup);
+        let all = |flag, values: &[OsString]| -> anyhow::Result<Vec<Program>> {
+            values
+                .iter()
+                .map(|it| Ok(builder.of_flag(flag, it)?.named(quote::path(it.as_ref()))))
+                .collect()
+        };
+        let ([right, wrong], helpers) = self
+            .judging
+            .plan(Vec::new(), builder)
+            .build_beside(|| Ok([all("right", &self.right)?, all("wrong", &self.wrong)?]))?;
+        let checker = self.checker(&helpers)?;
+
+        let solvable = task.solvable().ok();
+        let game = solvable.as_ref().map(GameOracle::new);
+        let own = self.judging.referee(&task, game.as_ref(), &helpers, None);
+        let oracle = game.as_ref().map(|it| it as &dyn Oracle).or(own.oracle);
+        let plan = Plan {
+            referee: Referee { oracle, matching: self.format.matching(&task.output), ..own },
+            game: game.as_ref(),
+            groups: &groups,
+            samples: &samples,
+            reference: helpers.get(Role::Reference),
+            right: &right,
+            wrong: &wrong,
+            format: self.format,
+            tests: self.tests.get(),
+            mutants: self.mutants.get(),
+            seed: self.seed,
+            duration: self.duration,
+            threads: self.jobs.options().threads,
+        };
+        let progress = Progress::of_steps();
+        let built = build(&plan, &|step| progress.say(step));
+        let Built { subtasks, tests, standings, slowest, mut report } = match built {
+            Ok(built) => built,
+            Err(error) => {
+                drop(progress);
+                return self.stopped(error);
+            }
+        };
+
+        progress.say(format!("writing {}", quote::path(&self.output)));
+        let accepted = plan.reference.into_iter().chain(&right).map(|it| (Standing::Accepted, it));
+        let failing =
+            standings.iter().zip(&wrong).filter_map(|(standing, it)| Some(((*standing)?, it)));
+        let mut source = |program, stem| source_or_note(program, stem, &mut report.left_open);
+        let submissions = accepted
+            .chain(failing)
+            .map(|(standing, it)| Ok(source(it, None)?.map(|it| (standing, it))));
+        let package = NewPackage {
+            submissions: submissions
+                .filter_map(Result::transpose)
+                .collect::<anyhow::Result<_>>()?,
+            own_validator: helpers
+                .get(Role::Validator)
+                .map(|it| source(it, Some("validator")))
+                .transpose()?
+                .flatten(),
+            title: self
+                .output
+                .file_stem()
+                .unwrap_or(task.name.as_ref())
+                .to_string_lossy()
+                .into_owned(),
+            time_limit: plan.referee.time_limit,
+            memory_limit: plan.referee.memory_limit,
+            matching: plan.referee.matching,
+            validator: validator(
+                &task,
+                if self.format == NewFormat::Kattis { Statuses::Kattis } else { Statuses::Plain },
+            ),
+            slowest,
+            subtasks,
+            tests,
+            checker,
+        };
+        folder.write(&self.format.files(&package)).with_context(|| cannot_write(&self.output))?;
+        drop(progress);
+        match self.json {
+            true => screen::print_json(&report)?,
+            false => report::show(&report, &self.output, start.elapsed()).print()?,
+        }
+        Ok(if standings.contains(&None) { FOUND_FAULT.into() } else { ExitCode::SUCCESS })
+    }
+
+    /// With `--group`, the package is for that group alone.
+    fn groups(&self, task: &Task) -> anyhow::Result<Vec<(String, Task)>> {
+        let additions = self.limits.additions();
+        let load = |name: &String| {
+            let is_plain = name.starts_with(|it: char| it.is_ascii_alphanumeric())
+                && name.chars().all(|it| it.is_ascii_alphanumeric() || "_-".contains(it));
+            ensure!(
+                is_plain,
+                "a subtask needs a name of letters, digits, _ and -; rename the group {}",
+                quote::brief(name.as_bytes())
+            );
+            Ok((
+                name.clone(),
+                self.problem.name.load(Additions { group: Some(name), ..additions })?,
+            ))
+        };
+        task.groups.iter().filter(|_| additions.group.is_none()).map(|it| load(&it.0)).collect()
+    }
+
+    /// Without its checker, a package would give wrong verdicts.
+    fn checker(&self, helpers: &Helpers) -> anyhow::Result<Option<(Portable, Protocol)>> {
+        let Some(checker) = helpers.get(Role::Checker) else { return Ok(None) };
+        let source = checker.portable(Some("checker")).context("cannot read the checker")?;
+        let source = source.context(
+            "a package needs its checker as one source file, and not as a command or a folder",
+        )?;
+        if let Some(cause) = self.format.refuses(&source, checker.protocol()) {
+            bail!(cause);
+        }
+        Ok(Some((source, checker.protocol())))
+    }
+
+    fn stopped(&self, error: BuildError) -> anyhow::Result<ExitCode> {
+        match error {
+            BuildError::Fails(name, gives_answers, attempt) => {
+                let texts = [
+                    ("in", Some(&attempt.input[..])),
+                    ("ans", attempt.answer.as_ref().map(|it| &it.text[..])),
+                    ("out", Some(&attempt.outcome.stdout[..])),
+                    ("err", Some(&attempt.outcome.stderr[..]).filter(|it| !it.is_empty())),
+                ];
+                let saved = self.saving.save("build", &texts);
+                let folder = saved.as_deref().ok();
+                match self.json {
+                    true => screen::print_json(&report::failure_json(&name, &attempt, folder))?,
+                    false => report::failure(&name, gives_answers, &attempt, folder).print()?,
+                }
+                saved.map(|_| FOUND_FAULT.into())
+            }
+            BuildError::Search(SearchError::Referee(RefereeError::Helper(fault))) => {
+                Err(self.saving.helper_failed("build", &fault))
+            }
+            error => Err(anyhow!(error)),
+        }
+    }
+}
+
+fn source_or_note(
+    program: &Program,
+    stem: Option<&str>,
+    notes: &mut Vec<String>,
+) -> anyhow::Result<Option<Portable>> {
+    let source = program.portable(stem).with_context(|| format!("cannot read {}", program.name))?;
+    notes.extend(
+        source.is_none().then(|| {
+            format!("{} is not one source file, so it is not in the package", program.name)
+        }),
+    );
+    Ok(source)
+}

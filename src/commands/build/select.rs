@@ -1,0 +1,209 @@
+//! Shares the tests among the subtasks, and says why each is there.
+
+use std::collections::BTreeSet;
+
+use super::gather::{Gathered, gather};
+use super::{BuildError, Plan, Report, Tell};
+use crate::package::{NewTest, Subtask};
+use crate::program::{Executor, Start};
+use crate::referee::Referee;
+use crate::search::{Candidate, Choice, Evaluator, Mark, Need, Origin, Programs};
+use crate::task::Task;
+use crate::text::quote::{self, counted};
+use crate::validate::Validator;
+
+/// The tests so far, which have no names or answers yet.
+struct Selection<'a> {
+    plan: &'a Plan<'a>,
+    tests: Vec<NewTest>,
+    /// The mutants that some candidate kills, and those that some test does.
+    wrong: BTreeSet<usize>,
+    killed: BTreeSet<usize>,
+    report: &'a mut Report,
+}
+
+/// The samples, and then the tests of each subtask.
+pub fn tests(
+    plan: &Plan<'_>,
+    programs: Programs<'_>,
+    report: &mut Report,
+    tell: Tell<'_>,
+) -> Result<(Vec<Subtask>, Vec<NewTest>), BuildError> {
+    let evaluator = |task| Evaluator::new(Referee { task, start: Start::Warm, ..plan.referee });
+    let (whole, stopped) = (evaluator(plan.referee.task), |error| plan.stopped(error, tell));
+    let widest = gather(plan, &whole, None, programs, tell).map_err(stopped)?;
+    require_candidates(&widest, &whole, "")?;
+
+    let count = programs.mutant_count();
+    if count > 0
+        && widest
+            .search
+            .pool
+            .iter()
+            .all(|it| it.marks[..count].iter().all(|&it| it == Mark::Untried))
+    {
+        report.mutants.none =
+            Some("the reference gives other answers when it is built with them".into());
+    }
+
+    // A last group often repeats the problem's own limits.
+    let takes_all = |task: &Task| {
+        let validator = Validator::new(&task.grammar, false);
+        widest.search.pool.iter().all(|it| validator.accepts(&it.input))
+    };
+    let full = plan.groups.iter().rposition(|it| takes_all(&it.1));
+    let groups = Vec::from_iter(
+        plan.groups.iter().enumerate().filter(|it| Some(it.0) != full).map(|it| it.1),
+    );
+    let mut subtasks =
+        Vec::from_iter(groups.iter().map(|it| Subtask { name: it.0.clone(), is_group: true }));
+    let is_free = |name: &String| plan.groups.iter().all(|it| !it.0.eq_ignore_ascii_case(name));
+    let mut names = std::iter::successors(Some("full".to_owned()), |it| Some(format!("{it}_")));
+    let name = full.map(|it| plan.groups[it].0.clone()).or_else(|| names.find(is_free));
+    subtasks.push(Subtask { name: name.unwrap_or_default(), is_group: full.is_some() });
+
+    let sample = |it: &crate::search::Sample| NewTest {
+        name: String::new(),
+        subtask: None,
+        input: it.input.clone(),
+        answer: it.answer.clone().unwrap_or_default(),
+        reason: "a sample".into(),
+    };
+    let (wrong, killed) = Default::default();
+    let mut selection =
+        Selection { plan, tests: plan.samples.iter().map(sample).collect(), wrong, killed, report };
+    // The widest subtask gets two shares.
+    let share = ((plan.tests - plan.samples.len()) / (groups.len() + 2)).max(1);
+    for (index, (name, task)) in groups.iter().enumerate() {
+        let own = evaluator(task);
+        let gathered = gather(plan, &own, Some(name), programs, tell).map_err(stopped)?;
+        require_candidates(&gathered, &own, &format!(" of group {name}"))?;
+        selection.add(gathered, index, &format!("{name}: "), share);
+    }
+    let place = if plan.groups.is_empty() {
+        String::new()
+    } else {
+        format!("{}: ", subtasks[groups.len()].name)
+    };
+    selection.add(widest, groups.len(), &place, plan.tests - selection.tests.len());
+
+    let Selection { mut tests, wrong, killed, report, .. } = selection;
+    let (all, mutants) = (tests.len(), &mut report.mutants);
+    (mutants.made, mutants.wrong, mutants.killed) =
+        (if mutants.none.is_some() { 0 } else { count }, wrong.len(), killed.len());
+    for (number, test) in (1..).zip(&mut tests) {
+        test.name = plan.format.test_name(number, all, &subtasks, test.subtask);
+    }
+    Ok((subtasks, tests))
+}
+
+fn require_candidates(
+    gathered: &Gathered<'_>,
+    evaluator: &Evaluator<'_>,
+    whose: &str,
+) -> Result<(), BuildError> {
+    if !gathered.search.pool.is_empty() {
+        return Ok(());
+    }
+    Err(BuildError::Other(match evaluator.first_refusal.get() {
+        Some(refusal) => {
+            format!("the validator refused every file{whose}{}", quote::last_lines(&refusal.stderr))
+        }
+        None => format!("no legal file{whose} was found"),
+    }))
+}
+
+impl Selection<'_> {
+    /// Adds up to `count` tests to a subtask, the smallest first.
+    fn add(
+        &mut self,
+        Gathered { mut search, gaps }: Gathered<'_>,
+        subtask: usize,
+        place: &str,
+        count: usize,
+    ) {
+        let is_sample = |it: &Candidate| self.plan.samples.iter().any(|own| own.input == it.input);
+        let (chooser, pool) = (search.chooser(), &search.pool);
+        // Where there are subtasks, samples score nothing, so they stand for no other test.
+        let samples = Vec::from_iter(
+            (0..pool.len()).filter(|&it| self.plan.groups.is_empty() && is_sample(&pool[it])),
+        );
+        let mut chosen = chooser.choose(&samples, samples.len() + count, |it| !is_sample(it));
+        let met = Vec::from_iter(chosen.iter().flat_map(|it| it.needs.clone()));
+        let mutant = |need: &Need| if let Need::Mutant(index) = need { Some(*index) } else { None };
+        self.wrong.extend(chooser.needs.iter().filter_map(mutant));
+        self.killed.extend(met.iter().filter_map(mutant));
+
+        let name = |need: &Need| name(need, self.plan, search.targets());
+        let unmet =
+            Vec::from_iter(chooser.needs.iter().filter(|it| !met.contains(it)).filter_map(name));
+        let open = &mut self.report.left_open;
+        open.extend(
+            (!unmet.is_empty())
+                .then(|| format!("{place}more --tests would add {}", unmet.join("; "))),
+        );
+        open.extend(gaps.iter().map(|it| {
+            format!("{place}found no legal test with {it}; if there is none, say so in the limits")
+        }));
+        self.report.files_tried += pool.len();
+
+        chosen.drain(..samples.len());
+        // Every legal file is a sample, and a judge needs some other test.
+        if chosen.is_empty() {
+            chosen.push(Choice { index: 0, needs: Vec::new() });
+        }
+        chosen.sort_by_key(|it| (pool[it.index].input.len(), it.index));
+        let mutants = search.programs().mutant_count();
+        let reasons = Vec::from_iter(
+            chosen.iter().map(|it| reason(&pool[it.index], mutants, &it.needs, &name)),
+        );
+        for (Choice { index, .. }, reason) in chosen.into_iter().zip(reasons) {
+            let input = std::mem::take(&mut search.pool[index].input);
+            self.tests.push(NewTest {
+                name: String::new(),
+                subtask: Some(subtask),
+                input,
+                answer: Vec::new(),
+                reason,
+            });
+        }
+    }
+}
+
+/// Mutants are only counted.
+fn name(need: &Need, plan: &Plan<'_>, targets: &crate::coverage::Targets<'_>) -> Option<String> {
+    Some(match need {
+        Need::Mutant(_) => return None,
+        Need::Wrong(index) => format!("against {}", plan.wrong[*index].name()),
+        Need::Gap(gap) => targets.name(*gap),
+        Need::Answer(kind, None) => kind.to_string(),
+        Need::Answer(kind, Some(is_large)) => {
+            format!("{kind}, {}", if *is_large { "large" } else { "small" })
+        }
+        Need::Slowest => "the slowest input".into(),
+        Need::Special(name) => name.clone(),
+    })
+}
+
+fn reason(
+    candidate: &Candidate,
+    mutants: usize,
+    needs: &[Need],
+    name: &dyn Fn(&Need) -> Option<String>,
+) -> String {
+    let mut parts = Vec::from_iter(needs.iter().filter_map(name));
+    let kills = candidate.marks[..mutants].iter().filter(|it| it.is_kill()).count() as u64;
+    match needs.len() - parts.len() {
+        0 if kills > 0 && parts.is_empty() => {
+            parts.push(format!("kills {} again", counted(kills, "mutant")))
+        }
+        0 if parts.is_empty() => parts.push("another size or answer".into()),
+        0 => {}
+        first => parts.push(format!("kills {}", counted(first as u64, "more mutant"))),
+    }
+    parts.extend(
+        (candidate.origin == Origin::Packed)
+            .then(|| format!("packs {}", counted(candidate.reached.cases, "case"))),
+    );
+    parts.join("; ")
+}
