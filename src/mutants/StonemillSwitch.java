@@ -10,8 +10,8 @@ final class StonemillSwitch {
 
     private StonemillSwitch() {}
 
-    static void start(java.lang.String[] words) {
-        if (words == null || words.length == 0 || deadline != 0) return;
+    /** The program starts here, so that its static fields are computed with the switches set. */
+    public static void main(java.lang.String[] words) throws java.lang.Throwable {
         java.lang.String[] numbers = words[words.length - 1].split(",");
         int chosen = java.lang.Integer.parseInt(numbers[1]);
         deadline = java.lang.System.nanoTime() + java.lang.Long.parseLong(numbers[2]) * 1000000;
@@ -22,6 +22,8 @@ final class StonemillSwitch {
             java.util.Arrays.fill(on, true);
             java.lang.System.err.println("stonemill-reached");
         }
+        java.lang.String[] own = java.util.Arrays.copyOf(words, words.length - 1);
+        // The call.
     }
 
     /** Most endless loops pass the change itself, and so end here. */

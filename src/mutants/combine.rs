@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::edit::{Edit, Form};
-use super::syntax::{Dialect, Source, descendants, parts};
+use super::syntax::{Dialect, Source, parts};
 
 const C_DECLARATIONS: &str = r#"
 #ifdef __cplusplus
@@ -39,14 +39,17 @@ struct Writer<'a> {
 
 impl Combined {
     /// The `edits` are in the order of the source, and an outer one comes before those within it.
-    pub fn new(source: &Source<'_>, edits: &[Edit]) -> Self {
+    pub fn new(source: &Source<'_>, edits: &[Edit], main_class: Option<&str>) -> Self {
         let lines = vec![0..0; edits.len()];
         let combined = Self { text: String::new(), own_lines: lines.clone(), outer_lines: lines };
         let mut writer =
             Writer { source, edits, opening: opening(source), next: 0, line: 1, combined };
         writer.span(0..source.text.len());
-        if source.dialect == Dialect::Java {
-            writer.push(concat!("\n", include_str!("StonemillSwitch.java")));
+        if let Some(class) = main_class.and_then(|it| it.rsplit('.').next()) {
+            let call = format!("{}.main(own);", class.replace('$', "."));
+            writer.push(
+                &concat!("\n", include_str!("StonemillSwitch.java")).replace("// The call.", &call),
+            );
         }
         writer.combined
     }
@@ -68,15 +71,7 @@ fn opening(source: &Source<'_>) -> Option<(usize, String)> {
             let header = top.first().filter(|it| it.kind() == "preproc_include");
             Some((header.map_or(0, |it| it.end_byte()), C_DECLARATIONS.into()))
         }
-        Dialect::Java => {
-            let is_main =
-                |it: &_| source.field(*it, "name") == "main" && it.kind() == "method_declaration";
-            let main = descendants(source.root()).find(is_main)?;
-            let parameter = *parts(main.child_by_field_name("parameters")?).first()?;
-            let name = descendants(parameter).filter(|it| it.kind() == "identifier").last()?;
-            let call = format!("StonemillSwitch.start({});", source.of(name));
-            Some((main.child_by_field_name("body")?.start_byte() + 1, call))
-        }
+        Dialect::Java => None,
         Dialect::Python => {
             let future = top.iter().rposition(|it| it.kind() == "future_import_statement");
             let first = top.get(future.map_or(0, |it| it + 1))?;

@@ -15,7 +15,7 @@ mod tests;
 use std::sync::Arc;
 
 use crate::pipeline::ordered;
-use crate::program::{Executor, Outcome, Program, ProgramError, Unbuilt};
+use crate::program::{Executor, Outcome, Program, ProgramError, Support, Unbuilt};
 use combine::Combined;
 pub use edit::Diff;
 use edit::{Edit, Form, Kind};
@@ -32,6 +32,8 @@ const SEPARATE_SHARE: [usize; 2] = [30, 75];
 
 pub struct Mutant {
     pub diff: Diff,
+    /// Whether it is likely to be slower than the original, and still to end.
+    pub may_be_slow: bool,
     pub program: Box<dyn Executor>,
 }
 
@@ -86,7 +88,7 @@ impl Mutants {
         let jobs = Vec::from_iter([None].into_iter().chain(separate.iter().map(Some)));
         let mut built = ordered::map(threads, &jobs, |job| match job {
             None => build_combined(reference, &Source::parse(dialect, text), switched.clone()),
-            Some(edit) => match reference.edited(&edit.apply(text), None) {
+            Some(edit) => match reference.edited(&edit.apply(text), Support::None) {
                 Ok(program) => Ok((program, vec![(*edit).clone()])),
                 Err(_) => Err(NoMutants::NotCompiled),
             },
@@ -97,8 +99,11 @@ impl Mutants {
             let ends_itself = dialect != Dialect::C;
             Box::new(Switched { program: combined.clone(), count: probed, chosen, ends_itself })
         };
-        let mutant =
-            |edit: &Edit, program| Mutant { diff: edit.diff(text).unwrap_or_default(), program };
+        let mutant = |edit: &Edit, program| Mutant {
+            diff: edit.diff(text).unwrap_or_default(),
+            may_be_slow: edit.kind == Kind::EarlyExit,
+            program,
+        };
         let mut all = Vec::from_iter(
             switched.iter().enumerate().map(|(at, it)| mutant(it, as_mutant(Some(at)))),
         );
@@ -129,12 +134,16 @@ fn build_combined(
     source: &Source<'_>,
     mut edits: Vec<Edit>,
 ) -> Result<(Program, Vec<Edit>), NoMutants> {
-    let support = (source.dialect == Dialect::C).then_some(include_str!("switch.c"));
+    let support = match source.dialect {
+        Dialect::C => Support::Linked(include_str!("switch.c")),
+        Dialect::Java => Support::MainClass("StonemillSwitch"),
+        Dialect::Python => Support::None,
+    };
     if edits.is_empty() {
         return Err(NoMutants::NoEdits);
     }
     for _ in 0..MOST_BUILDS {
-        let combined = Combined::new(source, &edits);
+        let combined = Combined::new(source, &edits, reference.main_class());
         let said = match reference.edited(&combined.text, support) {
             Ok(program) => return Ok((program, edits)),
             Err(Unbuilt::Refused(said)) => said,
@@ -161,7 +170,8 @@ fn build_combined(
 fn lines_named(said: &str, program: &Program) -> Vec<usize> {
     let name = program.source.as_ref().and_then(|it| it.file_name()).unwrap_or_default();
     // A Java source is named after its class.
-    let marks = [format!("{}:", name.to_string_lossy()), ".java:".into()];
+    let name = name.to_string_lossy();
+    let marks = [format!("{name}:"), ".java:".into(), format!("{name}\", line ")];
     let rests = said.lines().filter_map(|line| marks.iter().find_map(|it| line.split_once(it)));
-    rests.filter_map(|(_, rest)| rest.split(':').next()?.parse().ok()).collect()
+    rests.filter_map(|(_, rest)| rest.split(':').next()?.trim().parse().ok()).collect()
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::os::process::STDERR_TAIL;
-use crate::program::{Allowance, Executor, Limits, Outcome, Program, ProgramError, Streams};
+use crate::program::{Allowance, Executor, Limits, Outcome, Program, ProgramError, Start, Streams};
 
 /// As in `switch.c` and `StonemillSwitch.java`.
 pub const MOST_SWITCHES: usize = 4096;
@@ -36,14 +36,15 @@ impl Executor for Switched {
         limits: Limits,
         is_unwanted: &dyn Fn() -> bool,
     ) -> Result<Outcome, ProgramError> {
-        let time = limits.cpu.unwrap_or(Duration::from_secs(3_600));
+        let ends_itself = self.ends_itself && limits.start == Start::Warm;
+        let time = limits.cpu.filter(|_| ends_itself).unwrap_or(Duration::from_secs(3_600));
         let chosen = self.chosen.map_or(-1, |it| it as i64);
         // A little late, so that such an end counts as a timeout.
         let argument = format!("{},{chosen},{}", self.count, (time + time / 8).as_millis() + 5);
         let streams = Streams { arguments: &[argument.into()], ..streams };
         let wide = limits.with_time(2 * time + Duration::from_millis(50));
         let mut outcome =
-            self.program.run(streams, if self.ends_itself { wide } else { limits }, is_unwanted)?;
+            self.program.run(streams, if ends_itself { wide } else { limits }, is_unwanted)?;
         if let Some(failure) =
             (Limits { allowance: self.allowance(), ..limits }).broken(&outcome.usage)
         {

@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Parser, Tree};
 
-/// Calling these changes nothing.
-const PURE_FUNCTIONS: [&str; 22] = [
-    "abs", "at", "back", "charAt", "count", "empty", "fabs", "front", "get", "isEmpty", "labs",
-    "len", "length", "llabs", "max", "min", "ord", "peek", "size", "sqrt", "strlen", "top",
+/// Calling these changes nothing. The first are taken to be so even where the source defines them.
+const ARITHMETIC: [&str; 7] = ["abs", "fabs", "labs", "llabs", "max", "min", "sqrt"];
+const QUERIES: [&str; 15] = [
+    "at", "back", "charAt", "count", "empty", "front", "get", "isEmpty", "len", "length", "ord",
+    "peek", "size", "strlen", "top",
 ];
 const EFFECTS: [&str; 11] = [
     "assignment_expression",
@@ -47,6 +48,7 @@ pub struct Source<'a> {
     words: HashMap<&'a str, usize>,
     /// Each macro's body.
     macros: HashMap<String, String>,
+    functions: HashSet<String>,
     declared: Vec<Declared>,
     /// The variables that are declared without a value.
     unset: HashSet<String>,
@@ -94,8 +96,9 @@ impl<'a> Source<'a> {
         for word in text.split(|it: char| !it.is_alphanumeric() && it != '_') {
             *words.entry(word).or_default() += 1;
         }
-        let (macros, declared, unset) = Default::default();
-        let mut source = Self { dialect, text, tree: tree.clone(), words, macros, declared, unset };
+        let (macros, functions, declared, unset) = Default::default();
+        let mut source =
+            Self { dialect, text, tree: tree.clone(), words, macros, functions, declared, unset };
         descendants(tree.root_node()).for_each(|node| source.learn(node));
         source
     }
@@ -134,7 +137,19 @@ impl<'a> Source<'a> {
     /// Whether computing it a second time does no harm.
     pub fn is_pure(&self, node: Node<'_>) -> bool {
         descendants(node).all(|it| match self.callee(it) {
-            Some(name) => PURE_FUNCTIONS.contains(&self.of(name)),
+            Some(name) => {
+                let (name, is_method) = (
+                    self.of(name),
+                    name.parent() != Some(it) || it.child_by_field_name("object").is_some(),
+                );
+                let has_arguments = it
+                    .child_by_field_name("arguments")
+                    .is_some_and(|it| it.named_child_count() > 0);
+                // `cin.get()` reads, and `list.get(0)` does not.
+                let is_query =
+                    QUERIES.contains(&name) && (has_arguments || (is_method && name != "get"));
+                ARITHMETIC.contains(&name) || (is_query && !self.functions.contains(name))
+            }
             None if it.kind() == "identifier" => {
                 let has_effect = |body: &str| ["++", "--", "()"].iter().any(|it| body.contains(it));
                 !STREAMS.contains(&self.of(it))
@@ -163,6 +178,10 @@ impl<'a> Source<'a> {
     fn learn(&mut self, node: Node<'_>) {
         let name = |it: Node<'_>| (it.kind() == "identifier").then(|| self.of(it).to_owned());
         let (end, groups): (_, Vec<Vec<String>>) = match node.kind() {
+            _ if is_function(node) => {
+                let own = innermost(node, &["declarator", "name"]).map(|it| self.of(it).to_owned());
+                return self.functions.extend(own);
+            }
             "preproc_def" | "preproc_function_def" => {
                 let [name, body] = ["name", "value"].map(|it| self.field(node, it).to_owned());
                 return drop(self.macros.insert(name, body));

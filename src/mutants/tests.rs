@@ -28,7 +28,7 @@ fn each_language_gets_each_kind_of_edit() {
             "if (a[i] == 0 && abs(a[i]) % twice(1) == 0) continue;",
             "if (a[i] == 0 || abs(a[i]) == 0) continue;",
             "if (a[i] == 0 || abs(a[i]) % twice(1) == 0) ;",
-            "sum -= a[i];", "sum = (int) (sum + a[i]);", "best = min(best, sum);", "best = sum;",
+            "sum -= a[i];", "printf(\"%lld %d %s\\n\", (long long) (int) (best * n), odd / 2, twofold.c_str());", "sum = (int) (sum + a[i]);", "best = min(best, sum);", "best = sum;",
             "for (int i = 1; i < n; i++) {", "for (int i = 0; i < n - 1; i++) {",
             "for (int i = 0; i < odd; i++) {", "rep(i, n - 1) scanf(\"%d\", a + i);",
             "int sum = 0, best = a[0];", "int a[(100 + SPARE) / 2];",
@@ -88,7 +88,7 @@ fn no_damage_to_a_source_is_too_much_for_the_edits() {
         let source = Source::parse(dialect, &text);
         let switched = find::edits(&source).into_iter().filter(|it| it.form != Form::Declaration);
         let edits = edit::choose(switched.collect(), 50);
-        let combined = Combined::new(&source, &edits).text;
+        let combined = Combined::new(&source, &edits, None).text;
         let switches =
             ["_chosen ||", "_chosen or", "isChosen() ||"].map(|it| combined.matches(it).count());
         assert_eq!(switches.iter().sum::<usize>(), edits.len());
@@ -145,7 +145,7 @@ fn assert_switches_agree(tool: &str, name: &str, text: &str, step: usize) {
         let mut lines = Vec::from_iter(text.lines().map(String::from));
         let line = &mut lines[mutant.diff.line - 1];
         *line = line.replace(&mutant.diff.before, &mutant.diff.after);
-        let alone = reference.edited(&lines.join("\n"), None).unwrap();
+        let alone = reference.edited(&lines.join("\n"), Support::None).unwrap();
         for input in &inputs {
             assert_eq!(
                 output(&*mutant.program, input),
@@ -177,12 +177,42 @@ fn a_mutant_that_loops_times_out_and_writes_only_in_its_own_folder() {
     let text = "n = int(input())\nopen('stonemill-left-behind', 'w')\nwhile n > 0:\n    n -= 1\nprint(n)\n";
     let Some((reference, _folder)) = program("python3", "a.py", text) else { return };
     let mutants = Mutants::of(&reference, USUAL_MUTANTS, 1).unwrap();
-    let endless = mutants.all.iter().find(|it| it.diff.after == "pass").unwrap();
+    let endless = mutants
+        .all
+        .iter()
+        .find(|it| (&*it.diff.before, &*it.diff.after) == ("n -= 1", "pass"))
+        .unwrap();
     assert_eq!(
         run(&*endless.program, "1\n", Duration::from_millis(100)).verdict(),
         Some(Verdict::TimeLimit)
     );
     assert!(!std::path::Path::new("stonemill-left-behind").exists());
+}
+
+/// Some mutant of each line must fail on the input.
+fn assert_lines_matter(tool: &str, name: &str, text: &str, input: &str, lines: &[usize]) {
+    let Some((reference, _folder)) = program(tool, name, text) else { return };
+    let (mutants, time) =
+        (Mutants::of(&reference, USUAL_MUTANTS, 1).unwrap(), Duration::from_secs(20));
+    let (right, probe) = (run(&reference, input, time).stdout, run(&*mutants.probe, input, time));
+    assert_eq!(probe.stdout, right);
+    let affected =
+        Vec::from_iter(mutants.all.iter().zip(mutants.affected(&probe)).filter(|it| it.1));
+    for &line in lines {
+        let mut own = affected.iter().filter(|it| it.0.diff.line == line);
+        assert!(own.any(|it| run(&*it.0.program, input, time).stdout != right), "{name}:{line}");
+    }
+}
+
+#[test]
+fn unusual_sources_keep_their_mutants() {
+    let python =
+        "a = [int(it) for it in input().split()]\nprint(max(a, default=0), max(*a, a[0]))\n";
+    assert_lines_matter("python3", "a.py", python, "1 2\n", &[2]);
+    let c = "#include <stdio.h>\nint get() { return getchar(); }\nint main() {\nputchar(get() > 98 ? 'y' : 'n');\nputchar(get()); }\n";
+    assert_lines_matter("gcc", "a.c", c, "ab", &[4]);
+    let java = "package a.b;\npublic class Main { static int x = 3;\nstatic { x *= 5; }\npublic static void main(String[] words) { System.out.print(x); } }\n";
+    assert_lines_matter("javac", "Main.java", java, "", &[3]);
 }
 
 #[test]

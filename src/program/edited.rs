@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use super::build::run_tool;
-use super::language::Language;
+use super::language::{CHECK_PYTHON, Language};
 use super::warm::Servers;
 use super::{Allowance, Program, ProgramError, Words};
 use crate::os::cleanup::Temporary;
@@ -17,6 +17,16 @@ pub enum Unbuilt {
     /// All that the compiler has said.
     Refused(String),
     Error(ProgramError),
+}
+
+/// What a changed source needs beside itself.
+#[derive(Clone, Copy, Debug)]
+pub enum Support<'a> {
+    None,
+    /// A C source to link with it.
+    Linked(&'a str),
+    /// A class of its own to start from, in the package of the usual one.
+    MainClass(&'a str),
 }
 
 impl From<ProgramError> for Unbuilt {
@@ -36,10 +46,17 @@ impl Program {
         is_whole.then_some(language.name)
     }
 
+    /// The class that it starts from, if it is in Java, with `$` between nested ones.
+    pub fn main_class(&self) -> Option<&str> {
+        self.command
+            .iter()
+            .nth_back(self.arguments)
+            .filter(|_| self.language() == Some("Java"))?
+            .to_str()
+    }
+
     /// The same program in C, C++, Java or Python, with another `text`. It has no allowance of time.
-    ///
-    /// `support` is a C source to link with it.
-    pub fn edited(&self, text: &str, support: Option<&str>) -> Result<Self, Unbuilt> {
+    pub fn edited(&self, text: &str, support: Support<'_>) -> Result<Self, Unbuilt> {
         let source = self.source.as_deref().expect("only a source is edited");
         let folder = Temporary::folder().map_err(ProgramError::Temporary)?;
         let (mut steps, mut command) = self.commands_in(folder.path());
@@ -51,17 +68,24 @@ impl Program {
         let servers = match (&self.instrumented, steps.pop()) {
             (Some(built), Some(step)) => {
                 let (copy, is_static) = (write(&source.into())?, step.contains(&"-static".into()));
-                built.recipe.build_copy(&copy, command[0].as_ref(), support, is_static)?;
+                let linked = if let Support::Linked(text) = support { Some(text) } else { None };
+                built.recipe.build_copy(&copy, command[0].as_ref(), linked, is_static)?;
                 None
             }
             (_, Some(mut step)) => {
                 let last = step.len() - 1;
                 step[last] = write(&step[last])?.into();
                 compile(step.clone())?;
+                if let (Support::MainClass(class), Some(usual)) = (support, self.main_class()) {
+                    let package = usual.trim_end_matches(|it| it != '.');
+                    command[own - 1] = format!("{package}{class}").into();
+                }
                 Servers::of_java(&command[..own], &command[own..], &step[0])
             }
             (_, None) => {
                 command[own - 1] = write(&source.into())?.into();
+                let check = ["-c".into(), CHECK_PYTHON.into(), command[own - 1].clone()];
+                compile([&command[..own - 1], &check].concat())?;
                 copy_modules(source, text, folder.path());
                 Servers::of_python(&command)
             }

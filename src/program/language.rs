@@ -66,7 +66,7 @@ const NODE: Tool = Tool {
 };
 
 /// Launchers such as pyenv's take far longer than Python itself, so it also prints its path.
-const CHECK_PYTHON: &str = "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec'); print(sys.executable)";
+pub const CHECK_PYTHON: &str = "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec'); print(sys.executable)";
 
 const fn language(name: &'static str, extensions: &'static [&str], steps: Steps) -> Language {
     Language { name, extensions, steps, allowance: None, newer_standard: None }

@@ -8,6 +8,7 @@ mod executor;
 mod files;
 mod folder;
 mod gcc;
+mod headers;
 mod java;
 mod language;
 mod limits;
@@ -31,7 +32,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 pub use command::{is_executable, is_source, protect_files, split_command};
-pub use edited::Unbuilt;
+pub use edited::{Support, Unbuilt};
 pub use executor::{Executor, Joined, Streams, Trace, temporary_file};
 pub use limits::{Allowance, Limits, Start};
 pub use outcome::{Failure, Outcome, Verdict};

@@ -1,15 +1,14 @@
 //! A program's source, in the form in which another machine can build it.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::time::Duration;
 use std::{fs, io};
 
+use super::headers::with_headers;
 use super::language::{Call, Language, Steps};
-use super::{Program, is_source};
-use crate::os::folder_of;
+use super::{Executor, Limits, Program, Setup, Streams, is_source};
+use crate::os::cleanup::Temporary;
 use crate::text::quote::shell_word;
-
-const MOST_NESTING: usize = 50;
 
 pub struct Portable {
     /// Plain, as judges demand.
@@ -33,7 +32,7 @@ impl Program {
         }
     }
 
-    /// Gives nothing unless it is one source file. It is named `stem` unless its language minds.
+    /// Gives nothing unless it is one source file that needs no other. It is named `stem` unless its language minds.
     pub fn portable(&self, stem: Option<&str>) -> io::Result<Option<Portable>> {
         let Some((source, language)) =
             self.only_source().and_then(|it| Some((it, Language::of_file(it)?)))
@@ -52,16 +51,17 @@ impl Program {
         );
         let name = if name.starts_with('.') { format!("solution{name}") } else { name };
 
-        let mut text = Vec::new();
-        match &self.instrumented {
-            Some(built) => inline(
-                source,
-                &header_folders(&built.recipe.compiler),
-                &mut HashSet::new(),
-                0,
-                &mut text,
-            )?,
-            None => text = fs::read(source)?,
+        let own = fs::read(source)?;
+        let whole = self
+            .instrumented
+            .as_ref()
+            .map(|it| with_headers(source, &it.recipe.compiler))
+            .transpose()?;
+        // A C source without headers of its own has been built from just that text.
+        let is_known_whole = whole.as_ref() == Some(&own);
+        let text = whole.unwrap_or(own);
+        if !is_known_whole && !stands_alone(&name, &text)? {
+            return Ok(None);
         }
         let main = self.command.last().map(shell_word).unwrap_or_default();
         let line = |(tool, arguments): &Call, folder: &str| {
@@ -86,50 +86,21 @@ impl Program {
     }
 }
 
-/// The folders that a compiler's `-I` flags name.
-fn header_folders(compiler: &[std::ffi::OsString]) -> Vec<PathBuf> {
-    let apart = compiler.windows(2).filter(|it| it[0] == "-I").map(|it| it[1].clone().into());
-    let joined = compiler
-        .iter()
-        .filter_map(|it| it.to_str()?.strip_prefix("-I"))
-        .filter(|it| !it.is_empty());
-    apart.chain(joined.map(Into::into)).collect()
+/// Whether a source builds and starts with nothing beside it.
+fn stands_alone(name: &str, text: &[u8]) -> io::Result<bool> {
+    let folder = Temporary::folder()?;
+    let path = folder.path().join(name);
+    fs::write(&path, text)?;
+    let setup = Setup { has_own_folder: true, ..Setup::default() };
+    let limits =
+        Limits { output: Some(1 << 20), ..Limits::default() }.with_time(Duration::from_millis(500));
+    let run = Program::new(&[path.into()], &setup, |_| {})
+        .and_then(|it| it.run(Streams::default(), limits, &|| false));
+    Ok(run.is_ok_and(|it| !lacks_module(&it.stderr)))
 }
 
-/// Appends a C source, with each header of the user's in the place where it is first included.
-fn inline(
-    path: &Path,
-    folders: &[PathBuf],
-    seen: &mut HashSet<PathBuf>,
-    depth: usize,
-    out: &mut Vec<u8>,
-) -> io::Result<()> {
-    let text = fs::read(path)?;
-    let text = text.strip_prefix(crate::text::lexer::BOM).unwrap_or(&text);
-    for line in text.split_inclusive(|&it| it == b'\n') {
-        let directive = str::from_utf8(line)
-            .ok()
-            .and_then(|it| it.trim().strip_prefix('#'))
-            .map(str::trim_start);
-        let header = directive.and_then(|it| {
-            let rest = it.strip_prefix("include")?.trim_start();
-            let name = rest.get(1..)?.split(['"', '>']).next()?;
-            let own = rest.starts_with('"').then(|| folder_of(path));
-            let places =
-                own.into_iter().chain(folders.iter().map(|it| &**it)).map(|it| it.join(name));
-            places
-                .filter(|it| it.is_file() && depth < MOST_NESTING)
-                .find_map(|it| it.canonicalize().ok())
-        });
-        match header {
-            Some(header) if seen.insert(header.clone()) => {
-                inline(&header, folders, seen, depth + 1, out)?;
-                out.push(b'\n');
-            }
-            Some(_) => {}
-            None if depth > 0 && directive == Some("pragma once") => {}
-            None => out.extend(line),
-        }
-    }
-    Ok(())
+fn lacks_module(stderr: &[u8]) -> bool {
+    ["No module named", "Cannot find module"]
+        .iter()
+        .any(|it| memchr::memmem::find(stderr, it.as_bytes()).is_some())
 }

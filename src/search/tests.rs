@@ -267,5 +267,5 @@ fn samples_check_the_reference_and_are_varied() {
 
     let twice = |texts: &[String]| values(texts).starts_with(&[48_213, 7_719, 48_213, 7_719]);
     let wrong = Function::new(|texts| if twice(texts) { Err(1) } else { greatest(texts) });
-    assert_eq!(search(Some(&right), "48213", &wrong).unwrap().unwrap().origin, Origin::Mutant);
+    assert_eq!(search(Some(&right), "48213", &wrong).unwrap().unwrap().origin, Origin::Changed);
 }

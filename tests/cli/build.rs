@@ -104,6 +104,29 @@ fn the_tolerance_and_the_checker_go_into_the_package() {
 }
 
 #[test]
+fn a_sample_is_also_a_scored_test_where_only_it_fails_a_wrong_program() {
+    let Some(folder) = lists() else { return };
+    folder.write("p.mill", format!("{LISTS}limits small:\n  n <= 7\n"));
+    folder.write("sample.in", "3\n17 -58 91\n").write("sample.ans", "91\n");
+    folder.write("odd.sh", r#"read n; read a; [ "$a" != "17 -58 91" ] && echo "$a" | tr ' ' '\n' | sort -n | tail -n 1"#);
+    folder
+        .run(&format!(
+            "build p.mill --reference right.c --wrong 'sh odd.sh' --mutants 0 -o k {QUICK}"
+        ))
+        .ends(0, "");
+    folder.run("test k/data/secret -- sh odd.sh").ends(1, "");
+}
+
+#[test]
+fn a_checker_that_imports_the_users_other_files_is_refused() {
+    let Some(folder) = lists().filter(|_| has_tool("python3")) else { return };
+    folder.write("check.py", "import mine\n").write("mine.py", "");
+    folder
+        .run("build p.mill --reference right.c --checker check.py -o k")
+        .ends(2, "imports no other");
+}
+
+#[test]
 fn a_right_program_that_disagrees_stops_it_with_a_shrunk_input() {
     let Some(folder) = lists() else { return };
     let ran = folder

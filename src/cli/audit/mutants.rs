@@ -51,7 +51,7 @@ pub fn show_mutants(
     }
     let rest = match made - killed - wrong {
         0 => String::new(),
-        rest => format!("; no input was found against the other {rest}, which may be right"),
+        rest => format!("; the other {rest} were not shown to be wrong, and may be right"),
     };
     screen.wrapped(MARGIN, "killed", &(counted(*killed, "mutant") + &rest));
 }

@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 
 use super::common::{FOUND_FAULT, Jobs, cannot_write, positive_duration};
-use super::helpers::{Helpers, Role};
+use super::helpers::Role;
 use super::judging::{Judging, MutantCount};
 use super::problem::{MoreLimits, ProblemArg, ProblemName};
 use super::programs::Builder;
@@ -19,12 +19,11 @@ use super::progress::Progress;
 use super::samples::SampleFlags;
 use super::saving::Saving;
 use super::screen;
-use crate::commands::build::{BuildError, Built, Plan, build};
-use crate::export::{Statuses, validator};
+use crate::commands::build::{BuildError, Plan, build};
 use crate::grammar::compile::Additions;
 use crate::os::NewFolder;
-use crate::package::{NewFormat, NewPackage, Standing};
-use crate::program::{Executor, Portable, Program, Protocol, Setup};
+use crate::package::NewFormat;
+use crate::program::{Program, Setup};
 use crate::referee::{GameOracle, Oracle, Referee, RefereeError};
 use crate::search::SearchError;
 use crate::task::Task;
@@ -103,7 +102,11 @@ impl Args {
         let folder = NewFolder::at(&self.output).with_context(|| cannot_write(&self.output))?;
         let description =
             if let ProblemName::Path(path) = &self.problem.name { Some(&**path) } else { None };
-        let samples = self.samples.read_all_legal(&task, description)?;
+        // Added limits may rule out a sample with good reason.
+        let samples = match self.limits.words().is_empty() {
+            true => self.samples.read_all_legal(&task, description)?,
+            false => self.samples.read(&task, description)?,
+        };
 
         // The package's judge allows a runtime no more time.
         let setup = Setup { has_judges_time: true, ..setup };
@@ -118,7 +121,6 @@ impl Args {
             .judging
             .plan(Vec::new(), builder)
             .build_beside(|| Ok([all("right", &self.right)?, all("wrong", &self.wrong)?]))?;
-        let checker = self.checker(&helpers)?;
 
         let solvable = task.solvable().ok();
         let game = solvable.as_ref().map(GameOracle::new);
@@ -130,6 +132,8 @@ impl Args {
             groups: &groups,
             samples: &samples,
             reference: helpers.get(Role::Reference),
+            checker: helpers.get(Role::Checker),
+            validator: helpers.get(Role::Validator),
             right: &right,
             wrong: &wrong,
             format: self.format,
@@ -140,57 +144,21 @@ impl Args {
             threads: self.jobs.options().threads,
         };
         let progress = Progress::of_steps();
-        let built = build(&plan, &|step| progress.say(step));
-        let Built { subtasks, tests, standings, slowest, mut report } = match built {
+        let (package, report) = match build(&plan, &|step| progress.say(step)) {
             Ok(built) => built,
             Err(error) => {
                 drop(progress);
                 return self.stopped(error);
             }
         };
-
         progress.say(format!("writing {}", quote::path(&self.output)));
-        let accepted = plan.reference.into_iter().chain(&right).map(|it| (Standing::Accepted, it));
-        let failing =
-            standings.iter().zip(&wrong).filter_map(|(standing, it)| Some(((*standing)?, it)));
-        let mut source = |program, stem| source_or_note(program, stem, &mut report.left_open);
-        let submissions = accepted
-            .chain(failing)
-            .map(|(standing, it)| Ok(source(it, None)?.map(|it| (standing, it))));
-        let package = NewPackage {
-            submissions: submissions
-                .filter_map(Result::transpose)
-                .collect::<anyhow::Result<_>>()?,
-            own_validator: helpers
-                .get(Role::Validator)
-                .map(|it| source(it, Some("validator")))
-                .transpose()?
-                .flatten(),
-            title: self
-                .output
-                .file_stem()
-                .unwrap_or(task.name.as_ref())
-                .to_string_lossy()
-                .into_owned(),
-            time_limit: plan.referee.time_limit,
-            memory_limit: plan.referee.memory_limit,
-            matching: plan.referee.matching,
-            validator: validator(
-                &task,
-                if self.format == NewFormat::Kattis { Statuses::Kattis } else { Statuses::Plain },
-            ),
-            slowest,
-            subtasks,
-            tests,
-            checker,
-        };
         folder.write(&self.format.files(&package)).with_context(|| cannot_write(&self.output))?;
         drop(progress);
         match self.json {
             true => screen::print_json(&report)?,
             false => report::show(&report, &self.output, start.elapsed()).print()?,
         }
-        Ok(if standings.contains(&None) { FOUND_FAULT.into() } else { ExitCode::SUCCESS })
+        Ok(if report.uncaught() > 0 { FOUND_FAULT.into() } else { ExitCode::SUCCESS })
     }
 
     /// With `--group`, the package is for that group alone.
@@ -210,19 +178,6 @@ impl Args {
             ))
         };
         task.groups.iter().filter(|_| additions.group.is_none()).map(|it| load(&it.0)).collect()
-    }
-
-    /// Without its checker, a package would give wrong verdicts.
-    fn checker(&self, helpers: &Helpers) -> anyhow::Result<Option<(Portable, Protocol)>> {
-        let Some(checker) = helpers.get(Role::Checker) else { return Ok(None) };
-        let source = checker.portable(Some("checker")).context("cannot read the checker")?;
-        let source = source.context(
-            "a package needs its checker as one source file, and not as a command or a folder",
-        )?;
-        if let Some(cause) = self.format.refuses(&source, checker.protocol()) {
-            bail!(cause);
-        }
-        Ok(Some((source, checker.protocol())))
     }
 
     fn stopped(&self, error: BuildError) -> anyhow::Result<ExitCode> {
@@ -248,18 +203,4 @@ impl Args {
             error => Err(anyhow!(error)),
         }
     }
-}
-
-fn source_or_note(
-    program: &Program,
-    stem: Option<&str>,
-    notes: &mut Vec<String>,
-) -> anyhow::Result<Option<Portable>> {
-    let source = program.portable(stem).with_context(|| format!("cannot read {}", program.name))?;
-    notes.extend(
-        source.is_none().then(|| {
-            format!("{} is not one source file, so it is not in the package", program.name)
-        }),
-    );
-    Ok(source)
 }

@@ -64,21 +64,19 @@ pub fn show(report: &Report, output: &Path, time: Duration) -> Screen {
         report.seed,
         duration(time.as_secs_f64())
     );
-    screen.line(
-        match report.programs.iter().filter(|it| !it.should_pass && it.verdict.is_none()).count() {
-            0 => paint(GOOD, written),
-            count => format!(
-                "{written} {}",
-                paint(
-                    BAD,
-                    format_args!(
-                        "No test was found against {}.",
-                        counted(count as u64, "wrong program")
-                    )
+    screen.line(match report.uncaught() {
+        0 => paint(GOOD, written),
+        count => format!(
+            "{written} {}",
+            paint(
+                BAD,
+                format_args!(
+                    "No test was found against {}.",
+                    counted(count as u64, "wrong program")
                 )
-            ),
-        },
-    );
+            )
+        ),
+    });
     screen
 }
 
@@ -104,7 +102,10 @@ fn mutants(Report { mutants, .. }: &Report) -> String {
 }
 
 fn time_limit(report: &Report) -> String {
-    let stated = format!("{} s in the package", report.time_limit);
+    let derived = report.derived_time_limit.filter(|&it| it != report.time_limit);
+    let derived =
+        derived.map(|it| format!(" (problemtools and Kattis derive their own, about {it} s)"));
+    let stated = format!("{} s in the package{}", report.time_limit, derived.unwrap_or_default());
     match report.suggested_time_limit {
         Some(limit) if limit == report.time_limit => {
             format!("{stated}, which suits these programs")

@@ -52,7 +52,7 @@ pub struct Report {
     pub mutants: Option<MutantReport>,
 }
 
-/// Those that are neither killed nor survivors have failed on no input, and may be right.
+/// Those that are neither killed nor survivors have not been shown to be wrong.
 #[derive(Debug, Default, Serialize)]
 pub struct MutantReport {
     pub made: u64,

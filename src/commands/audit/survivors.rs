@@ -12,7 +12,9 @@ use crate::mutants::Mutants;
 use crate::pipeline::ordered;
 use crate::program::{Program, Start};
 use crate::referee::Referee;
-use crate::search::{Evaluator, KillBudget, KillError, KillSearch, Programs, Sample, Witness};
+use crate::search::{
+    Evaluator, KillBudget, KillError, KillSearch, Mark, Programs, Sample, Witness,
+};
 use crate::text::quote::counted;
 
 const BUDGET: KillBudget = KillBudget { runs: 10_000, time: Duration::from_secs(4) };
@@ -27,6 +29,9 @@ const SHOWN_BYTES: usize = 64 << 10;
 
 const UNJUDGED: &str =
     "the reference gives no answer to some test, or another one when it is built with them";
+
+/// A report, and inputs that kill all its survivors.
+type Found = (MutantReport, Vec<Vec<u8>>);
 
 /// Fills in the report on up to `count` mutants. Returns inputs that kill all survivors between them.
 pub fn find(
@@ -68,7 +73,7 @@ fn search(
     mutants: &Mutants,
     tests: &[(u64, &Runnable)],
     tell: &(dyn Fn(String) + Sync),
-) -> Result<Option<(MutantReport, Vec<Vec<u8>>)>, AuditError> {
+) -> Result<Option<Found>, AuditError> {
     let (threads, all) = (data.options.threads, Vec::from_iter(0..mutants.all.len()));
     let evaluator = Evaluator::new(Referee { start: Start::Warm, ..data.referee });
     let programs = Programs { mutants: Some(mutants), ..Programs::default() };
@@ -77,11 +82,8 @@ fn search(
 
     tell(format!("running {}", counted(all.len() as u64, "mutant")));
     let (small, start) = (tests.partition_point(|it| it.0 <= SMALL.0).min(SMALL.1), Instant::now());
-    let is_done = Vec::from_iter(tests.iter().map(|_| std::sync::OnceLock::new()));
-    let read_in_time = |at: usize| {
-        (start.elapsed() < BUDGET.time && is_done[at].set(()).is_ok()).then(|| read(at)).transpose()
-    };
-    if !search.settle(&all, small, read_in_time)? {
+    let read_in_time = |at: usize| (start.elapsed() < BUDGET.time).then(|| read(at)).transpose();
+    if !search.settle(&all, false, small, read_in_time)? {
         return Ok(None);
     }
 
@@ -101,8 +103,8 @@ fn search(
         }
     }
     let mut wrong = Vec::from_iter(all.iter().copied().filter(|&it| search.kills(it) > 0));
-    let read_rest = |at: usize| is_done[at].get().is_none().then(|| read(at)).transpose();
-    if !search.settle(&wrong, tests.len(), read_rest)? {
+    tell(format!("running {} on all tests", counted(wrong.len() as u64, "wrong mutant")));
+    if !search.settle(&wrong, true, tests.len(), |at| read(at).map(Some))? {
         return Ok(None);
     }
 
@@ -135,8 +137,7 @@ fn search(
 /// Few of the search's files that kill all the `open` mutants.
 fn killers(search: &KillSearch<'_>, mut open: Vec<usize>) -> Vec<Vec<u8>> {
     let next = || {
-        let kills =
-            |marks: &[crate::search::Mark]| open.iter().filter(|&&it| marks[it].is_kill()).count();
+        let kills = |marks: &[Mark]| open.iter().filter(|&&it| marks[it].is_kill()).count();
         let best = search
             .pool
             .iter()

@@ -28,7 +28,11 @@ pub fn gather<'a>(
 ) -> Result<Gathered<'a>, KillError> {
     let (budget, task) = (budget(plan, group.is_some()), evaluator.referee.task);
     let game = plan.game.filter(|_| group.is_none());
-    let mut search = KillSearch::new(evaluator, game, programs, plan.seed, plan.threads)?;
+    // With one seed, subtasks would share most of their small files.
+    let number =
+        plan.groups.iter().position(|it| Some(&*it.0) == group).map_or(0, |it| it as u64 + 1);
+    let mut search =
+        KillSearch::new(evaluator, game, programs, plan.seed ^ (number << 32), plan.threads)?;
     let (place, validator) =
         (group.map_or(String::new(), |it| format!("{it}: ")), Validator::new(&task.grammar, false));
     let samples =

@@ -1,8 +1,9 @@
 //! Makes a problem's tests from its description and one right solution.
 //!
 //! For each subtask, `gather` searches for candidates and `select` keeps few. `verify` then runs
-//! every program on those as a judge would, and nothing that the search has said is taken on trust.
+//! the user's programs on those as a judge would, and `assemble` puts all that a package needs together.
 
+mod assemble;
 mod gather;
 mod report;
 mod select;
@@ -11,7 +12,7 @@ mod verify;
 use std::time::Duration;
 
 use crate::mutants::Mutants;
-use crate::package::{NewFormat, NewTest, Standing, Subtask};
+use crate::package::{NewFormat, NewPackage};
 use crate::program::{Executor, Program, Start};
 use crate::referee::{Attempt, GameOracle, Referee, RefereeError};
 use crate::search::{Evaluator, KillError, Programs, Sample, SearchError, Stress};
@@ -26,6 +27,9 @@ pub struct Plan<'a> {
     pub groups: &'a [(String, Task)],
     pub samples: &'a [Sample],
     pub reference: Option<&'a Program>,
+    /// The referee's, as programs.
+    pub checker: Option<&'a Program>,
+    pub validator: Option<&'a Program>,
     pub right: &'a [Program],
     pub wrong: &'a [Program],
     pub format: NewFormat,
@@ -34,15 +38,6 @@ pub struct Plan<'a> {
     pub seed: u64,
     pub duration: Option<Duration>,
     pub threads: usize,
-}
-
-pub struct Built {
-    pub subtasks: Vec<Subtask>,
-    pub tests: Vec<NewTest>,
-    /// For each wrong program, unless it passes.
-    pub standings: Vec<Option<Standing>>,
-    pub slowest: Duration,
-    pub report: Report,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -95,13 +90,14 @@ impl<'a> Plan<'a> {
     }
 }
 
-pub fn build(plan: &Plan<'_>, tell: Tell<'_>) -> Result<Built, BuildError> {
+pub fn build(plan: &Plan<'_>, tell: Tell<'_>) -> Result<(NewPackage, Report), BuildError> {
     let needed = plan.samples.len() + plan.groups.len() + 1;
     if plan.tests < needed {
         return Err(BuildError::Other(format!(
             "the samples and one test for each subtask are {needed} tests; raise --tests"
         )));
     }
+    let checker = assemble::checker(plan)?;
     for sample in plan.samples {
         if !plan.referee.admits(&sample.input)? {
             return Err(BuildError::Other(format!(
@@ -125,6 +121,8 @@ pub fn build(plan: &Plan<'_>, tell: Tell<'_>) -> Result<Built, BuildError> {
     let mut report = Report::new(plan);
     report.mutants.none = mutants.as_ref().err().map(ToString::to_string);
     let (subtasks, mut tests) = select::tests(plan, programs, &mut report, tell)?;
-    let (standings, slowest) = verify::verify(plan, &subtasks, &mut tests, &mut report, tell)?;
-    Ok(Built { subtasks, tests, standings, slowest, report })
+    let standings = verify::verify(plan, &subtasks, &mut tests, &mut report, tell)?;
+    tell("collecting the programs".into());
+    let package = assemble::package(plan, (subtasks, tests), checker, &standings, &mut report)?;
+    Ok((package, report))
 }

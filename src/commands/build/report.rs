@@ -23,6 +23,8 @@ pub struct Report {
     pub programs: Vec<ProgramResult>,
     /// In seconds, as the package has it.
     pub time_limit: f64,
+    /// What a judge that goes by the accepted submissions will make it, if the format has such judges.
+    pub derived_time_limit: Option<f64>,
     /// It is null if no limit is far enough from both the right and the too-slow programs.
     pub suggested_time_limit: Option<f64>,
     /// What no test has, and what is left for the user to do.
@@ -109,9 +111,15 @@ impl Report {
             mutants,
             programs,
             time_limit: plan.referee.time_limit.as_secs_f64(),
+            derived_time_limit: None,
             suggested_time_limit,
             left_open,
         }
+    }
+
+    /// How many wrong programs pass every test.
+    pub fn uncaught(&self) -> usize {
+        self.programs.iter().filter(|it| !it.should_pass && it.verdict.is_none()).count()
     }
 
     pub fn slowest_right(&self) -> Option<&ProgramResult> {

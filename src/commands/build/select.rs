@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::gather::{Gathered, gather};
 use super::{BuildError, Plan, Report, Tell};
+use crate::coverage::Targets;
+use crate::grammar::{Grammar, Relation, Role, Slot, Test};
 use crate::package::{NewTest, Subtask};
 use crate::program::{Executor, Start};
 use crate::referee::Referee;
-use crate::search::{Candidate, Choice, Evaluator, Mark, Need, Origin, Programs};
-use crate::task::Task;
+use crate::search::{Candidate, Choice, Evaluator, Mark, Need, Origin, Programs, Sample};
 use crate::text::quote::{self, counted};
-use crate::validate::Validator;
 
 /// The tests so far, which have no names or answers yet.
 struct Selection<'a> {
@@ -46,12 +46,8 @@ pub fn tests(
             Some("the reference gives other answers when it is built with them".into());
     }
 
-    // A last group often repeats the problem's own limits.
-    let takes_all = |task: &Task| {
-        let validator = Validator::new(&task.grammar, false);
-        widest.search.pool.iter().all(|it| validator.accepts(&it.input))
-    };
-    let full = plan.groups.iter().rposition(|it| takes_all(&it.1));
+    let full =
+        plan.groups.iter().rposition(|it| adds_nothing(&it.1.grammar, &plan.referee.task.grammar));
     let groups = Vec::from_iter(
         plan.groups.iter().enumerate().filter(|it| Some(it.0) != full).map(|it| it.1),
     );
@@ -62,7 +58,7 @@ pub fn tests(
     let name = full.map(|it| plan.groups[it].0.clone()).or_else(|| names.find(is_free));
     subtasks.push(Subtask { name: name.unwrap_or_default(), is_group: full.is_some() });
 
-    let sample = |it: &crate::search::Sample| NewTest {
+    let sample = |it: &Sample| NewTest {
         name: String::new(),
         subtask: None,
         input: it.input.clone(),
@@ -97,6 +93,25 @@ pub fn tests(
     Ok((subtasks, tests))
 }
 
+/// Whether a `group` only repeats limits of the `whole` problem, as a last one often does.
+fn adds_nothing(group: &Grammar, whole: &Grammar) -> bool {
+    let is_kept_already = |test: &Test, slot: Slot| {
+        let own = &group.slots[slot];
+        let same = whole.slots.iter().find(|it| (&it.name, it.scale) == (&own.name, own.scale));
+        same.zip(test.fixed_range(slot))
+            .is_some_and(|(it, range)| it.range.intersect(range) == it.range)
+    };
+    let mut added = group
+        .rules
+        .iter()
+        .filter(|it| it.role != Role::Implied && !whole.limits.contains(&group.limits[it.limit]));
+    added.all(|rule| match &rule.test {
+        Test::Add(..) | Test::CloseSum(_) => true,
+        Test::Compare(it) if it.relation == Relation::Unequal => false,
+        test => test.slots().into_iter().any(|slot| is_kept_already(test, slot)),
+    })
+}
+
 fn require_candidates(
     gathered: &Gathered<'_>,
     evaluator: &Evaluator<'_>,
@@ -122,13 +137,13 @@ impl Selection<'_> {
         place: &str,
         count: usize,
     ) {
-        let is_sample = |it: &Candidate| self.plan.samples.iter().any(|own| own.input == it.input);
-        let (chooser, pool) = (search.chooser(), &search.pool);
         // Where there are subtasks, samples score nothing, so they stand for no other test.
-        let samples = Vec::from_iter(
-            (0..pool.len()).filter(|&it| self.plan.groups.is_empty() && is_sample(&pool[it])),
-        );
-        let mut chosen = chooser.choose(&samples, samples.len() + count, |it| !is_sample(it));
+        let is_sample = |it: &Candidate| {
+            self.plan.groups.is_empty() && self.plan.samples.iter().any(|own| own.input == it.input)
+        };
+        let (chooser, pool) = (search.chooser(), &search.pool);
+        let samples = Vec::from_iter((0..pool.len()).filter(|&it| is_sample(&pool[it])));
+        let mut chosen = chooser.choose(&samples, samples.len() + count, |_| true);
         let met = Vec::from_iter(chosen.iter().flat_map(|it| it.needs.clone()));
         let mutant = |need: &Need| if let Need::Mutant(index) = need { Some(*index) } else { None };
         self.wrong.extend(chooser.needs.iter().filter_map(mutant));
@@ -171,7 +186,7 @@ impl Selection<'_> {
 }
 
 /// Mutants are only counted.
-fn name(need: &Need, plan: &Plan<'_>, targets: &crate::coverage::Targets<'_>) -> Option<String> {
+fn name(need: &Need, plan: &Plan<'_>, targets: &Targets<'_>) -> Option<String> {
     Some(match need {
         Need::Mutant(_) => return None,
         Need::Wrong(index) => format!("against {}", plan.wrong[*index].name()),
@@ -206,4 +221,27 @@ fn reason(
             .then(|| format!("packs {}", counted(candidate.reached.cases, "case"))),
     );
     parts.join("; ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::compact_task;
+
+    #[test]
+    fn a_group_stands_for_the_whole_problem_only_if_it_rules_nothing_out() {
+        let (input, limits) =
+            ("t; cases t:; >n k", "1 <= t <= 9; 1 <= k <= n <= 10^6; total(n) <= 2*10^6");
+        let grammar = |more: &str| compact_task(input, &format!("{limits}; {more}"), "").grammar;
+        for (more, is_whole) in [
+            ("1 <= n <= 1000000; k <= 10^7", true),
+            ("total(n) <= 2000000", true),
+            ("total(n) <= 1999999", false),
+            ("n != 777777", false),
+            ("k < n", false),
+            ("n == 5 or k < 999999", false),
+        ] {
+            assert_eq!(adds_nothing(&grammar(more), &grammar("t <= 9")), is_whole, "{more}");
+        }
+    }
 }

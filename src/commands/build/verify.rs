@@ -16,14 +16,14 @@ use crate::validate::Validator;
 /// A wrong program gets so many times the limit, which shows how far it is over.
 const ROOM: u32 = 2;
 
-/// Fills in the answers. Returns what each wrong program gets, and the time of the slowest right one.
+/// Fills in the answers. Returns what each wrong program gets, unless it passes.
 pub fn verify(
     plan: &Plan<'_>,
     subtasks: &[Subtask],
     tests: &mut [NewTest],
     report: &mut Report,
     tell: Tell<'_>,
-) -> Result<(Vec<Option<Standing>>, Duration), BuildError> {
+) -> Result<Vec<Option<Standing>>, BuildError> {
     tell("validating and answering the tests".into());
     let answers = ordered::map(plan.threads, tests, |test| answer(plan, subtasks, test));
     for (test, answer) in tests.iter_mut().zip(answers) {
@@ -80,7 +80,7 @@ pub fn verify(
     };
     report.tests = tests.iter().zip(&times).map(row).collect();
     report.suggest_time_limit();
-    Ok((standings, times.into_iter().max().unwrap_or_default()))
+    Ok(standings)
 }
 
 /// A sample keeps the statement's answer if the judge takes the reference's output for that.

@@ -54,7 +54,9 @@ impl Finder<'_> {
                 let text = swapped(self, other);
                 let text = if is_operand { format!("({text})") } else { text };
                 self.replace(Kind::Logic, Form::Truth, node, text);
-                self.vary(Kind::Logic, Form::Truth, node, self.source.of(left).into());
+                // In Python the result is one of the operands, and not just its truth.
+                let form = if self.is(Dialect::Python) { Form::Value } else { Form::Truth };
+                self.vary(Kind::Logic, form, node, self.source.of(left).into());
                 self.replace(Kind::Logic, Form::Truth, node, self.source.of(right).into());
             }
             "*" if left.kind() == "list" => {
@@ -120,7 +122,22 @@ impl Finder<'_> {
             && !(is_step || is_within || is_index)
             && self.source.is_pure(node)
         {
-            self.vary(Kind::Narrower, Form::Value, node, self.narrowed(self.source.of(node)));
+            // A switch cannot change the type of what stands around it, so the diff must not.
+            let is_stored = |it: Node<'_>| {
+                it.kind().ends_with("_declarator") || self.source.field(it, "operator") == "="
+            };
+            let widening = match self.source.dialect {
+                _ if node.parent().is_some_and(is_stored) => "",
+                Dialect::C => "(long long) ",
+                Dialect::Java => "(long) ",
+                Dialect::Python => "",
+            };
+            self.vary(
+                Kind::Narrower,
+                Form::Value,
+                node,
+                widening.to_owned() + &self.narrowed(self.source.of(node)),
+            );
         }
     }
 
@@ -190,7 +207,11 @@ impl Finder<'_> {
             }
         });
         let is_choice = is_minimum.is_some() && name.len() <= 4 && arguments.len() == 2;
-        if is_choice || (ABSOLUTES.contains(&name) && arguments.len() == 1) {
+        let is_plain =
+            |it: &Node<'_>| it.kind() != "keyword_argument" && !it.kind().ends_with("_splat");
+        if (is_choice || (ABSOLUTES.contains(&name) && arguments.len() == 1))
+            && arguments.iter().all(is_plain)
+        {
             for &kept in &arguments {
                 let text = self.source.of(kept).into();
                 let text = if is_operation(kept) { fitted(node, text) } else { text };

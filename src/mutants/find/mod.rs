@@ -75,7 +75,8 @@ impl Finder<'_> {
             _ => None,
         };
         for part in parts(node).into_iter().filter(|&it| Some(it) != fixed) {
-            let is_body = is_function(node) && field("body") == Some(part);
+            let is_body = (is_function(node) && field("body") == Some(part))
+                || node.kind() == "static_initializer";
             self.visit(part, is_run || is_body, depth + 1);
         }
     }

@@ -1,11 +1,17 @@
 //! A new package in the legacy Kattis format, which every tool of that family reads.
 
+use std::time::Duration;
+
 use super::{NewPackage, Standing, has_groups};
 use crate::os::NewFile;
 use crate::program::{Portable, Protocol, Verdict};
 
-/// By default, problemtools makes the time limit so many times the slowest accepted run.
-const USUAL_MULTIPLIER: u32 = 5;
+/// The format has no time limit of its own, but so many times the slowest accepted run. That is made to
+/// give the `stated` one, unless the run is too short to be the same on another machine.
+pub fn time_multiplier(stated: Duration, slowest: Duration) -> u32 {
+    let fitting = stated.div_duration_f64(slowest.max(Duration::from_millis(1))) as u32;
+    fitting.clamp(1, if slowest < Duration::from_millis(50) { 5 } else { u32::MAX })
+}
 
 pub fn files(package: &NewPackage) -> Vec<NewFile<'_>> {
     let mut files = vec![
@@ -40,9 +46,10 @@ pub fn files(package: &NewPackage) -> Vec<NewFile<'_>> {
 }
 
 fn settings(package: &NewPackage) -> String {
-    // Every string of JSON is one of YAML.
-    let mut lines = vec![format!("name: {}", serde_json::Value::from(&*package.title))];
-    lines.extend(has_groups(&package.subtasks).then(|| "type: scoring".into()));
+    // A name would be an error until there is a statement, which gives one.
+    let scoring = has_groups(&package.subtasks)
+        .then(|| "type: scoring\ngrading:\n  show_test_data_groups: true".to_owned());
+    let mut lines = Vec::from_iter(scoring);
     let case = (!package.matching.ignores_case).then(|| "case_sensitive".to_owned());
     let tolerance =
         package.matching.tolerance.map(|it| format!("float_tolerance {:e}", it.absolute));
@@ -52,10 +59,10 @@ fn settings(package: &NewPackage) -> String {
         flags => lines.push(format!("validator_flags: {flags}")),
     }
     lines.push(format!("limits:\n  memory: {}", package.mebibytes()));
-    if package.slowest * USUAL_MULTIPLIER > package.time_limit {
-        let multiplier = package.time_limit.div_duration_f64(package.slowest).max(1.0);
-        lines.push(format!("  time_multiplier: {}", multiplier as u32));
-    }
+    lines.push(format!(
+        "  time_multiplier: {}",
+        time_multiplier(package.time_limit, package.slowest)
+    ));
     // The usual limit on output is 8 MiB.
     let longest = package.tests.iter().map(|it| it.answer.len()).max().unwrap_or(0);
     lines.extend(

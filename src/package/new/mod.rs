@@ -50,7 +50,6 @@ pub enum Standing {
 }
 
 pub struct NewPackage {
-    pub title: String,
     pub time_limit: Duration,
     pub memory_limit: u64,
     pub matching: Matching,
@@ -81,6 +80,13 @@ impl NewFormat {
             }
             _ => own,
         }
+    }
+
+    /// The time limit that some of its judges take from the `slowest` right program, whatever is `stated`.
+    pub fn derived_time_limit(self, stated: Duration, slowest: Duration) -> Option<Duration> {
+        let seconds =
+            (slowest * kattis::time_multiplier(stated, slowest)).as_secs_f64().ceil().max(1.0);
+        (self == Self::Kattis).then(|| Duration::from_secs_f64(seconds))
     }
 
     /// Why its judge could not call such a checker, if so.

@@ -21,7 +21,7 @@ fn every_example_has_mutants_and_all_are_legal() {
             parent(grammar, &file, &[[97, 98], [i64::MIN, i64::MAX]])
         });
         for turn in 0..150 {
-            let Some(text) = mutator.mutant(&parents[turn % 3], &parents[turn / 3 % 3]) else {
+            let Some(text) = mutator.changed(&parents[turn % 3], &parents[turn / 3 % 3]) else {
                 continue;
             };
             assert!(Validator::new(grammar, false).accepts(&text), "{}", task.name);
@@ -45,7 +45,7 @@ fn a_file_is_repeated_reordered_and_given_the_programs_values() {
         let parent = parent(grammar, text.as_bytes(), &[[900, 123_456], [66, 81]]);
         let mut mutator = Mutator::new(grammar, &dictionary, 1);
         let mutants: HashSet<_> =
-            (0..2_000).filter_map(|_| mutator.mutant(&parent, &parent)).collect();
+            (0..2_000).filter_map(|_| mutator.changed(&parent, &parent)).collect();
         wanted.iter().for_each(|it| assert!(mutants.contains(it.as_bytes()), "{it:?}"));
     }
 }

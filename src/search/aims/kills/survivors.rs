@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::KillSearch;
+use super::trial::CHEAP_BYTES;
 use crate::pipeline::ordered;
 use crate::program::{Failure, Limits, Start};
 use crate::referee::{Answer, RefereeError};
@@ -29,43 +30,54 @@ impl KillSearch<'_> {
 
     /// Settles those of the `wanted` mutants that one of so many tests kills. `read` gives a test's
     /// input, or nothing to leave it out. Returns whether the mutants could be judged on all others.
+    ///
+    /// If it `is_final`, they run on each small test even if the probe says that they need not.
     pub fn settle<E: From<RefereeError> + Send + 'static>(
         &mut self,
         wanted: &[usize],
+        is_final: bool,
         tests: usize,
         read: impl Fn(usize) -> Result<Option<Vec<u8>>, E> + Sync,
     ) -> Result<bool, E> {
         let (trials, is_killed) =
             (&self.trials, Vec::from_iter(wanted.iter().map(|_| AtomicBool::new(false))));
         let open = || wanted.iter().zip(&is_killed).filter(|it| !it.1.load(Relaxed));
-        let is_judged =
-            ordered::map(self.threads, &Vec::from_iter(0..tests), |&test| -> Result<bool, E> {
-                let Some(input) = open().next().map(|_| read(test)).transpose()?.flatten() else {
-                    return Ok(true);
-                };
-                let Some(answer) = self.answer(&input, 5)? else { return Ok(false) };
-                let Some(probed) = trials.probe(&input, &answer, &|| false)? else {
-                    return Ok(false);
-                };
-                for (&mutant, is_killed) in
-                    open().filter(|it| probed.marks[*it.0] != Mark::Unaffected)
-                {
-                    let mark = trials.mark(
-                        trials.programs.wrong_one(mutant),
-                        &input,
-                        &answer,
-                        probed.limits,
-                        &|| false,
-                    )?;
-                    // No judge takes an output that breaks its checker.
-                    is_killed.fetch_or(mark != Mark::Passed, Relaxed);
-                }
-                Ok(true)
-            });
+        let judge = |&test: &usize| -> Result<bool, E> {
+            let Some(input) = open().next().map(|_| read(test)).transpose()?.flatten() else {
+                return Ok(true);
+            };
+            let Some(answer) = self.answer(&input, 5)? else { return Ok(false) };
+            let Some(probed) = trials.probe(&input, &answer, &|| false)? else { return Ok(false) };
+            let runs_all = is_final && input.len() <= CHEAP_BYTES;
+            for (&mutant, is_killed) in
+                open().filter(|it| runs_all || probed.marks[*it.0] != Mark::Unaffected)
+            {
+                let limits = self.limits_on_test(mutant, probed.limits);
+                let mark = trials.mark(
+                    trials.programs.wrong_one(mutant),
+                    &input,
+                    &answer,
+                    limits,
+                    &|| false,
+                )?;
+                // No judge takes an output that breaks its checker.
+                is_killed.fetch_or(mark != Mark::Passed, Relaxed);
+            }
+            Ok(true)
+        };
+        let is_judged = ordered::map(self.threads, &Vec::from_iter(0..tests), judge);
         for (&mutant, is_killed) in wanted.iter().zip(is_killed) {
             self.trials.is_settled[mutant] |= is_killed.into_inner();
         }
         is_judged.into_iter().try_fold(true, |all, it| Ok(all & it?))
+    }
+
+    /// Dozens of mutants never end, so only those that are likely to get the whole time limit.
+    fn limits_on_test(&self, mutant: usize, in_search: Limits) -> Limits {
+        let (limit, short) =
+            (self.trials.evaluator.referee.time_limit, in_search.cpu.unwrap_or_default());
+        let may_be_slow = self.programs().mutants.is_some_and(|it| it.all[mutant].may_be_slow);
+        in_search.with_time(if may_be_slow { limit } else { limit.min(4 * short) }.max(short))
     }
 
     /// The reference's answer, unless it fails or needs over so many `times` the limit.

@@ -32,7 +32,11 @@ fn mutants() -> Mutants {
         |it| if it.len() == 3 && it[0] == it[2] && it[1] > it[0] { 0 } else { greatest(it) },
         |it| it.iter().rev().fold(0, |a, &b| a.max(b)),
     ];
-    let all = answers.map(|it| Mutant { diff: Diff::default(), program: Box::new(program(it)) });
+    let all = answers.map(|it| Mutant {
+        diff: Diff::default(),
+        may_be_slow: false,
+        program: Box::new(program(it)),
+    });
     Mutants { all: all.into(), probe: Box::new(program(greatest)), probed: 0 }
 }
 
@@ -83,7 +87,7 @@ fn only_a_mutant_that_passes_the_tests_and_fails_some_input_has_a_witness() {
     let mutants = mutants();
     with_search(Programs { mutants: Some(&mutants), ..Programs::default() }, 2, |mut search| {
         let read = |_| Ok::<_, RefereeError>(Some(b"2\n1 2\n".to_vec()));
-        assert!(search.settle(&[0, 1, 2], 1, read).unwrap());
+        assert!(search.settle(&[0, 1, 2], false, 1, read).unwrap());
         assert_eq!([0, 1, 2].map(|it| search.is_settled(it)), [true, false, false]);
         search.run(&[], BUDGET, &|_, _| {}).unwrap();
         let witness = |mutant| {
@@ -98,7 +102,9 @@ fn mutants_are_not_judged_if_their_build_answers_otherwise_than_the_reference() 
     let mutants = Mutants { probe: Box::new(program(|_| 0)), ..mutants() };
     with_search(Programs { mutants: Some(&mutants), ..Programs::default() }, 1, |mut search| {
         assert!(
-            !search.settle(&[0], 1, |_| Ok::<_, RefereeError>(Some(b"2\n1 2\n".to_vec()))).unwrap()
+            !search
+                .settle(&[0], false, 1, |_| Ok::<_, RefereeError>(Some(b"2\n1 2\n".to_vec())))
+                .unwrap()
         );
         search.run(&[], BUDGET, &|_, _| {}).unwrap();
         assert_eq!(search.kills(0), 0);
