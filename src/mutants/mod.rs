@@ -56,8 +56,8 @@ pub enum NoMutants {
     TooLarge,
     #[error("nothing in the reference's own file can be changed")]
     NoEdits,
-    #[error("the changed copies of the reference do not compile")]
-    NotCompiled,
+    #[error("the changed copies of the reference do not compile: {0}")]
+    NotCompiled(String),
     #[error(transparent)]
     Program(ProgramError),
 }
@@ -90,7 +90,7 @@ impl Mutants {
             None => build_combined(reference, &Source::parse(dialect, text), switched.clone()),
             Some(edit) => match reference.edited(&edit.apply(text), Support::None) {
                 Ok(program) => Ok((program, vec![(*edit).clone()])),
-                Err(_) => Err(NoMutants::NotCompiled),
+                Err(_) => Err(NoMutants::NotCompiled(String::new())),
             },
         });
         let (combined, switched) = built.remove(0)?;
@@ -142,6 +142,7 @@ fn build_combined(
     if edits.is_empty() {
         return Err(NoMutants::NoEdits);
     }
+    let mut cause = String::new();
     for _ in 0..MOST_BUILDS {
         let combined = Combined::new(source, &edits, reference.main_class());
         let said = match reference.edited(&combined.text, support) {
@@ -149,6 +150,9 @@ fn build_combined(
             Err(Unbuilt::Refused(said)) => said,
             Err(Unbuilt::Error(error)) => return Err(NoMutants::Program(error)),
         };
+        let error = said.lines().find(|it| it.to_lowercase().contains("error"));
+        cause =
+            error.map_or("", |it| it.rsplit('/').next().unwrap_or(it)).chars().take(200).collect();
         let (before, mut blamed) =
             (edits.len(), combined.blamed(&lines_named(&said, reference)).into_iter());
         edits.retain(|_| blamed.next() == Some(false));
@@ -163,7 +167,7 @@ fn build_combined(
             break;
         }
     }
-    Err(NoMutants::NotCompiled)
+    Err(NoMutants::NotCompiled(cause))
 }
 
 /// The lines of the program's own file that a compiler's messages name.

@@ -9,6 +9,7 @@ use zip::write::SimpleFileOptions;
 
 use super::cleanup::{Temporary, registry};
 use super::folder_of;
+use super::packing::Packing;
 
 pub struct NewFile<'a> {
     /// With `/` between its parts.
@@ -29,12 +30,15 @@ impl NewFolder {
     /// Refuses a path that is taken or cannot be written, so that no work is done in vain.
     pub fn at(path: &Path) -> io::Result<Self> {
         let new = Self(std::path::absolute(path)?.components().collect());
+        if names_tar(&new.0) {
+            return Err(io::Error::other("a package is a folder or a .zip"));
+        }
         new.require_free(0)?;
         let nearest = new.0.ancestors().find(|it| it.exists()).unwrap_or(&new.0);
         Temporary::folder_in(nearest).map(|_| new)
     }
 
-    pub fn is_zip(&self) -> bool {
+    fn is_zip(&self) -> bool {
         self.0.extension().is_some_and(|it| it.eq_ignore_ascii_case("zip"))
     }
 
@@ -74,6 +78,10 @@ impl NewFolder {
         let entries = temporary.path().read_dir()?.collect::<io::Result<Vec<_>>>()?;
         entries.iter().try_for_each(|it| fs::rename(it.path(), self.0.join(it.file_name())))
     }
+}
+
+fn names_tar(path: &Path) -> bool {
+    Packing::of(path).is_some() || path.extension().is_some_and(|it| it == "tar")
 }
 
 fn write_file(

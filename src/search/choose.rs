@@ -140,9 +140,10 @@ impl<'a> Chooser<'a> {
 
     /// Small differences in time are noise, and would make the choice differ from run to run.
     fn need_slowest(&mut self) {
-        let times = || self.pool.iter().map(|it| it.time.as_secs_f64());
-        let (least, most) = (times().fold(f64::MAX, f64::min), times().fold(0.0, f64::max));
-        if most > 2.0 * least + 0.02 {
+        let mut times = Vec::from_iter(self.pool.iter().map(|it| it.time.as_secs_f64()));
+        times.sort_by(f64::total_cmp);
+        let Some((usual, &most)) = times.get(times.len() / 4).zip(times.last()) else { return };
+        if most > 3.0 * usual + 0.01 {
             self.need(Need::Slowest, |it| it.time.as_secs_f64() >= 0.85 * most);
         }
     }

@@ -70,7 +70,8 @@ impl UnknownSettings {
     }
 }
 
-/// Whether a test is in the description's group of this name. `subtask2` is also a judge's group `2`.
+/// Whether a test is in the description's group of this name. `subtask2` is also a judge's group `2`, and
+/// `small` is also `1-small`.
 ///
 /// `root` is the folder that its paths are within.
 pub fn is_in_group(root: &Path, test: &TestFiles, group: &str) -> bool {
@@ -83,6 +84,10 @@ pub fn is_in_group(root: &Path, test: &TestFiles, group: &str) -> bool {
         .filter_map(|it| it.to_str());
     let number = group.trim_start_matches(|it: char| !it.is_ascii_digit());
     let mut own = test.rules.groups.iter().flat_map(|it| it.split('/'));
-    folders.chain(own.clone()).any(|it| it.eq_ignore_ascii_case(group))
-        || own.any(|it| !it.is_empty() && it == number)
+    let is_named = |name: &str| {
+        let numbered = name.split_once('-').filter(|it| it.0.parse::<u32>().is_ok());
+        name.eq_ignore_ascii_case(group)
+            || numbered.is_some_and(|it| it.1.eq_ignore_ascii_case(group))
+    };
+    folders.chain(own.clone()).any(is_named) || own.any(|it| !it.is_empty() && it == number)
 }

@@ -71,13 +71,17 @@ fn each_group_is_a_subtask_at_its_own_bounds() {
         .run("build p.mill --reference right.c --wrong short.c -o k --duration 2s --json")
         .ends(0, "")
         .json();
-    assert_eq!(folder.names("k/data/secret"), ["all", "small", "testdata.yaml"]);
+    assert_eq!(folder.names("k/data/secret"), ["1-small", "2-all", "testdata.yaml"]);
     assert_eq!(folder.names("k/submissions/partially_accepted"), ["short.c"]);
     assert!(reasons(&report).contains("n = 7 with values that differ"));
     folder
-        .run("audit p.mill k/data/secret/small --group small --reference right.c --mutants 0")
+        .run("audit p.mill k/data/secret/1-small --group small --reference right.c --mutants 0")
         .ends(0, "");
     folder.run("audit p.mill k --submissions").ends(0, "");
+    folder
+        .write("k/data/secret/1-small/x.in", "8\n1 1 1 1 1 1 1 1\n")
+        .write("k/data/secret/1-small/x.ans", "1\n");
+    assert!(folder.run("audit p.mill k").ends(1, "").stdout.contains("n <= 7"));
 }
 
 #[test]
@@ -154,6 +158,7 @@ fn nothing_is_written_over_or_from_a_doubtful_start() {
     for (words, message) in [
         ("-o full", "not empty"),
         ("-o old.zip", "exists already"),
+        ("-o k.tar.gz", "a folder or a .zip"),
         ("-o sum", "exists already"),
         ("-o k --validator false", "refused every file"),
         ("-o k --samples bad.in", "a sample cannot be used"),

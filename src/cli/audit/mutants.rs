@@ -6,13 +6,13 @@ use crate::commands::audit::MutantReport;
 use crate::text::quote::{self, counted, grouped};
 
 /// The most survivors on the screen. The JSON has them all.
-const SHOWN: usize = 8;
+const SHOWN: usize = 12;
 const SHOWN_COLUMNS: usize = 100;
 const QUESTION: &str = "\nWhich mutants of the reference would pass?";
 
 pub fn show_mutants(
     screen: &mut Screen,
-    MutantReport { made, killed, survivors, none }: &MutantReport,
+    MutantReport { made, killed, survivors, files_tried, none }: &MutantReport,
 ) {
     if let Some(cause) = none {
         return screen.line(format_args!(
@@ -51,7 +51,10 @@ pub fn show_mutants(
     }
     let rest = match made - killed - wrong {
         0 => String::new(),
-        rest => format!("; the other {rest} were not shown to be wrong, and may be right"),
+        rest => format!(
+            "; {} did not show the other {rest} to be wrong",
+            counted(*files_tried, "new file")
+        ),
     };
     screen.wrapped(MARGIN, "killed", &(counted(*killed, "mutant") + &rest));
 }

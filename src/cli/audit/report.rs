@@ -31,6 +31,14 @@ pub fn show(
     if !report.programs.is_empty() {
         show_programs(&mut screen, &report.programs);
     }
+    if report.inputs_not_run > 0 && (report.mutants.is_some() || !report.programs.is_empty()) {
+        let inputs = counted(report.inputs_not_run, "input");
+        screen.wrapped(
+            MARGIN,
+            "not run",
+            &format!("{inputs} outside the layout or the limits, which a judge would run too"),
+        );
+    }
     if let Some(seconds) = report.inferred_time_limit {
         let text = format!("{}, from the slowest accepted submission", quote::duration(seconds));
         screen.row(MARGIN, "time limit", &text);

@@ -71,7 +71,7 @@ pub struct Args {
     /// Another seed gives other tests
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
-    /// Search for about this long, such as 2m [default: some 10 to 30 seconds]
+    /// Search for about this long, such as 2m [default: 10 seconds, or more if runs are slow]
     #[arg(long, value_name = "TIME", value_parser = positive_duration)]
     duration: Option<Duration>,
     #[command(flatten)]
@@ -144,7 +144,7 @@ impl Args {
             threads: self.jobs.options().threads,
         };
         let progress = Progress::of_steps();
-        let (package, report) = match build(&plan, &|step| progress.say(step)) {
+        let (package, mut report) = match build(&plan, &|step| progress.say(step)) {
             Ok(built) => built,
             Err(error) => {
                 drop(progress);
@@ -154,6 +154,16 @@ impl Args {
         progress.say(format!("writing {}", quote::path(&self.output)));
         folder.write(&self.format.files(&package)).with_context(|| cannot_write(&self.output))?;
         drop(progress);
+        if self.format == NewFormat::Kattis {
+            let name = self.output.file_stem().unwrap_or_default().as_encoded_bytes();
+            let is_plain = name.iter().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit());
+            let renaming = if is_plain {
+                ""
+            } else {
+                ", and give the package a name of small letters and digits"
+            };
+            report.left_open.push(format!("add the statement in problem_statement{renaming}"));
+        }
         match self.json {
             true => screen::print_json(&report)?,
             false => report::show(&report, &self.output, start.elapsed()).print()?,

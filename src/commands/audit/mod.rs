@@ -73,6 +73,8 @@ pub fn audit(
         examined = examine::examine(&data, tell)?;
         examined.report.fixed = fixed;
     }
+    examined.report.inputs_not_run =
+        examined.report.inputs.saturating_sub(examined.tests.len() as u64);
     examined.report.findings.extend(findings);
     examined.report.notes.splice(..0, notes);
     programs::try_all(&mut data, solutions, &mut examined, tell)?;

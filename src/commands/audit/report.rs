@@ -29,6 +29,8 @@ pub struct Report {
     /// Without a description, it is unknown unless a wrong program survives.
     pub strong: Option<bool>,
     pub inputs: u64,
+    /// Those that no program is run on, since they break the limits or cannot be read.
+    pub inputs_not_run: u64,
     /// The cases within the judge's limits. Only they count toward strength.
     pub cases: u64,
     pub findings: Vec<Finding>,
@@ -58,6 +60,8 @@ pub struct MutantReport {
     pub made: u64,
     pub killed: u64,
     pub survivors: Vec<Survivor>,
+    /// In the search for inputs against them.
+    pub files_tried: u64,
     /// Why none were judged.
     pub none: Option<String>,
 }

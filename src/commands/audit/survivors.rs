@@ -17,7 +17,8 @@ use crate::search::{
 };
 use crate::text::quote::counted;
 
-const BUDGET: KillBudget = KillBudget { runs: 10_000, time: Duration::from_secs(4) };
+const BUDGET: KillBudget =
+    KillBudget { runs: 10_000, time: Duration::from_secs(4), patience: Duration::from_secs(12) };
 const SHRINK_TIME: Duration = Duration::from_secs(2);
 /// The size of a small test, and how many of those go first.
 const SMALL: (u64, usize) = (32 << 10, 100);
@@ -130,7 +131,13 @@ fn search(
     }
     survivors.sort_by_key(|it| it.diff.line);
     let killed = all.iter().filter(|&&it| search.is_settled(it)).count() as u64;
-    let report = MutantReport { made: all.len() as u64, killed, survivors, none: None };
+    let report = MutantReport {
+        made: all.len() as u64,
+        killed,
+        survivors,
+        files_tried: search.pool.len() as u64,
+        none: None,
+    };
     Ok(Some((report, killers(&search, shown_wrong))))
 }
 

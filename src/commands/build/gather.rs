@@ -10,7 +10,8 @@ use crate::text::quote::counted;
 use crate::validate::Validator;
 
 /// For a problem without groups.
-const USUAL: KillBudget = KillBudget { runs: 20_000, time: Duration::from_secs(8) };
+const USUAL: KillBudget =
+    KillBudget { runs: 26_000, time: Duration::from_secs(10), patience: Duration::from_secs(24) };
 
 pub struct Gathered<'a> {
     pub search: KillSearch<'a>,
@@ -73,8 +74,12 @@ pub fn gather<'a>(
 /// All groups together get as much as the whole problem does. Choosing gets half as long again.
 fn budget(plan: &Plan<'_>, is_group: bool) -> KillBudget {
     let parts = if plan.groups.is_empty() { 3 } else { 6 };
-    let whole =
-        plan.duration.map_or(USUAL, |it| KillBudget { runs: u64::MAX, time: it / parts * 2 });
+    let timed = |time| KillBudget { runs: u64::MAX, time, patience: time };
+    let whole = plan.duration.map_or(USUAL, |it| timed(it / parts * 2));
     let shares = if is_group { plan.groups.len().max(2) as u32 } else { 1 };
-    KillBudget { runs: whole.runs / u64::from(shares), time: whole.time / shares }
+    KillBudget {
+        runs: whole.runs / u64::from(shares),
+        time: whole.time / shares,
+        patience: whole.patience / shares,
+    }
 }

@@ -9,7 +9,9 @@ use crate::grammar::{Grammar, Relation, Role, Slot, Test};
 use crate::package::{NewTest, Subtask};
 use crate::program::{Executor, Start};
 use crate::referee::Referee;
-use crate::search::{Candidate, Choice, Evaluator, Mark, Need, Origin, Programs, Sample};
+use crate::search::{
+    Candidate, Choice, Evaluator, KillSearch, Mark, Need, Origin, Programs, Sample,
+};
 use crate::text::quote::{self, counted};
 
 /// The tests so far, which have no names or answers yet.
@@ -160,6 +162,12 @@ impl Selection<'_> {
         open.extend(gaps.iter().map(|it| {
             format!("{place}found no legal test with {it}; if there is none, say so in the limits")
         }));
+        open.extend(search.is_cut_short.then(|| {
+            format!(
+                "{place}there was time for only {}; a longer --duration makes stronger tests",
+                counted(pool.len() as u64, "file")
+            )
+        }));
         self.report.files_tried += pool.len();
 
         chosen.drain(..samples.len());
@@ -168,9 +176,8 @@ impl Selection<'_> {
             chosen.push(Choice { index: 0, needs: Vec::new() });
         }
         chosen.sort_by_key(|it| (pool[it.index].input.len(), it.index));
-        let mutants = search.programs().mutant_count();
         let reasons = Vec::from_iter(
-            chosen.iter().map(|it| reason(&pool[it.index], mutants, &it.needs, &name)),
+            chosen.iter().map(|it| reason(&pool[it.index], &search, &it.needs, &name)),
         );
         for (Choice { index, .. }, reason) in chosen.into_iter().zip(reasons) {
             let input = std::mem::take(&mut search.pool[index].input);
@@ -202,19 +209,22 @@ fn name(need: &Need, plan: &Plan<'_>, targets: &Targets<'_>) -> Option<String> {
 
 fn reason(
     candidate: &Candidate,
-    mutants: usize,
+    search: &KillSearch<'_>,
     needs: &[Need],
     name: &dyn Fn(&Need) -> Option<String>,
 ) -> String {
     let mut parts = Vec::from_iter(needs.iter().filter_map(name));
-    let kills = candidate.marks[..mutants].iter().filter(|it| it.is_kill()).count() as u64;
-    match needs.len() - parts.len() {
-        0 if kills > 0 && parts.is_empty() => {
-            parts.push(format!("kills {} again", counted(kills, "mutant")))
+    let mutants = search.programs().mutants.map_or(&[][..], |it| &it.all);
+    let killed = || (0..mutants.len()).filter(|&it| candidate.marks[it].is_kill());
+    match (needs.len() - parts.len(), killed().min_by_key(|&it| search.kills(it))) {
+        (0, _) if !parts.is_empty() => {}
+        (0, None) => parts.push("sizes, values or an answer that the others lack".into()),
+        (0, Some(rarest)) => {
+            let (count, line) =
+                (counted(killed().count() as u64, "mutant"), mutants[rarest].diff.line);
+            parts.push(format!("kills {count} again, as on line {line}"))
         }
-        0 if parts.is_empty() => parts.push("another size or answer".into()),
-        0 => {}
-        first => parts.push(format!("kills {}", counted(first as u64, "more mutant"))),
+        (first, _) => parts.push(format!("kills {}", counted(first as u64, "more mutant"))),
     }
     parts.extend(
         (candidate.origin == Origin::Packed)

@@ -142,11 +142,8 @@ fn standing(
     let limits = Limits { allowance: program.allowance(), ..plan.referee.limits() };
     let roomy =
         Referee { time_limit: plan.referee.time_limit.saturating_mul(ROOM), ..plan.referee };
-    // A Kattis judge takes subtasks in the order of their names.
-    let mut order = Vec::from_iter(0..subtasks.len());
-    order.sort_by_key(|&it| &subtasks[it].name);
     let mut verdicts: Vec<Option<Verdict>> = Vec::new();
-    for subtask in order {
+    for subtask in 0..subtasks.len() {
         let counts = |it: &&NewTest| it.subtask.map_or(plan.groups.is_empty(), |it| it == subtask);
         let own = Vec::from_iter(tests.iter().filter(counts));
         let run = |at: usize, is_unwanted: &dyn Fn() -> bool| {

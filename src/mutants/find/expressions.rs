@@ -132,11 +132,13 @@ impl Finder<'_> {
                 Dialect::Java => "(long) ",
                 Dialect::Python => "",
             };
-            self.vary(
+            let old = self.source.of(node);
+            self.add(
                 Kind::Narrower,
                 Form::Value,
                 node,
-                widening.to_owned() + &self.narrowed(self.source.of(node)),
+                widening.to_owned() + &self.narrowed(old),
+                Some(self.overflows(old)),
             );
         }
     }

@@ -179,6 +179,16 @@ impl Finder<'_> {
         }
     }
 
+    /// The condition under which that is another value. A Python real has no 32 bits.
+    fn overflows(&self, text: &str) -> String {
+        let guard = if self.is(Dialect::Python) {
+            format!("type({text}) is int and ")
+        } else {
+            String::new()
+        };
+        format!("{guard}({text}) != {}", self.narrowed(text))
+    }
+
     fn narrow_type(&self) -> &'static str {
         if self.source.macro_body("int").is_some() { "signed" } else { "int" }
     }

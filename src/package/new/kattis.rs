@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{NewPackage, Standing, has_groups};
+use super::{NewPackage, Standing, has_groups, subtask_folder};
 use crate::os::NewFile;
 use crate::program::{Portable, Protocol, Verdict};
 
@@ -123,7 +123,8 @@ fn scoring(package: &NewPackage) -> Vec<NewFile<'static>> {
             "on_reject: break\nrange: 0 {score}\naccept_score: {score}\ngrader_flags: min\n"
         );
         text.extend(subtask.is_group.then(|| format!("input_validator_flags: --group {name}\n")));
-        files.push(file(&format!("data/secret/{name}"), text));
+        files
+            .push(file(&format!("data/secret/{}", subtask_folder(&package.subtasks, index)), text));
     }
     files
 }

@@ -115,7 +115,7 @@ impl NewFormat {
         subtask: Option<usize>,
     ) -> String {
         let folder = match subtask {
-            Some(index) if has_groups(subtasks) => format!("{}/", subtasks[index].name),
+            Some(index) if has_groups(subtasks) => subtask_folder(subtasks, index) + "/",
             _ => String::new(),
         };
         let width = all.to_string().len();
@@ -140,6 +140,16 @@ impl NewFormat {
         files.push(NewFile::new("README.md", package.readme().into_bytes()));
         files
     }
+}
+
+/// Judges take folders in the order of their names.
+fn subtask_folder(subtasks: &[Subtask], index: usize) -> String {
+    format!(
+        "{:0width$}-{}",
+        index + 1,
+        subtasks[index].name,
+        width = subtasks.len().to_string().len()
+    )
 }
 
 fn has_groups(subtasks: &[Subtask]) -> bool {

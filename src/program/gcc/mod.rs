@@ -84,6 +84,8 @@ impl Recipe {
         on_build(Stage::Program);
         let making = if hooks.is_none() { Making::IfMissedBefore(on_build) } else { Making::Never };
         let mut words = build.precompiled_header(&text, making).unwrap_or_default();
+        // This belongs with `-MD`, without which gcc crashes on it.
+        words.extend((!words.is_empty()).then(|| "-fpch-deps".into()));
         if let Some(hooks) = hooks {
             words.extend(build.instrumentation(hooks)?);
         }
@@ -228,7 +230,7 @@ impl<'a> Build<'a> {
             fs::write(&source, format!("#include {include}")).ok()?;
             self.compile(&["-xc++-header".into(), source.into()], &target, Some(&entry))?;
         }
-        Some(vec!["-fpch-deps".into(), "-I".into(), folder.into()])
+        Some(vec!["-I".into(), folder.into()])
     }
 }
 

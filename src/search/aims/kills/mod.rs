@@ -59,11 +59,16 @@ impl<'a> Programs<'a> {
     }
 }
 
-/// A search goes on until either is spent.
+/// Fewer files than this are a poor search.
+const ENOUGH_FILES: u64 = 400;
+
+/// A search goes on until its `runs` or its `time` are spent.
 #[derive(Clone, Copy, Debug)]
 pub struct KillBudget {
     pub runs: u64,
     pub time: Duration,
+    /// How long it may go on while it has too few files.
+    pub patience: Duration,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -83,6 +88,8 @@ impl From<RefereeError> for KillError {
 
 pub struct KillSearch<'a> {
     pub pool: Vec<Candidate>,
+    /// Whether its time has run out with too few files.
+    pub is_cut_short: bool,
     trials: Trials<'a>,
     sweep: Sweep<'a>,
     search: Search<'a>,
@@ -113,7 +120,7 @@ impl<'a> KillSearch<'a> {
             Trials::new(evaluator, programs, seed),
         );
         let (search, (pool, seen)) = (Search::new(evaluator, threads), Default::default());
-        Ok(Self { pool, trials, sweep, search, threads, seen })
+        Ok(Self { pool, is_cut_short: false, trials, sweep, search, threads, seen })
     }
 
     pub fn targets(&self) -> &Targets<'a> {
@@ -140,7 +147,7 @@ impl<'a> KillSearch<'a> {
         let referee = &trials.evaluator.referee;
         let mut supply = Supply::new(Corpus::new(Some(&referee.task.grammar)));
         samples.iter().for_each(|it| supply.add_sample(&it.input));
-        supply.add(0, sweep.opening(false));
+        [sweep.opening(false), sweep.preview()].into_iter().for_each(|it| supply.add(0, it));
         supply.add_usual(sweep, &Dictionary::of(referee, trials.programs.wrong, samples), false);
 
         let latest = Mutex::new(trials.known().clone());
@@ -161,6 +168,8 @@ impl<'a> KillSearch<'a> {
             if bytes > MOST_BYTES { Break(Ok(())) } else { Continue(()) }
         });
         aim.end_batch();
+        self.is_cut_short =
+            (self.pool.len() as u64) < ENOUGH_FILES && aim.start.elapsed() >= budget.patience;
         end.unwrap_or(Ok(()))
     }
 
@@ -265,9 +274,11 @@ impl Aim for Killing<'_> {
     type Trial = Trial;
 
     fn demand(&self, round: u64) -> Demand {
-        let (elapsed, KillBudget { runs, time }) = (self.start.elapsed(), self.budget);
+        let (elapsed, KillBudget { runs, time, patience }) = (self.start.elapsed(), self.budget);
+        let Known { runs: spent, files, .. } = *self.trials.known();
         match () {
-            _ if round == 0 || (elapsed < time && self.trials.known().runs < runs) => Demand::Any,
+            _ if round == 0 || (elapsed < time && spent < runs) => Demand::Any,
+            _ if files < ENOUGH_FILES && elapsed < patience => Demand::Any,
             _ if elapsed < time.saturating_mul(OVERTIME) => Demand::Sweep,
             _ => Demand::None,
         }

@@ -6,7 +6,8 @@ use crate::search::Need;
 use crate::task::Task;
 use crate::testing::{Function, compact_task};
 
-const BUDGET: KillBudget = KillBudget { runs: 1_500, time: Duration::from_secs(3_600) };
+const BUDGET: KillBudget =
+    KillBudget { runs: 1_500, time: Duration::from_secs(3_600), patience: Duration::ZERO };
 
 fn lists() -> Task {
     compact_task("n; a[n]", "1 <= n <= 300; 1 <= a <= 1000", "")

@@ -22,10 +22,11 @@ use crate::task::Random;
 
 /// A mutant counts as too slow at so many times the original's time, and so much more.
 const SLOWDOWN: (u32, Duration) = (5, Duration::from_millis(15));
-/// A file of the search gets so many mutants, or fewer by as much as one run is slower than a
-/// quick one. A file that is looked at closely gets so many times more.
+/// A file of the search gets so many mutants if a run is quick, or else as many as fit in that time. A
+/// file that is looked at closely gets so many times more.
 const MOST_MUTANTS: usize = 40;
-const QUICK_RUN: Duration = Duration::from_millis(3);
+const QUICK_RUN: Duration = Duration::from_millis(2);
+const MUTANT_TIME: Duration = Duration::from_millis(50);
 const FEWEST_MUTANTS: usize = 2;
 const CLOSE_LOOK: usize = 3;
 /// A longer file costs too much to run the mutants that others kill.
@@ -45,6 +46,7 @@ pub struct Known {
     pub tallies: Vec<Tally>,
     /// A hash of each set of mutants that a file has affected.
     patterns: HashSet<u64>,
+    pub files: u64,
     pub runs: u64,
 }
 
@@ -52,6 +54,7 @@ impl Known {
     pub fn add(&mut self, marks: &[Mark]) {
         self.tallies.iter_mut().zip(marks).for_each(|(tally, &mark)| tally.add(mark));
         self.patterns.insert(pattern(marks));
+        self.files += 1;
         self.runs +=
             2 + marks.iter().filter(|it| it.is_kill() || **it == Mark::Passed).count() as u64;
     }
@@ -316,7 +319,8 @@ impl<'a> Trials<'a> {
 
 /// How many mutants may run on a file, if each takes about this `time`.
 fn affordable(time: Duration, is_close_look: bool) -> usize {
-    let most = (MOST_MUTANTS as f64 / time.div_duration_f64(QUICK_RUN).max(1.0)) as usize;
+    let most =
+        if time <= QUICK_RUN { MOST_MUTANTS } else { MUTANT_TIME.div_duration_f64(time) as usize };
     if is_close_look { most * CLOSE_LOOK } else { most.max(FEWEST_MUTANTS) }
 }
 
