@@ -124,6 +124,11 @@ impl<'a> Source<'a> {
         self.macros.get(name).map(String::as_str)
     }
 
+    /// Whether it has a function or a macro of this name.
+    pub fn defines(&self, name: &str) -> bool {
+        self.functions.contains(name) || self.macros.contains_key(name)
+    }
+
     pub fn is_declared_unset(&self, name: &str) -> bool {
         self.unset.contains(name)
     }
@@ -148,7 +153,7 @@ impl<'a> Source<'a> {
                 // `cin.get()` reads, and `list.get(0)` does not.
                 let is_query =
                     QUERIES.contains(&name) && (has_arguments || (is_method && name != "get"));
-                ARITHMETIC.contains(&name) || (is_query && !self.functions.contains(name))
+                ARITHMETIC.contains(&name) || (is_query && !self.defines(name))
             }
             None if it.kind() == "identifier" => {
                 let has_effect = |body: &str| ["++", "--", "()"].iter().any(|it| body.contains(it));

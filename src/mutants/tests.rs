@@ -211,6 +211,8 @@ fn unusual_sources_keep_their_mutants() {
     assert_lines_matter("python3", "a.py", python, "1 2\n", &[2]);
     let c = "#include <stdio.h>\nint get() { return getchar(); }\nint main() {\nputchar(get() > 98 ? 'y' : 'n');\nputchar(get()); }\n";
     assert_lines_matter("gcc", "a.c", c, "ab", &[4]);
+    let c = "#include <stdio.h>\nint MAX(int a, int b) { return a > b ? a : b; }\nint main() { putchar(MAX(getchar(), 98)); }\n";
+    assert_lines_matter("gcc", "a.c", c, "a", &[3]);
     let cpp = "#include <bits/stdc++.h>\n#define int long long\nsigned main() { int a; std::cin >> a;\nstd::cout << a * a; }\n";
     assert_lines_matter("g++", "a.cpp", cpp, "3", &[4]);
     let java = "package a.b;\npublic class Main { static int x = 3;\nstatic { x *= 5; }\npublic static void main(String[] words) { System.out.print(x); } }\n";

@@ -1,7 +1,6 @@
 //! Finds tests that close the gaps in a folder of data.
 
 use std::path::Path;
-use std::time::Duration;
 
 use super::data::{AuditError, Data};
 use super::examine::Examined;
@@ -118,9 +117,7 @@ impl Strengthener<'_> {
         for [input, _] in &self.pairs {
             seen.add("", self.data.targets.reached_by(input)?);
         }
-        for name in seeker
-            .close_gaps(seen, report.unreachable.clone(), Duration::MAX, |it| self.keep(it))?
-        {
+        for name in seeker.close_gaps(seen, report.unreachable.clone(), |it| self.keep(it))? {
             let by = if self.unanswered > 0 { " that the reference answers" } else { "" };
             self.left_open.push(format!(
                 "found no legal test with {name}{by}; if there is none, say so in the limits"

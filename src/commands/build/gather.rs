@@ -16,7 +16,7 @@ const USUAL: KillBudget =
 pub struct Gathered<'a> {
     pub search: KillSearch<'a>,
     /// What strong data has, and no candidate does.
-    pub gaps: Vec<String>,
+    pub left_open: Vec<String>,
 }
 
 /// `group` is the subtask's name, unless it has the problem's whole limits.
@@ -51,8 +51,14 @@ pub fn gather<'a>(
     search.add(samples.iter().map(|it| (it.input.clone(), Origin::Given(it.name.clone()))))?;
     search.run(&samples, budget, &show)?;
     tell(format!("{place}reaching the bounds"));
-    search.add_hard_inputs()?;
-    let gaps = search.close_gaps(budget.time.max(USUAL.time))?;
+    let time = budget.time.max(USUAL.time);
+    let mut left_open = Vec::from_iter(
+        search.add_hard_inputs(time)?.iter().map(|it| format!("there was no time to draw {it}")),
+    );
+    let open = |it: &String| {
+        format!("found no legal test with {it}; if there is none, say so in the limits")
+    };
+    left_open.extend(search.close_gaps(time)?.iter().map(open));
 
     for (at, &wrong) in (programs.mutant_count()..).zip(programs.wrong).filter(|_| group.is_none())
     {
@@ -68,7 +74,7 @@ pub fn gather<'a>(
     }
     tell(format!("{place}comparing the best files"));
     search.improve(plan.tests / (1 + usize::from(group.is_some())), budget.time / 2)?;
-    Ok(Gathered { search, gaps })
+    Ok(Gathered { search, left_open })
 }
 
 /// All groups together get as much as the whole problem does. Choosing gets half as long again.

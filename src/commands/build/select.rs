@@ -134,7 +134,7 @@ impl Selection<'_> {
     /// Adds up to `count` tests to a subtask, the smallest first.
     fn add(
         &mut self,
-        Gathered { mut search, gaps }: Gathered<'_>,
+        Gathered { mut search, left_open }: Gathered<'_>,
         subtask: usize,
         place: &str,
         count: usize,
@@ -159,9 +159,7 @@ impl Selection<'_> {
             (!unmet.is_empty())
                 .then(|| format!("{place}more --tests would add {}", unmet.join("; "))),
         );
-        open.extend(gaps.iter().map(|it| {
-            format!("{place}found no legal test with {it}; if there is none, say so in the limits")
-        }));
+        open.extend(left_open.iter().map(|it| format!("{place}{it}")));
         open.extend(search.is_cut_short.then(|| {
             format!(
                 "{place}there was time for only {}; a longer --duration makes stronger tests",

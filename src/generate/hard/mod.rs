@@ -11,6 +11,8 @@ mod sorting;
 mod tests;
 mod thue_morse;
 
+use std::time::{Duration, Instant};
+
 pub use method::Method;
 
 use super::described::Described;
@@ -27,6 +29,8 @@ const FAIR_BYTES: usize = 4 << 20;
 const MOST_TAPE_BYTES: u64 = 24 << 20;
 /// Lengths are cut to the first of these at which a file fits.
 const LENGTHS: [Int; 8] = [1 << 20, 500_000, 200_000, 50_000, 10_000, 4_096, 1_000, 100];
+/// A draw that takes this long has met a limit that shorter lengths will not make easy.
+const PATIENCE: Duration = Duration::from_secs(4);
 
 /// The files against each method that some limits allow, the most telling first.
 #[derive(Debug)]
@@ -57,12 +61,15 @@ impl<'a> HardInputs<'a> {
         let method = self.methods[index].0;
         let narrowed = method.narrowed(self.grammar, &self.sizes);
         let grammar = narrowed.as_ref().unwrap_or(self.grammar);
-        let file = LENGTHS.into_iter().find_map(|length| {
-            let scale = Scale { length, ..Scale::FULL };
-            let mut source = Described::new(grammar, false, Profile::Against(method), scale, seed);
-            source.plan.most_bytes = MOST_TAPE_BYTES;
-            fullest_file(&source)
-        });
+        let start = Instant::now();
+        let file =
+            LENGTHS.into_iter().take_while(|_| start.elapsed() < PATIENCE).find_map(|length| {
+                let scale = Scale { length, ..Scale::FULL };
+                let mut source =
+                    Described::new(grammar, false, Profile::Against(method), scale, seed);
+                source.plan.most_bytes = MOST_TAPE_BYTES;
+                fullest_file(&source)
+            });
         file.filter(|file| Validator::new(self.grammar, false).accepts(file))
     }
 }

@@ -204,7 +204,8 @@ impl Finder<'_> {
         let opposite =
             |[a, b]: [&'static str; 2]| [(a, b), (b, a)].into_iter().find(|it| it.0 == name);
         let is_minimum = MINIMA.into_iter().find_map(opposite).inspect(|(_, other)| {
-            if self.source.mentions(other) > 0 || self.source.macro_body(name).is_none() {
+            // In C, only the linker would find the other one missing, and it names no line.
+            if self.source.defines(other) || !self.source.defines(name) {
                 self.replace(Kind::Function, Form::Value, node, self.with(node, callee, other));
             }
         });

@@ -66,22 +66,39 @@ pub struct Seeker<'a> {
     targets: &'a Targets<'a>,
     /// What each of the broad set of files has, unless one cannot be drawn.
     broad: OnceCell<Option<Vec<Reached>>>,
+    start: Instant,
+    time: Duration,
 }
 
 impl<'a> Seeker<'a> {
     pub fn new(evaluator: &'a Evaluator<'a>, targets: &'a Targets<'a>) -> Self {
-        Self { evaluator, targets, broad: OnceCell::new() }
+        Self {
+            evaluator,
+            targets,
+            broad: OnceCell::new(),
+            start: Instant::now(),
+            time: Duration::MAX,
+        }
+    }
+
+    /// After this `time` it draws nothing more, and so knows no more.
+    pub fn within(self, time: Duration) -> Self {
+        Self { time, ..self }
+    }
+
+    /// Whether it is still in the first of so many `parts` of its time.
+    fn has_time(&self, parts: u32) -> bool {
+        self.start.elapsed() < self.time / parts
     }
 
     /// Offers files that close the gaps in `seen`: first those that close many at once, and then one
-    /// aimed at each that is left. `keep` says whether it could use one. It starts nothing after `time`.
+    /// aimed at each that is left. `keep` says whether it could use one.
     ///
     /// Returns the gaps that stay open though a legal file might close them.
     pub fn close_gaps<E: From<SearchError> + From<RefereeError>>(
         &self,
         mut seen: Reached,
         mut given_up: Vec<String>,
-        time: Duration,
         mut keep: impl FnMut(Vec<u8>) -> Result<bool, E>,
     ) -> Result<Vec<String>, E> {
         let (targets, grammar) = (self.targets, &self.evaluator.referee.task.grammar);
@@ -90,8 +107,7 @@ impl<'a> Seeker<'a> {
                 targets.gaps(seen).into_iter().filter(|&it| !given_up.contains(&targets.name(it))),
             )
         };
-        let start = Instant::now();
-        for index in (0..FILES_AT_BOUNDS).take_while(|_| start.elapsed() < time / 2) {
+        for index in (0..FILES_AT_BOUNDS).take_while(|_| self.has_time(2)) {
             let gaps = open(&seen, &given_up);
             if gaps.is_empty() {
                 break;
@@ -104,10 +120,7 @@ impl<'a> Seeker<'a> {
         }
         let mut unsettled = Vec::new();
         while let Some(&gap) = open(&seen, &given_up).first() {
-            let approached =
-                (start.elapsed() < time).then(|| self.approach(gap, &seen)).transpose()?;
-            let (name, (nearest, mut is_settled)) =
-                (targets.name(gap), approached.unwrap_or_default());
+            let (name, (nearest, mut is_settled)) = (targets.name(gap), self.approach(gap, &seen)?);
             if let Some((input, reached)) = nearest {
                 match keep(input)? {
                     true => seen = reached,
@@ -143,6 +156,14 @@ impl<'a> Seeker<'a> {
     }
 
     pub fn seek(&self, gap: Gap) -> Result<Sought, RefereeError> {
+        Ok(match self.seek_in_time(gap)? {
+            // The draws that it has left out might have closed it.
+            Sought::Unreachable if !self.has_time(1) => Sought::Unknown,
+            sought => sought,
+        })
+    }
+
+    fn seek_in_time(&self, gap: Gap) -> Result<Sought, RefereeError> {
         let (targets, grammar) = (self.targets, &self.evaluator.referee.task.grammar);
         let is_nearer = |reached: &Reached| gap.is_narrowed_by(reached);
         let (mut refused, mut is_all, mut has_failed) = (0, true, false);
@@ -162,7 +183,10 @@ impl<'a> Seeker<'a> {
         }
         let is_aimed_refused = refused > 0;
 
-        let reach = |index| self.targets.reached_by(&file_at_bounds(grammar, index).ok()?).ok();
+        let reach = |index| {
+            let file = self.has_time(1).then(|| file_at_bounds(grammar, index))?;
+            self.targets.reached_by(&file.ok()?).ok()
+        };
         let Some(broad) = self.broad.get_or_init(|| (0..FILES_AT_BOUNDS).map(reach).collect())
         else {
             return Ok(Sought::Unknown);
@@ -256,7 +280,11 @@ impl<'a> Seeker<'a> {
         let ways = [first, (Profile::Greatest, SMALL), (Profile::Least, Scale::FULL)];
         let ways = ways.into_iter().chain(WAYS.into_iter().cycle()).take(DRAWS * files);
         for ((profile, scale), seed) in ways.zip(1..) {
-            if drawn.legal.len() >= enough || !drawn.is_all(files) || misses >= FILES {
+            if drawn.legal.len() >= enough
+                || !drawn.is_all(files)
+                || misses >= FILES
+                || !self.has_time(1)
+            {
                 break;
             }
             let cases = grammar.slots[grammar.case_count()].range.min.max(1) as u64;

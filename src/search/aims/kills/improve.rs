@@ -30,20 +30,26 @@ impl KillSearch<'_> {
         let mut seen = targets.nothing();
         self.pool.iter().for_each(|it| seen.add("", it.reached.clone()));
         let keep = |input| Ok(self.add([(input, Origin::Aimed)])? > 0);
-        Seeker::new(evaluator, &targets).close_gaps(seen, Vec::new(), time, keep)
+        Seeker::new(evaluator, &targets).within(time).close_gaps(seen, Vec::new(), keep)
     }
 
-    /// Adds those inputs against known methods that the search has had no time for.
-    pub fn add_hard_inputs(&mut self) -> Result<(), KillError> {
-        let (hard, seed) = (&self.sweep.hard, self.sweep.seed);
+    /// Adds those inputs against known methods that the search has not got to, and starts none after
+    /// `time`. Returns the names of those that it has left for that reason.
+    pub fn add_hard_inputs(&mut self, time: Duration) -> Result<Vec<String>, KillError> {
+        let (hard, seed, start) = (&self.sweep.hard, self.sweep.seed, Instant::now());
         let origin = |index| Origin::Hard(hard.name(index).into());
         let missing = Vec::from_iter(
             (0..hard.len()).filter(|&index| self.pool.iter().all(|it| it.origin != origin(index))),
         );
-        let files = ordered::map(self.threads, &missing, |&index| {
-            Some((hard.file(index, seed)?, origin(index)))
-        });
-        self.add(files.into_iter().flatten()).map(drop)
+        let draw = |&index: &usize| match start.elapsed() < time {
+            true => Ok(hard.file(index, seed).map(|it| (it, origin(index)))),
+            false => Err(hard.name(index).to_owned()),
+        };
+        let (mut files, mut left) = (Vec::new(), Vec::new());
+        for drawn in ordered::map(self.threads, &missing, draw) {
+            drawn.map_or_else(|name| left.push(name), |file| files.extend(file));
+        }
+        self.add(files).map(|_| left)
     }
 
     /// Makes the most of the files for so many `tests`, in about this much `time`.
