@@ -64,6 +64,34 @@ impl<'a> Builder<'a> {
     }
 }
 
+/// Solutions whose verdicts the user knows.
+#[derive(Debug, clap::Args)]
+pub struct SolutionFlags {
+    /// A solution that must pass every test; may be repeated
+    #[arg(long, value_name = "PROGRAM")]
+    right: Vec<OsString>,
+    /// A solution that must fail some test; may be repeated
+    #[arg(long, value_name = "PROGRAM")]
+    wrong: Vec<OsString>,
+}
+
+impl SolutionFlags {
+    pub fn is_empty(&self) -> bool {
+        self.right.is_empty() && self.wrong.is_empty()
+    }
+
+    /// The right ones, and the wrong ones.
+    pub fn build(&self, builder: Builder<'_>) -> anyhow::Result<[Vec<Program>; 2]> {
+        let all = |flag, values: &[OsString]| -> anyhow::Result<Vec<Program>> {
+            values
+                .iter()
+                .map(|it| Ok(builder.of_flag(flag, it)?.named(quote::path(it.as_ref()))))
+                .collect()
+        };
+        Ok([all("right", &self.right)?, all("wrong", &self.wrong)?])
+    }
+}
+
 /// For programs that use `freopen`.
 #[derive(Debug, clap::Args)]
 pub struct FileFlags {

@@ -77,7 +77,7 @@ impl Mutants {
         if bytes.len() > MOST_SOURCE {
             return Err(NoMutants::TooLarge);
         }
-        let text = String::from_utf8_lossy(&bytes);
+        let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
         let text = text.trim_start_matches('\u{feff}');
         let (separate, switched) = find::edits(&Source::parse(dialect, text))
             .into_iter()

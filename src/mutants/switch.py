@@ -1,5 +1,5 @@
 # Turns one mutant on, or records which ones a run reaches. This goes before the program's own
-# text, so it binds no other names. The program's last argument is as switch.rs says.
+# text, so it binds few names. The program's last argument is as switch.rs says.
 
 
 def _stonemill_start() -> "tuple[list[bool], bool]":
@@ -33,3 +33,7 @@ def _stonemill_reach(mutant: int, differs: object = None) -> bool:
     except Exception:  # noqa: BLE001
         _stonemill_on[mutant] = False
     return False
+
+
+def as_int32(value: object) -> object:
+    return (value + 2**31) % 2**32 - 2**31 if type(value) is int else value

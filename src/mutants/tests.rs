@@ -36,7 +36,7 @@ fn each_language_gets_each_kind_of_edit() {
         ]),
         (Dialect::Python, PYTHON, &[
             "if total <= 0:", "if False:", "pass", "total -= values[i]",
-            "total = (((total + values[i]) + 2**31) % 2**32 - 2**31)",
+            "total = as_int32(total + values[i])",
             "if values[i] == 0 and abs(values[i]) % 2 == 0:",
             "sums[i] = min(total, sums[i - 1]) if i > 0 else total",
             "for i in range(len(values))[1:]:", "for i in range(len(values))[:-1]:",
@@ -145,6 +145,9 @@ fn assert_switches_agree(tool: &str, name: &str, text: &str, step: usize) {
         let mut lines = Vec::from_iter(text.lines().map(String::from));
         let line = &mut lines[mutant.diff.line - 1];
         *line = line.replace(&mutant.diff.before, &mutant.diff.after);
+        if tool == "python3" {
+            lines[3] = "import ctypes; as_int32 = lambda it: ctypes.c_int32(it).value if type(it) is int else it".into();
+        }
         let alone = reference.edited(&lines.join("\n"), Support::None).unwrap();
         for input in &inputs {
             assert_eq!(

@@ -40,7 +40,8 @@ fn directive(line: &[u8]) -> Option<&str> {
 impl Inliner {
     fn add(&mut self, path: PathBuf, home: &Path, is_certain: bool) -> io::Result<()> {
         let text = fs::read(&path)?;
-        let lines = text.strip_prefix(BOM).unwrap_or(&text).split_inclusive(|&it| it == b'\n');
+        let lines =
+            text.strip_prefix(BOM).unwrap_or(&text).split_inclusive(|it| b"\r\n".contains(it));
         let directives = Vec::from_iter(lines.clone().filter_map(directive));
         let is_once = |it: &str| it.split_whitespace().take(2).eq(["pragma", "once"]);
         let has_pragma = !self.open.is_empty() && directives.iter().any(|it| is_once(it));

@@ -3,7 +3,6 @@
 mod mutants;
 mod report;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -15,7 +14,7 @@ use super::common::{
 use super::helpers::{HelperSource, Role};
 use super::judging::{Judging, MutantCount};
 use super::problem::{MoreLimits, ProblemName, ProblemParser, find_built_in};
-use super::programs::Builder;
+use super::programs::{Builder, SolutionFlags};
 use super::progress::Progress;
 use super::screen;
 use crate::builtin::undescribed;
@@ -51,12 +50,8 @@ pub struct Args {
     folder: PathBuf,
     #[command(flatten)]
     judging: Judging,
-    /// A solution that must pass every test; may be repeated
-    #[arg(long, value_name = "PROGRAM")]
-    right: Vec<OsString>,
-    /// A solution that must fail some test; may be repeated
-    #[arg(long, value_name = "PROGRAM")]
-    wrong: Vec<OsString>,
+    #[command(flatten)]
+    solutions: SolutionFlags,
     #[command(flatten)]
     mutants: MutantCount,
     /// Run the package's own submissions, validators, checker and interactor
@@ -169,7 +164,7 @@ impl Args {
         rules: Option<&PackageRules>,
         wanted: &[(Role, HelperSource<'_>)],
     ) -> anyhow::Result<()> {
-        let has_solutions = !self.right.is_empty() || !self.wrong.is_empty();
+        let has_solutions = !self.solutions.is_empty();
         let runs_programs = has_solutions || self.strengthen.is_some();
         if runs_programs || self.submissions {
             UnknownSettings::check(rules)?;
@@ -232,14 +227,20 @@ impl Args {
     }
 
     fn solutions(&self, builder: Builder<'_>) -> anyhow::Result<Vec<Solution>> {
-        let named = [("right", &self.right), ("wrong", &self.wrong)]
-            .into_iter()
-            .flat_map(|(flag, values)| values.iter().map(move |it| (flag, it)));
-        let build = |(flag, value): (&str, &OsString)| {
-            let program = builder.of_flag(flag, value)?.named(quote::path(value.as_ref()));
-            Ok(Solution { program, expected: Expected::passing(flag == "right"), submission: None })
+        let expecting = |(programs, passes): (Vec<_>, bool)| {
+            programs.into_iter().map(move |program| Solution {
+                program,
+                expected: Expected::passing(passes),
+                submission: None,
+            })
         };
-        named.map(build).collect()
+        Ok(self
+            .solutions
+            .build(builder)?
+            .into_iter()
+            .zip([true, false])
+            .flat_map(expecting)
+            .collect())
     }
 }
 

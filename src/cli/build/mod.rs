@@ -2,7 +2,6 @@
 
 mod report;
 
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -14,7 +13,7 @@ use super::common::{FOUND_FAULT, Jobs, cannot_write, positive_duration};
 use super::helpers::Role;
 use super::judging::{Judging, MutantCount};
 use super::problem::{MoreLimits, ProblemArg, ProblemName};
-use super::programs::Builder;
+use super::programs::{Builder, SolutionFlags};
 use super::progress::Progress;
 use super::samples::SampleFlags;
 use super::saving::Saving;
@@ -23,7 +22,7 @@ use crate::commands::build::{BuildError, Plan, build};
 use crate::grammar::compile::Additions;
 use crate::os::NewFolder;
 use crate::package::NewFormat;
-use crate::program::{Program, Setup};
+use crate::program::Setup;
 use crate::referee::{GameOracle, Oracle, Referee, RefereeError};
 use crate::search::SearchError;
 use crate::task::Task;
@@ -56,12 +55,8 @@ pub struct Args {
     tests: NonZeroUsize,
     #[command(flatten)]
     judging: Judging,
-    /// A solution that must agree with the reference; may be repeated
-    #[arg(long, value_name = "PROGRAM")]
-    right: Vec<OsString>,
-    /// A solution that some test must fail; may be repeated
-    #[arg(long, value_name = "PROGRAM")]
-    wrong: Vec<OsString>,
+    #[command(flatten)]
+    solutions: SolutionFlags,
     #[command(flatten)]
     mutants: MutantCount,
     #[command(flatten)]
@@ -111,16 +106,10 @@ impl Args {
         // The package's judge allows a runtime no more time.
         let setup = Setup { has_judges_time: true, ..setup };
         let builder = Builder::new(&setup);
-        let all = |flag, values: &[OsString]| -> anyhow::Result<Vec<Program>> {
-            values
-                .iter()
-                .map(|it| Ok(builder.of_flag(flag, it)?.named(quote::path(it.as_ref()))))
-                .collect()
-        };
         let ([right, wrong], helpers) = self
             .judging
             .plan(Vec::new(), builder)
-            .build_beside(|| Ok([all("right", &self.right)?, all("wrong", &self.wrong)?]))?;
+            .build_beside(|| self.solutions.build(builder))?;
 
         let solvable = task.solvable().ok();
         let game = solvable.as_ref().map(GameOracle::new);

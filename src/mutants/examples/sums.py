@@ -9,6 +9,7 @@ def solve(values: list[int]) -> str:
     for i in range(len(values)):
         if total < 0:
             total = 0
+            odd -= 1
         total += values[i]
         sums[i] = max(total, sums[i - 1]) if i > 0 else total
         if values[i] == 0 or abs(values[i]) % 2 == 0:

@@ -132,14 +132,8 @@ impl Finder<'_> {
                 Dialect::Java => "(long) ",
                 Dialect::Python => "",
             };
-            let old = self.source.of(node);
-            self.add(
-                Kind::Narrower,
-                Form::Value,
-                node,
-                widening.to_owned() + &self.narrowed(old),
-                Some(self.overflows(old)),
-            );
+            let text = widening.to_owned() + &self.narrowed(self.source.of(node));
+            self.vary(Kind::Narrower, Form::Value, node, text);
         }
     }
 

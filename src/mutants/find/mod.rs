@@ -174,19 +174,9 @@ impl Finder<'_> {
     /// An expression's value as 32 bits hold it.
     fn narrowed(&self, text: &str) -> String {
         match self.source.dialect {
-            Dialect::Python => format!("((({text}) + 2**31) % 2**32 - 2**31)"),
+            Dialect::Python => format!("as_int32({text})"),
             _ => format!("({}) ({text})", self.narrow_type()),
         }
-    }
-
-    /// The condition under which that is another value. A Python real has no 32 bits.
-    fn overflows(&self, text: &str) -> String {
-        let guard = if self.is(Dialect::Python) {
-            format!("type({text}) is int and ")
-        } else {
-            String::new()
-        };
-        format!("{guard}({text}) != {}", self.narrowed(text))
     }
 
     fn narrow_type(&self) -> &'static str {

@@ -137,7 +137,12 @@ impl Finder<'_> {
             let value = format!("{name} {word} {}", self.operand(right, &["*"]));
             let narrow = self.narrowed(&value);
             let text = self.with(statement, node, &format!("{name} = {narrow}"));
-            self.restate(Kind::Narrower, statement, Some(text), Some(self.overflows(&value)));
+            self.restate(
+                Kind::Narrower,
+                statement,
+                Some(text),
+                Some(format!("{value} != {narrow}")),
+            );
         }
     }
 

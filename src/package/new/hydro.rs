@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{NewPackage, Standing};
+use super::NewPackage;
 use crate::os::NewFile;
 use crate::program::Protocol;
 
@@ -43,14 +43,6 @@ pub fn files(package: &NewPackage) -> Vec<NewFile<'_>> {
         }
     }
     files.push(NewFile::new("config.yaml", config.into_bytes()));
-    files.extend(
-        package
-            .own_validator
-            .iter()
-            .map(|it| NewFile::new(format!("own_validator/{}", it.name), &it.text[..])),
-    );
-    files.extend(
-        package.submission_files(|it| if it == Standing::Accepted { "std" } else { "wrong" }),
-    );
+    files.extend(package.programs_beside_tests("std"));
     files
 }

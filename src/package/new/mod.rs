@@ -189,6 +189,18 @@ impl NewPackage {
             .collect()
     }
 
+    /// The solutions and the user's validator, for a judge that runs none of them.
+    fn programs_beside_tests(&self, right: &'static str) -> Vec<NewFile<'_>> {
+        let mut files =
+            self.submission_files(|it| if it == Standing::Accepted { right } else { "wrong" });
+        files.extend(
+            self.own_validator
+                .iter()
+                .map(|it| NewFile::new(format!("own_validator/{}", it.name), &it.text[..])),
+        );
+        files
+    }
+
     /// A checker for a judge that knows no tolerance and no letter case, if those are needed.
     fn token_checker(&self) -> Option<String> {
         let Matching { tolerance, ignores_case, .. } = self.matching;
