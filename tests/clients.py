@@ -31,12 +31,22 @@ sys.exit(output != answer)
 """
 
 # It is right only on short arrays.
-SHORT: str = """
-for case in range(int(input())):
-    input()
-    a = [int(word) for word in input().split()][:10]
-    sums = [sum(a[start:end]) for end in range(len(a) + 1) for start in range(end)]
-    print(f"Case {case + 1}: {max(sums)}")
+SHORT: str = r"""
+#include <stdio.h>
+int main(void) {
+    int cases, n;
+    scanf("%d", &cases);
+    for (int number = 1; number <= cases; number++) {
+        long long best = -1000000000, sum = 0, a;
+        scanf("%d", &n);
+        for (int i = 0; i < n; i++) {
+            scanf("%lld", &a);
+            sum = (sum > 0 ? sum : 0) + a;
+            if (i < 10 && sum > best) best = sum;
+        }
+        printf("Case %d: %lld\n", number, best);
+    }
+}
 """
 
 
@@ -71,7 +81,7 @@ def try_built_packages(scratch: Path) -> None:
     grouped.write_text((source / "problem.mill").read_text() + "limits small:\n  n <= 10\n")
     checker = scratch / "checker.py"
     checker.write_text(CHECKER)
-    short = scratch / "short.py"
+    short = scratch / "short.c"
     short.write_text(SHORT)
     programs = ["--reference", str(source / "right.cpp"), "--wrong", str(source / "wrong.cpp")]
     programs += ["--samples", str(source / "sample.in"), "--duration", "3s", "--tests", "16"]
