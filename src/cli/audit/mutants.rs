@@ -12,7 +12,7 @@ const QUESTION: &str = "\nWhich mutants of the reference would pass?";
 
 pub fn show_mutants(
     screen: &mut Screen,
-    MutantReport { made, killed, survivors, files_tried, none }: &MutantReport,
+    MutantReport { made, killed, survivors, files_tried, none, .. }: &MutantReport,
 ) {
     if let Some(cause) = none {
         return screen.line(format_args!(

@@ -79,6 +79,12 @@ fn conclusion(report: &Report, writes: Writes<'_>, is_described: bool) -> String
     let unreachable = quote::visible(report.unreachable.join(", ").as_bytes());
     let caveats = [
         (!unreachable.is_empty()).then(|| format!("no legal file was found with {unreachable}")),
+        report.mutants.as_ref().filter(|it| it.is_cut_short).map(|it| {
+            format!(
+                "there was time to try the mutants on only {}",
+                counted(it.files_tried, "new file")
+            )
+        }),
         screen::guesses(report.guessed_limits),
     ];
     let against = caveats.iter().flatten().fold(against, |all, caveat| format!("{all}; {caveat}"));

@@ -62,6 +62,8 @@ pub struct MutantReport {
     pub survivors: Vec<Survivor>,
     /// In the search for inputs against them.
     pub files_tried: u64,
+    /// Whether runs were so slow that those are too few.
+    pub is_cut_short: bool,
     /// Why none were judged.
     pub none: Option<String>,
 }

@@ -136,6 +136,7 @@ fn search(
         killed,
         survivors,
         files_tried: search.pool.len() as u64,
+        is_cut_short: search.is_cut_short,
         none: None,
     };
     Ok(Some((report, killers(&search, shown_wrong))))
