@@ -10,7 +10,7 @@ use super::common::{cannot_write, tell};
 use super::screen::plain_excerpt;
 use crate::os::{Output, given};
 use crate::package::keep_beside;
-use crate::referee::HelperFault;
+use crate::referee::{Attempt, HelperFault};
 use crate::text::quote;
 
 /// Where a failure's files go.
@@ -55,6 +55,22 @@ impl Saving {
             tell(format_args!("stonemill: the earlier failure is kept in {}", quote::path(home)));
         }
         Ok(folder)
+    }
+
+    /// Saves a failed run, with its stdout under the extension `output`.
+    pub fn save_attempt(
+        &self,
+        command: &str,
+        attempt: &Attempt,
+        output: &str,
+    ) -> anyhow::Result<PathBuf> {
+        let texts = [
+            ("in", Some(&attempt.input[..])),
+            ("ans", attempt.answer.as_ref().map(|answer| &answer.text[..])),
+            (output, Some(&attempt.outcome.stdout[..])),
+            ("err", Some(&attempt.outcome.stderr[..]).filter(|text| !text.is_empty())),
+        ];
+        self.save(command, &texts)
     }
 
     /// The error for a program that failed on `input`, which this saves.

@@ -79,15 +79,15 @@ impl Mutants {
         }
         let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
         let text = text.trim_start_matches('\u{feff}');
-        let (separate, switched) = find::edits(&Source::parse(dialect, text))
-            .into_iter()
-            .partition(|it| it.form == Form::Declaration);
+        let source = Source::parse(dialect, text);
+        let (separate, switched) =
+            find::edits(&source).into_iter().partition(|it| it.form == Form::Declaration);
         let separate = edit::choose(separate, count / share);
         let switched = edit::choose(switched, count.min(MOST_MUTANTS) - separate.len());
 
         let jobs = Vec::from_iter([None].into_iter().chain(separate.iter().map(Some)));
         let mut built = ordered::map(threads, &jobs, |job| match job {
-            None => build_combined(reference, &Source::parse(dialect, text), switched.clone()),
+            None => build_combined(reference, &source, switched.clone()),
             Some(edit) => match reference.edited(&edit.apply(text), Support::None) {
                 Ok(program) => Ok((program, vec![(*edit).clone()])),
                 Err(_) => Err(NoMutants::NotCompiled(String::new())),

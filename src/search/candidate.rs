@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::dictionary::Dictionary;
 use super::extent::Extent;
-use super::feedback::first_lines;
+use super::feedback::{first_lines, hash};
 use super::sources::Origin;
 use crate::coverage::Reached;
 use crate::grammar::output::Output;
@@ -38,6 +38,15 @@ pub enum Mark {
 impl Mark {
     pub fn is_kill(self) -> bool {
         matches!(self, Self::Failed(_))
+    }
+
+    pub(super) fn has_run(self) -> bool {
+        self.is_kill() || self == Self::Passed
+    }
+
+    /// A hash of which mutants a file affects.
+    pub(super) fn pattern(marks: &[Self]) -> u64 {
+        hash(Vec::from_iter(marks.iter().map(|&it| it == Self::Unaffected)))
     }
 }
 

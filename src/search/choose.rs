@@ -91,9 +91,7 @@ impl<'a> Chooser<'a> {
             }
         }
         (0..programs).for_each(|at| chooser.add_kills(at));
-        chooser.add_traits(VARIETY, |it| {
-            Vec::from_iter(it.marks.iter().map(|&it| it == Mark::Unaffected))
-        });
+        chooser.add_traits(VARIETY, |it| Mark::pattern(&it.marks));
         chooser.add_traits(VARIETY, |it| (it.extent, it.answers.clone()));
         chooser.add_traits(VARIETY / 2.0, |it| it.answer);
         chooser.add_values(&all);
@@ -124,7 +122,7 @@ impl<'a> Chooser<'a> {
         if kinds.len() > MOST_KINDS {
             kinds.retain(|it| !matches!(it, AnswerKind::Just(_)));
         }
-        let sizes = Sizes::of(self.pool);
+        let sizes = SizeClasses::of(self.pool);
         for kind in kinds {
             for is_large in sizes.classes() {
                 let is_met =
@@ -230,13 +228,13 @@ fn class_of(value: Int, whole: Interval) -> (u8, bool) {
 }
 
 /// What counts as small and as large among some files: by their lengths if those differ, or else their values.
-struct Sizes {
+struct SizeClasses {
     by_length: bool,
     least: u32,
     greatest: u32,
 }
 
-impl Sizes {
+impl SizeClasses {
     fn of(pool: &[Candidate]) -> Self {
         let by_length = pool.iter().any(|it| it.extent.length > 9);
         let sizes =

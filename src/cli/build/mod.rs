@@ -182,13 +182,7 @@ impl Args {
     fn stopped(&self, error: BuildError) -> anyhow::Result<ExitCode> {
         match error {
             BuildError::Fails(name, gives_answers, attempt) => {
-                let texts = [
-                    ("in", Some(&attempt.input[..])),
-                    ("ans", attempt.answer.as_ref().map(|it| &it.text[..])),
-                    ("out", Some(&attempt.outcome.stdout[..])),
-                    ("err", Some(&attempt.outcome.stderr[..]).filter(|it| !it.is_empty())),
-                ];
-                let saved = self.saving.save("build", &texts);
+                let saved = self.saving.save_attempt("build", &attempt, "out");
                 let folder = saved.as_deref().ok();
                 match self.json {
                     true => screen::print_json(&report::failure_json(&name, &attempt, folder))?,

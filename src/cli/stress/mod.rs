@@ -21,7 +21,7 @@ use super::screen;
 use crate::builtin::undescribed;
 use crate::program::{Executor, Outcome, Setup, Start};
 use crate::referee::{GameOracle, Referee, RefereeError};
-use crate::search::{Counterexample, Evaluator, Passes, SearchError};
+use crate::search::{Evaluator, Passes, SearchError};
 use crate::search::{Stress, StressBudget, StressEvent};
 use crate::task::Spacing;
 use crate::text::quote::{counted, grouped, last_lines, shell_words};
@@ -168,7 +168,11 @@ impl Args {
         }
 
         // The failure is shown even if it cannot be saved.
-        let saved = finding.as_ref().map(|finding| self.save(&referee, finding)).transpose();
+        let output = report::output_extension(&referee);
+        let saved = finding
+            .as_ref()
+            .map(|it| self.saving.save_attempt("stress", &it.attempt, output))
+            .transpose();
         let folder = saved.as_ref().ok().and_then(Option::as_deref);
         let game = game.as_ref().filter(|_| referee.reference().is_none());
         let report = StressReport {
@@ -185,20 +189,6 @@ impl Args {
             None => report.pass(start.elapsed()).print()?,
         }
         Ok(if saved?.is_some() { FOUND_FAULT.into() } else { ExitCode::SUCCESS })
-    }
-
-    fn save(
-        &self,
-        referee: &Referee<'_>,
-        Counterexample { attempt, .. }: &Counterexample,
-    ) -> anyhow::Result<PathBuf> {
-        let texts = [
-            ("in", Some(&attempt.input[..])),
-            ("ans", attempt.answer.as_ref().map(|answer| &answer.text[..])),
-            (report::output_extension(referee), Some(&attempt.outcome.stdout[..])),
-            ("err", Some(&attempt.outcome.stderr[..]).filter(|text| !text.is_empty())),
-        ];
-        self.saving.save("stress", &texts)
     }
 }
 

@@ -149,7 +149,6 @@ fn standing(
         let run = |at: usize, is_unwanted: &dyn Fn() -> bool| {
             attempt(&roomy, program, own[at], is_unwanted)
         };
-        // With that much room, a busy machine is not the cause of a timeout, so none is run twice.
         let end = machine.run_tests(own.len(), Timeouts::Expected, run, |at, attempt| {
             let mut outcome = match attempt {
                 Ok(Attempt { outcome, .. }) if !outcome.never_started => outcome,

@@ -19,7 +19,7 @@ pub struct Tally {
 
 impl Tally {
     pub fn add(&mut self, mark: Mark) {
-        self.tries += u64::from(mark.is_kill() || mark == Mark::Passed);
+        self.tries += u64::from(mark.has_run());
         self.kills += u64::from(mark.is_kill());
         self.timeouts += u64::from(matches!(mark, Mark::Failed(it) if it.is_timeout()));
     }

@@ -53,15 +53,10 @@ pub struct Known {
 impl Known {
     pub fn add(&mut self, marks: &[Mark]) {
         self.tallies.iter_mut().zip(marks).for_each(|(tally, &mark)| tally.add(mark));
-        self.patterns.insert(pattern(marks));
+        self.patterns.insert(Mark::pattern(marks));
         self.files += 1;
-        self.runs +=
-            2 + marks.iter().filter(|it| it.is_kill() || **it == Mark::Passed).count() as u64;
+        self.runs += 2 + marks.iter().filter(|it| it.has_run()).count() as u64;
     }
-}
-
-fn pattern(marks: &[Mark]) -> u64 {
-    hash(Vec::from_iter(marks.iter().map(|&it| it == Mark::Unaffected)))
 }
 
 pub struct Trials<'a> {
@@ -82,7 +77,7 @@ impl<'a> Trials<'a> {
     pub fn new(evaluator: &'a Evaluator<'a>, programs: Programs<'a>, seed: u64) -> Self {
         let (referee, mutants) = (&evaluator.referee, programs.mutant_count());
         let tallies = vec![Tally::default(); mutants + programs.wrong.len()];
-        let own = Dictionary::of(&Referee { validator: None, ..*referee }, &[], &[]);
+        let literals = || Dictionary::of(&Referee { validator: None, ..*referee }, &[], &[]);
         Self {
             evaluator,
             programs,
@@ -90,9 +85,7 @@ impl<'a> Trials<'a> {
             known: RwLock::new(Known { tallies, ..Known::default() }),
             is_settled: vec![false; mutants],
             sizes: Sizes::new(&referee.task.grammar),
-            literals: (!own.words.is_empty())
-                .then_some(own)
-                .or(referee.reference().map(|_| Dictionary::default())),
+            literals: referee.reference().map(|_| literals()),
             speed: ReferenceSpeed::default(),
             quickest: Quickest::default(),
             seed,
@@ -225,7 +218,7 @@ impl<'a> Trials<'a> {
             return Ok(vec![Mark::Untried; self.programs.mutant_count()]);
         };
         let (known, Probed { mut marks, time, limits }) = (self.known(), probed);
-        let is_novel = !known.patterns.contains(&pattern(&marks));
+        let is_novel = !known.patterns.contains(&Mark::pattern(&marks));
         let mut due = Vec::from_iter((0..marks.len()).filter(|&at| {
             let tally = known.tallies[at];
             let is_usual = || {
