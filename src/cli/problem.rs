@@ -81,6 +81,14 @@ impl TypedValueParser for ProblemParser {
 }
 
 impl ProblemName {
+    /// Reads a word that clap has taken as plain text, and refuses a wrong one as clap would.
+    pub fn parse_or_exit(word: &OsStr) -> Self {
+        let mut command = clap::Command::new("stonemill").arg(clap::Arg::new("PROBLEM"));
+        command.build();
+        let parsed = ProblemParser.parse_ref(&command, command.get_positionals().next(), word);
+        parsed.unwrap_or_else(|error| error.exit())
+    }
+
     pub fn load(&self, additions: Additions<'_>) -> anyhow::Result<Task> {
         let task = match self {
             Self::BuiltIn(problem, name) => built_in(problem, name, additions)?,

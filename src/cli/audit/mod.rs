@@ -13,7 +13,7 @@ use super::common::{
 };
 use super::helpers::{HelperSource, Role};
 use super::judging::{Judging, MutantCount};
-use super::problem::{MoreLimits, ProblemName, ProblemParser, find_built_in};
+use super::problem::{MoreLimits, ProblemName, find_built_in};
 use super::programs::{Builder, SolutionFlags};
 use super::progress::Progress;
 use super::screen;
@@ -31,7 +31,7 @@ use crate::text::quote;
 /// Say whether a folder of judge data is right and strong, and mend it
 #[derive(Debug, clap::Args)]
 #[command(
-    allow_missing_positional = true,
+    override_usage = "stonemill audit [OPTIONS] [PROBLEM] <DIR>",
     after_help = "\
 Exit status: 0 strong and no findings, 1 findings or gaps, 2 no verdict.
 A package's own limits and comparison apply unless a flag overrides them. Its programs are run only with --submissions.
@@ -43,11 +43,12 @@ Examples:
 )]
 pub struct Args {
     /// The path of a .mill description, or a built-in problem; without it, strength is not judged
-    #[arg(value_name = "PROBLEM", value_parser = ProblemParser)]
-    problem: Option<ProblemName>,
+    // Left to tell a missing PROBLEM for itself, clap would take no flag between the two.
+    #[arg(value_name = "PROBLEM", required = true)]
+    first: PathBuf,
     /// The folder of inputs and answers, or a zip or tar of it; subfolders count too
     #[arg(value_name = "DIR")]
-    folder: PathBuf,
+    second: Option<PathBuf>,
     #[command(flatten)]
     judging: Judging,
     #[command(flatten)]
@@ -83,7 +84,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (task, unpacked) = (self.task()?, self.unpack()?);
-        let package = self.package(unpacked.as_ref().map_or(&*self.folder, Temporary::path))?;
+        let package = self.package(unpacked.as_ref().map_or(self.folder(), Temporary::path))?;
         let (rules, options) = (package.rules.clone(), self.jobs.options());
         let wanted = self.judging.own_helpers(rules.as_ref());
         self.require_means(rules.as_ref(), &wanted)?;
@@ -184,12 +185,17 @@ impl Args {
         Ok(())
     }
 
+    fn folder(&self) -> &Path {
+        self.second.as_ref().unwrap_or(&self.first)
+    }
+
     fn task(&self) -> anyhow::Result<Task> {
-        if let Some(problem) = &self.problem {
+        if self.second.is_some() {
+            let problem = ProblemName::parse_or_exit(self.first.as_os_str());
             return problem.load(self.limits.additions());
         }
-        let is_problem = self.folder.extension().is_some_and(|it| it == "mill")
-            || (find_built_in(self.folder.as_os_str()).is_some() && !self.folder.exists());
+        let is_problem = self.folder().extension().is_some_and(|it| it == "mill")
+            || (find_built_in(self.folder().as_os_str()).is_some() && !self.folder().exists());
         ensure!(
             !is_problem,
             "name the folder of tests after the problem, as in: stonemill audit problem.mill tests"
@@ -203,7 +209,7 @@ impl Args {
 
     /// The folder's content, if it is an archive.
     fn unpack(&self) -> anyhow::Result<Option<Temporary>> {
-        let folder = &self.folder;
+        let folder = self.folder();
         ensure!(!(self.fix && folder.is_file()), "an archive is only read; unpack it for --fix");
         folder.is_file().then(|| unpack(folder)).transpose().with_context(|| cannot_read(folder))
     }
@@ -214,14 +220,14 @@ impl Args {
         if self.strengthen.as_ref().is_some_and(|it| absolute(it).starts_with(absolute(root))) {
             std::fs::create_dir_all(root).with_context(|| cannot_write(root))?;
         }
-        root.read_dir().with_context(|| cannot_read(&self.folder))?;
+        root.read_dir().with_context(|| cannot_read(self.folder()))?;
         let package = Package::read(root);
         let Package { tests, lone_answers, absent, unreadable, .. } = &package;
         ensure!(
             self.strengthen.is_some()
                 || tests.len() + lone_answers.len() + absent.len() + unreadable.len() > 0,
             "no tests in {}; expected pairs such as X.in with X.ans or X.out, 01 with 01.a, or input1.txt with output1.txt",
-            quote::path(&self.folder)
+            quote::path(self.folder())
         );
         Ok(package)
     }
