@@ -301,11 +301,14 @@ fn write_bare_words(
             *len += lens[answer];
         }
     }
-    answers.as_chunks().0.iter().fold(0, |at, [a, b, c, d]| {
-        let (text, len) = &fours[(a + 2 * (b + 2 * (c + 2 * d))) as usize % 16];
-        prefetch_output(&room[at..], 1);
-        room[at..][..text.len()].copy_from_slice(text);
-        at + len
+    answers.as_chunks::<BUNCH>().0.iter().fold(0, |at, bunch| {
+        let bits = (0..BUNCH).fold(0, |bits, place| bits | bunch[place] << place) as usize;
+        let room: &mut [u8; 8 * STORE] = room[at..].first_chunk_mut().expect("there is room");
+        prefetch_output(room, 2);
+        let ((first, first_len), (second, len)) = (&fours[bits % 16], &fours[bits / 16 % 16]);
+        room[..4 * STORE].copy_from_slice(first);
+        room[first_len % (4 * STORE)..][..4 * STORE].copy_from_slice(second);
+        at + first_len + len
     })
 }
 

@@ -54,7 +54,8 @@ impl Scanner<'_> {
     fn scan_window(&mut self, start: usize) -> Option<(usize, Contents)> {
         let text = self.text;
         let mut padded;
-        let frame: &Frame = match start.checked_sub(REACH).and_then(|at| text[at..].first_chunk()) {
+        let in_place = start.checked_sub(REACH).and_then(|at| text[at..].first_chunk());
+        let frame = match in_place.filter(|frame: &&Frame| frame[..REACH].is_ascii()) {
             Some(frame) => frame,
             None => {
                 let len = WINDOW.min(text.len() - start);

@@ -9,7 +9,10 @@ pub const BLOCK: usize = 64;
 /// How far a load may reach back from the end of a number.
 pub const REACH: usize = 128;
 
-/// A window, after the bytes that loads for its first numbers reach back to.
+/// Room for the numbers of a window, and for a kernel to overrun them.
+pub const LIST: usize = WINDOW / 2 + 2 * BLOCK;
+
+/// A window, after the ASCII that loads for its first numbers reach back to.
 pub type Frame = [u8; REACH + WINDOW];
 
 /// What kernels notice on their way through a text, which saves the pipeline two passes.
@@ -25,15 +28,15 @@ impl Contents {
     pub const UNKNOWN: Self = Self { line_ends: None, is_positive: false };
 }
 
-/// The offsets just past each number of a window, with room for a kernel to overrun.
+/// The offsets just past each number of a window.
 #[derive(Debug)]
 pub struct Ends {
-    pub(super) offsets: [u16; WINDOW / 2 + BLOCK],
+    pub(super) offsets: [u16; LIST],
     pub(super) len: usize,
 }
 
 impl Ends {
-    pub const EMPTY: Self = Self { offsets: [0; WINDOW / 2 + BLOCK], len: 0 };
+    pub const EMPTY: Self = Self { offsets: [0; _], len: 0 };
 
     pub fn offsets(&self) -> &[u16] {
         &self.offsets[..self.len]

@@ -7,7 +7,7 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Acquire;
 
-use super::queue::{CAPACITY, Column, LARGEST_GROUP, Queue, k_of, slot_of};
+use super::queue::{CAPACITY, Column, LARGEST_GROUP, Queue};
 use super::runs::Runs;
 use super::tables::{Kind, Scale, TableIndex};
 use crate::cpu::{Aligned, Cache, Cpu, prefetch};
@@ -67,7 +67,7 @@ impl Lookup {
             // In one burst, the prefetches would hold up all that follows them.
             let fetch_quarter = |groups: &[Group<LANES>; UNDER_WAY], quarter| {
                 if let Some(at) = behind(2) {
-                    groups[at % UNDER_WAY].prefetch(arena, quarter);
+                    groups[at % UNDER_WAY].prefetch::<K>(arena, quarter);
                 }
             };
             if let Some(at) = behind(0) {
@@ -110,8 +110,9 @@ impl Lookup {
         for Miss { place, remainder, earlier_answer } in self.misses.drain(..) {
             let tag = queue.tags[place];
             queue.stones[place] = remainder;
-            self.unfinished[place] = is_unfinished(remainder, k_of(tag));
-            self.answers[slot_of(tag)] = if remainder == 0 { earlier_answer } else { remainder };
+            self.unfinished[place] = is_unfinished(remainder, scale.k_of(tag));
+            self.answers[scale.slot_of(tag)] =
+                if remainder == 0 { earlier_answer } else { remainder };
         }
     }
 
@@ -125,15 +126,16 @@ impl Lookup {
         first: usize,
         addresses: &mut [u32],
     ) {
+        let scale = tables.scale;
         let (addresses, spare) = addresses.split_at_mut(addresses.len().min(queue.len - first));
         for (address, place) in addresses.iter_mut().zip(first..) {
-            let (n, k) = (queue.stones[place], k_of(queue.tags[place]));
+            let (n, k) = (queue.stones[place], scale.k_of(queue.tags[place]));
             let base = tables.demand::<K>(cpu, n, k);
-            *address = base.map_or(0, |base| base + K::cell(tables.scale, n, k).0);
+            *address = base.map_or(0, |base| base + K::cell(scale, n, k).0);
             self.misses.extend(base.is_none().then(|| Miss {
                 place,
                 remainder: Runs::new(k.into()).seek(n.into()).remainder(n.into()) as u32,
-                earlier_answer: self.answers[slot_of(queue.tags[place])],
+                earlier_answer: self.answers[scale.slot_of(queue.tags[place])],
             }));
         }
         spare.fill(addresses[addresses.len() - 1]);
@@ -157,8 +159,8 @@ impl<const LANES: usize> Group<LANES> {
     #[inline(always)]
     fn find_cells<K: Kind>(&mut self, scale: Scale, n: &[u32; LANES], tags: &[u32; LANES]) {
         for i in 0..LANES {
-            (self.places[i], self.high[i]) = K::cell(scale, n[i], k_of(tags[i]));
-            self.low[i] = (k_of(tags[i]) - 1) / K::GROUP;
+            (self.places[i], self.high[i]) = K::cell(scale, n[i], scale.k_of(tags[i]));
+            self.low[i] = (scale.k_of(tags[i]) - 1) / K::GROUP;
         }
     }
 
@@ -173,9 +175,12 @@ impl<const LANES: usize> Group<LANES> {
     }
 
     #[inline(always)]
-    fn prefetch(&self, arena: &[AtomicU32], quarter: usize) {
+    fn prefetch<K: Kind>(&self, arena: &[AtomicU32], quarter: usize) {
         for &address in &self.places[quarter * LANES / 4..][..LANES / 4] {
             prefetch(Cache::Second, arena, address as usize);
+            if K::MAY_STRADDLE {
+                prefetch(Cache::Second, arena, address as usize + 1);
+            }
         }
     }
 
@@ -196,10 +201,10 @@ impl<const LANES: usize> Group<LANES> {
         tags: [u32; LANES],
     ) -> ([u32; LANES], [u32; LANES]) {
         let [mut k, mut slots, mut unfinished] = [tags; 3];
-        k.iter_mut().for_each(|tag| *tag = k_of(*tag));
+        k.iter_mut().for_each(|tag| *tag = scale.k_of(*tag));
         K::take_terms(scale, &mut n, &k, [self.low, self.high]);
         for i in 0..LANES {
-            slots[i] = if n[i] == 0 { NO_SLOT } else { slot_of(tags[i]) } as u32;
+            slots[i] = if n[i] == 0 { NO_SLOT } else { scale.slot_of(tags[i]) } as u32;
             unfinished[i] = is_unfinished(n[i], k[i]);
         }
         self.places = slots;

@@ -1,12 +1,12 @@
 //! Columns of unfinished cases, and their splitting without branches.
 
+use super::tables::MOST_SLOT_BITS;
 use crate::cpu::{Aligned, Cpu};
 
-/// The most cases in a queue: few enough that all columns stay in the first-level cache.
-pub const CAPACITY: usize = 1 << SLOT_BITS;
-const SLOT_BITS: u32 = 10;
+/// The most cases in a queue: enough that the wait for its first table entries counts for little.
+pub const CAPACITY: usize = 1 << MOST_SLOT_BITS;
 /// The most cases that are worked on as one group. Each column has that many places to spare.
-pub const LARGEST_GROUP: usize = 64;
+pub const LARGEST_GROUP: usize = 32;
 
 /// One number for each case of a queue.
 pub type Column = Aligned<[u32; CAPACITY + LARGEST_GROUP]>;
@@ -20,23 +20,7 @@ impl Column {
     }
 }
 
-/// A case's `k` and the place of its answer, packed so that they move as one lane.
-#[inline(always)]
-pub fn tag(k: u32, slot: u32) -> u32 {
-    k << SLOT_BITS | slot
-}
-
-#[inline(always)]
-pub fn k_of(tag: u32) -> u32 {
-    tag >> SLOT_BITS
-}
-
-#[inline(always)]
-pub fn slot_of(tag: u32) -> usize {
-    tag as usize % CAPACITY
-}
-
-/// Cases in columns: the stones still to account for, and a [`tag`].
+/// Cases in columns: the stones still to account for, and a [tag](super::tables::Scale::tag).
 #[derive(Debug)]
 pub struct Queue {
     pub stones: Column,

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::lookup::Lookup;
-use super::queue::{CAPACITY, Column, Queue, tag};
+use super::queue::{CAPACITY, Column, Queue};
 use super::tables::{Budget, Checkpoints, Ladder, MAX_K, MAX_N, Offsets, Route, Scale};
 use super::tables::{TableIndex, WideTables};
 use super::{LOSE, admit, last_remainder};
@@ -78,10 +78,13 @@ impl Solver {
             let start = answers.len();
             let mut solve_narrow = |tables: &TableIndex| {
                 answers.truncate(start);
-                self.cpu.vectorize(
-                    #[inline(always)]
-                    || self.solve_narrow(tables, batch, &mut space, answers),
-                )
+                batch.chunks(1 << tables.scale.slot_bits).fold(true, |are_narrow, cases| {
+                    are_narrow
+                        & self.cpu.vectorize(
+                            #[inline(always)]
+                            || self.solve_narrow(tables, cases, &mut space, answers),
+                        )
+                })
             };
             if solve_narrow(&tables) {
                 continue;
@@ -160,8 +163,7 @@ impl Solver {
         lookup.take_term::<Checkpoints, 32>(cpu, tables, current);
         next.take(cpu, current, &lookup.unfinished, 1);
         select(next, Route::Offsets);
-        // Only larger groups keep its chain of divisions busy.
-        lookup.take_term::<Offsets, 64>(cpu, tables, next);
+        lookup.take_term::<Offsets, 32>(cpu, tables, next);
 
         current.len = 0;
         select(current, Route::Ladder);
@@ -179,13 +181,13 @@ impl Solver {
 /// Fills `all` and `routes` with `cases`, and returns the set of the routes that they take.
 #[inline(always)]
 fn route_all(scale: Scale, cases: &[[u64; 2]], all: &mut Queue, routes: &mut Column) -> u32 {
-    let (mut taken, mut bits) = (0, 0);
+    let mut taken = 0;
     all.len = cases.len();
     let (stones, tags) = (&mut all.stones[..all.len], &mut all.tags[..all.len]);
     for ((&[n, k], stones), tags) in cases.iter().zip(&mut *stones).zip(&mut *tags) {
-        bits |= n | k;
         (*stones, *tags) = (n as u32, k as u32);
     }
+    let bits = cases.as_flattened().iter().fold(0, |bits, number| bits | number);
     if u32::try_from(bits).is_err() {
         // No scale holds a pile of 0.
         let wide = stones.iter_mut().zip(cases).filter(|(_, [n, k])| u32::try_from(n | k).is_err());
@@ -196,7 +198,7 @@ fn route_all(scale: Scale, cases: &[[u64; 2]], all: &mut Queue, routes: &mut Col
     {
         *route = scale.route(n, *k) as u32;
         taken |= *route;
-        *k = tag(*k, slot);
+        *k = scale.tag(*k, slot);
     }
     taken
 }

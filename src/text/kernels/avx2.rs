@@ -2,17 +2,24 @@
 
 use std::arch::x86_64::*;
 
-use bytemuck::cast;
+use bytemuck::{cast, pod_read_unaligned};
 
 use super::gather::{self, Masks};
 use super::{SPELLABLE, Word};
-use crate::cpu::SET_BITS;
-use crate::text::window::{BLOCK, Contents, Found, Frame, REACH};
+use crate::cpu::{Aligned, SET_BITS};
+use crate::text::window::{BLOCK, Contents, Found, Frame, LIST, REACH};
 
 #[target_feature(enable = "avx2,bmi1,popcnt")]
 pub fn scan(frame: &Frame, found: &mut Found<'_>) -> Option<Contents> {
     let classify = |digits: &mut Masks| classify(frame, digits);
-    gather::scan(frame, found, classify, |words| parse_short(words), |words| parse_long(words))
+    let short = |ends: &Masks, found: &mut Found<'_>| {
+        found.ends.len = match found.needs_ends {
+            true => pick_words::<true>(frame, ends, found),
+            false => pick_words::<false>(frame, ends, found),
+        };
+        parse_short(found)
+    };
+    gather::scan(frame, found, classify, short, |words| parse_long(words))
 }
 
 #[inline]
@@ -50,13 +57,74 @@ fn classify(frame: &Frame, digits: &mut Masks) -> Option<Contents> {
         .then_some(Contents { line_ends, is_positive: true })
 }
 
+/// For each mask of the ends in eight bytes, of which there are at most four, the shuffle that picks
+/// the word before each end out of those bytes and the eight before them, last byte first.
+static PICKS: Aligned<[[u8; 32]; 256]> = {
+    let (mut picks, mut cell) = ([[0; 32]; 256], 0);
+    while cell < 32 * 256 {
+        let (mask, byte) = (cell / 32, cell % 32);
+        picks[mask][byte] = SET_BITS[mask].to_le_bytes()[byte / 8] + 7 - byte as u8 % 8;
+        cell += 1;
+    }
+    Aligned(picks)
+};
+
+/// For each such mask, the places of its ends in 16 bits each.
+static PLACES: [u64; 256] = {
+    let (mut places, mut cell) = ([0; 256], 0);
+    while cell < 4 * 256 {
+        places[cell / 4] |= (SET_BITS[cell / 4].to_le_bytes()[cell % 4] as u64) << (cell % 4 * 16);
+        cell += 1;
+    }
+    places
+};
+
+/// Lists the word before each end in the scratch, last byte first, and returns how many they are.
+///
+/// Its steps go by the bytes and not by the numbers, so it has no branch to miss.
+#[inline]
+#[target_feature(enable = "avx2,popcnt")]
+fn pick_words<const LISTS_ENDS: bool>(frame: &Frame, ends: &Masks, found: &mut Found<'_>) -> usize {
+    const EACH: u64 = 0x0001_0001_0001_0001;
+    /// Room for a block, even if each of its bytes were an end.
+    const ROOM: usize = BLOCK + 4;
+    let (words, mut len) = (found.scratch.room(LIST), 0);
+    let words: &mut [u64; LIST] = words.first_chunk_mut().expect("there is room");
+    for (index, masks) in bytemuck::cast_slice::<_, [u8; 8]>(ends).iter().enumerate() {
+        let bytes = &frame[REACH + index * BLOCK - 8..][..BLOCK + 8];
+        let (words, offsets) = (&mut words[len..][..ROOM], &mut found.ends.offsets[len..][..ROOM]);
+        let mut count = 0;
+        for (at, &mask) in (0..BLOCK).step_by(8).zip(masks) {
+            let both = _mm256_broadcastsi128_si256(pod_read_unaligned(&bytes[at..at + 16]));
+            let picked: [u64; 4] = cast(_mm256_shuffle_epi8(both, cast(PICKS[usize::from(mask)])));
+            words[count..count + 4].copy_from_slice(&picked);
+            if LISTS_ENDS {
+                let places = PLACES[usize::from(mask)] + (index * BLOCK + at) as u64 * EACH;
+                offsets[count..count + 4].copy_from_slice(&cast::<_, [u16; 4]>(places));
+            }
+            count += mask.count_ones() as usize;
+        }
+        len += count;
+    }
+    len
+}
+
+/// Parses the words that are listed. Returns whether no number is 0.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn parse_short(words: [[u64; 1]; 8]) -> [u64; 8] {
+fn parse_short(Found { numbers, ends, scratch, .. }: &mut Found<'_>) -> bool {
     let (zero, all) = (_mm256_setzero_si256(), _mm256_set1_epi8(-1));
-    let [first, second] = cast(words);
-    let eights = sum_eights(sum_fours(reverse(first), all).0, sum_fours(reverse(second), all).0);
-    cast([_mm256_unpacklo_epi32(eights, zero), _mm256_unpackhi_epi32(eights, zero)])
+    let words = scratch.room(ends.len + 8);
+    words[ends.len..].fill(u64::from_ne_bytes(*b"1       "));
+    let (room, mut least) =
+        (numbers.room(ends.len.next_multiple_of(8)).as_chunks_mut::<8>().0, all);
+    for (numbers, &words) in room.iter_mut().zip(words.as_chunks::<8>().0) {
+        let [first, second] = cast(words);
+        let eights = sum_eights(sum_fours(first, all).0, sum_fours(second, all).0);
+        least = _mm256_min_epu32(least, eights);
+        *numbers = cast([_mm256_unpacklo_epi32(eights, zero), _mm256_unpackhi_epi32(eights, zero)]);
+    }
+    !cast::<_, [u32; 8]>(least).contains(&0)
 }
 
 #[inline]
@@ -85,10 +153,11 @@ fn reverse(words: __m256i) -> __m256i {
 #[inline]
 #[target_feature(enable = "avx2")]
 fn sum_fours(bytes: __m256i, live: __m256i) -> (__m256i, __m256i) {
-    // A live lane is -1, and subtracting 1 from the mask of gaps sets just the bytes below the first.
+    // A live lane is -1, and subtracting 1 from the mask of gaps sets the bytes below the first. What
+    // stays set above it are gaps, whose value is 0.
     let gaps = _mm256_cmpgt_epi8(_mm256_set1_epi8(b'0' as i8), bytes);
-    let below = _mm256_andnot_si256(gaps, _mm256_add_epi64(gaps, live));
-    let digits = _mm256_and_si256(_mm256_and_si256(bytes, below), _mm256_set1_epi8(0x0f));
+    let values = _mm256_subs_epu8(bytes, _mm256_set1_epi8(b'0' as i8));
+    let digits = _mm256_and_si256(values, _mm256_add_epi64(gaps, live));
     let twos = _mm256_maddubs_epi16(digits, cast([[1u8, 10]; 16]));
     let goes_on = _mm256_and_si256(_mm256_cmpeq_epi64(gaps, _mm256_setzero_si256()), live);
     (_mm256_madd_epi16(twos, cast([[1u16, 100]; 8])), goes_on)
@@ -107,9 +176,11 @@ pub fn squeeze(text: &[u8], after_space: &mut bool, out: &mut [u8]) -> (usize, u
     let (mut written, mut carry) = (0, u32::from(*after_space));
     for &bytes in vectors {
         let bytes = cast(bytes);
-        let is_blank = _mm256_or_si256(within(bytes, b'\t', b'\n'), equals(bytes, b'\r'));
-        let bytes = _mm256_blendv_epi8(bytes, _mm256_set1_epi8(b' ' as i8), is_blank);
-        let spaces = _mm256_movemask_epi8(equals(bytes, b' ')) as u32;
+        // A shuffle takes a byte modulo 16, and only the spaces find themselves there.
+        let found = _mm256_shuffle_epi8(cast([*b" \0\0\0\0\0\0\0\0\t\n\0\0\r\0\0"; 2]), bytes);
+        let is_space = _mm256_cmpeq_epi8(found, bytes);
+        let bytes = _mm256_blendv_epi8(bytes, _mm256_set1_epi8(b' ' as i8), is_space);
+        let spaces = _mm256_movemask_epi8(is_space) as u32;
         let keep = !(spaces & (spaces << 1 | carry));
         carry = spaces >> 31;
 
@@ -119,16 +190,45 @@ pub fn squeeze(text: &[u8], after_space: &mut bool, out: &mut [u8]) -> (usize, u
             room.copy_from_slice(&cast::<_, [u8; 32]>(bytes));
             continue;
         }
-        let mut kept = 0;
-        for (eight, keep) in cast::<_, [u64; 4]>(bytes).into_iter().zip(keep.to_le_bytes()) {
-            let order = cast([SET_BITS[usize::from(keep)], 0]);
-            let [packed, _]: [[u8; 8]; 2] = cast(_mm_shuffle_epi8(cast([eight, 0]), order));
-            room[kept..kept + 8].copy_from_slice(&packed);
-            kept += keep.count_ones() as usize;
+        // One shuffle packs each quarter within itself.
+        let orders = cast(keep.to_le_bytes().map(|keep| SET_BITS[usize::from(keep)]));
+        let orders = _mm256_or_si256(orders, cast([[[0u8; 8], [8; 8]]; 2]));
+        let quarters: [[u8; 8]; 4] = cast(_mm256_shuffle_epi8(bytes, orders));
+        for (quarter, before) in quarters.iter().zip([0, 0xff, 0xffff, 0xff_ffff]) {
+            room[(keep & before).count_ones() as usize..][..8].copy_from_slice(quarter);
         }
     }
     *after_space = carry == 1;
     (vectors.len() * 32, written)
+}
+
+/// Spreads the text out to where the copy has its bytes, and compares those.
+#[target_feature(enable = "avx2,popcnt")]
+pub fn skip_crlf_copy(text: &[u8], copy: &[u8]) -> Option<(usize, usize)> {
+    let lanes: __m256i = cast([std::array::from_fn::<u8, 16, _>(|lane| lane as u8); 2]);
+    let (mut in_text, mut in_copy) = (0, 0);
+    while let (Some(wanted), Some(given)) =
+        (text[in_text..].first_chunk::<32>(), copy[in_copy..].first_chunk::<33>())
+    {
+        let [bytes, next] = [0, 1].map(|at| pod_read_unaligned(&given[at..at + 32]));
+        let is_return = equals(bytes, b'\r');
+        let returns = _mm256_movemask_epi8(is_return) as u32;
+        // Each half sums its own CRs, of which each is -1, up to each lane.
+        let mut moves = _mm256_add_epi8(is_return, _mm256_slli_si256::<1>(is_return));
+        moves = _mm256_add_epi8(moves, _mm256_slli_si256::<2>(moves));
+        moves = _mm256_add_epi8(moves, _mm256_slli_si256::<4>(moves));
+        moves = _mm256_add_epi8(moves, _mm256_slli_si256::<8>(moves));
+        let starts = [0, 16 - (returns & 0xffff).count_ones() as usize];
+        let halves: [__m128i; 2] = starts.map(|at| pod_read_unaligned(&wanted[at..at + 16]));
+        let spread = _mm256_shuffle_epi8(cast(halves), _mm256_add_epi8(lanes, moves));
+        let is_right =
+            _mm256_blendv_epi8(_mm256_cmpeq_epi8(spread, bytes), equals(next, b'\n'), is_return);
+        if _mm256_movemask_epi8(is_right) != -1 {
+            return None;
+        }
+        (in_text, in_copy) = (in_text + 32 - returns.count_ones() as usize, in_copy + 32);
+    }
+    Some((in_text, in_copy))
 }
 
 #[target_feature(enable = "avx2")]

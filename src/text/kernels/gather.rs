@@ -7,7 +7,7 @@
 use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 
 use crate::text::lexer::MAX_NUMBER;
-use crate::text::window::{BLOCK, Contents, Found, Frame, REACH, WINDOW};
+use crate::text::window::{BLOCK, Contents, Found, Frame, LIST, REACH, WINDOW};
 
 const BLOCKS: usize = WINDOW / BLOCK;
 
@@ -16,30 +16,33 @@ pub type Masks = [u64; BLOCKS];
 
 /// Scans a window, or gives `None` if a byte is neither digit nor space, or a number is too large.
 ///
-/// `classify` marks the digits. `short` parses numbers that end one word each, and `long` two.
+/// `classify` marks the digits. `short` does as [`parse`] does where each number fits one word, and
+/// `long` parses numbers that end two words each.
 #[inline(always)]
-pub fn scan<const SHORT: usize, const LONG: usize>(
+pub fn scan<const LONG: usize>(
     frame: &Frame,
     found: &mut Found<'_>,
     classify: impl FnOnce(&mut Masks) -> Option<Contents>,
-    short: impl Fn([[u64; 1]; SHORT]) -> [u64; SHORT],
+    short: impl FnOnce(&Masks, &mut Found<'_>) -> bool,
     long: impl Fn([[u64; 2]; LONG]) -> [u64; LONG],
 ) -> Option<Contents> {
     let (mut digits, mut ends) = ([0; BLOCKS + 1], [0; BLOCKS]);
     let contents = classify(digits.last_chunk_mut().expect("it is longer"))?;
-    let blocks = || digits.iter().zip(&digits[1..]);
-    for (ends, (&before, &digits)) in ends.iter_mut().zip(blocks()) {
+    for (ends, (&before, &digits)) in ends.iter_mut().zip(digits.iter().zip(&digits[1..])) {
         *ends = !digits & (digits << 1 | before >> 63);
     }
-    found.ends.len = ends.iter().map(|ends| ends.count_ones() as usize).sum();
 
     // A run that crosses into a block starts in the last half of the one before.
     let in_any_block = |runs: fn(u64) -> u64| {
-        blocks().fold(0, |all, (&before, &own)| all | runs(own) | runs(own << 32 | before >> 32))
-            != 0
+        let is_in = |(before, own): (&[u64; 16], &[u64; 16])| {
+            let blocks = before.iter().zip(own);
+            blocks.fold(0, |all, (&before, &own)| all | runs(own) | runs(own << 32 | before >> 32))
+                != 0
+        };
+        digits.as_chunks().0.iter().zip(digits[1..].as_chunks().0).any(is_in)
     };
     let is_positive = if !in_any_block(runs_of_9) {
-        parse(frame, &ends, found, short)
+        short(&ends, found)
     } else if !in_any_block(runs_of_17) {
         parse(frame, &ends, found, long)
     } else {
@@ -63,14 +66,16 @@ fn runs_of_17(bits: u64) -> u64 {
 
 /// Parses the numbers that end at `ends`, `LANES` at a time. Returns whether none is 0.
 #[inline(always)]
-fn parse<const WORDS: usize, const LANES: usize>(
+pub fn parse<const WORDS: usize, const LANES: usize>(
     frame: &Frame,
     ends: &Masks,
     found: &mut Found<'_>,
     parse_lanes: impl Fn([[u64; WORDS]; LANES]) -> [u64; LANES],
 ) -> bool {
-    let len = found.ends.len;
-    let words = cast_slice_mut(found.scratch.room((len + BLOCK) * WORDS));
+    let len = ends.iter().map(|ends| ends.count_ones() as usize).sum();
+    found.ends.len = len;
+    let words = cast_slice_mut(found.scratch.room(LIST * WORDS));
+    let words: &mut [[u64; WORDS]; LIST] = words.first_chunk_mut().expect("there is room");
     match found.needs_ends {
         true => gather::<WORDS, true>(frame, ends, len, words, &mut found.ends.offsets),
         false => gather::<WORDS, false>(frame, ends, len, words, &mut found.ends.offsets),
@@ -93,22 +98,31 @@ fn gather<const WORDS: usize, const LISTS_ENDS: bool>(
     frame: &Frame,
     ends: &Masks,
     len: usize,
-    words: &mut [[u64; WORDS]],
-    offsets: &mut [u16],
+    words: &mut [[u64; WORDS]; LIST],
+    offsets: &mut [u16; LIST],
 ) {
     // Nearly every block takes the same number of steps, with some idle, so no branch is missed.
-    let usual = (len + BLOCKS).div_ceil(BLOCKS);
+    match len / BLOCKS {
+        ..4 => gather_by::<WORDS, LISTS_ENDS, 4>(frame, ends, words, offsets),
+        4..6 => gather_by::<WORDS, LISTS_ENDS, 6>(frame, ends, words, offsets),
+        6..8 => gather_by::<WORDS, LISTS_ENDS, 8>(frame, ends, words, offsets),
+        _ => gather_by::<WORDS, LISTS_ENDS, 12>(frame, ends, words, offsets),
+    }
+}
+
+#[inline(always)]
+fn gather_by<const WORDS: usize, const LISTS_ENDS: bool, const STEPS: usize>(
+    frame: &Frame,
+    ends: &Masks,
+    words: &mut [[u64; WORDS]; LIST],
+    offsets: &mut [u16; LIST],
+) {
     let (size, mut done) = (size_of::<[u64; WORDS]>(), 0);
     for (index, &all) in ends.iter().enumerate() {
         let bytes = &frame[REACH + index * BLOCK - size..][..size + BLOCK];
-        let words = words[done..][..BLOCK / 2].as_chunks_mut::<2>().0;
-        let offsets = offsets[done..][..BLOCK / 2].as_chunks_mut::<2>().0;
-        let mut bits = all;
-        for (pair, (words, offsets)) in words.iter_mut().zip(offsets).enumerate() {
-            if 2 * pair >= usual && bits == 0 {
-                break;
-            }
-            for (words, offset) in words.iter_mut().zip(offsets) {
+        let (mut bits, mut at) = (all, done);
+        loop {
+            for (words, offset) in words[at..][..STEPS].iter_mut().zip(&mut offsets[at..]) {
                 let end = bits.trailing_zeros() as usize;
                 bits &= bits.wrapping_sub(1);
                 *words = pod_read_unaligned(&bytes[end..end + size]);
@@ -116,6 +130,10 @@ fn gather<const WORDS: usize, const LISTS_ENDS: bool>(
                     *offset = (index * BLOCK + end) as u16;
                 }
             }
+            if bits == 0 {
+                break;
+            }
+            at += STEPS;
         }
         done += all.count_ones() as usize;
     }

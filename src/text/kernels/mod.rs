@@ -52,6 +52,18 @@ pub fn squeeze(cpu: Cpu, text: &[u8], after_space: &mut bool, out: &mut [u8]) ->
     }
 }
 
+/// Does the whole vectors of [`is_crlf_copy`](super::is_crlf_copy). Returns the bytes of each text
+/// that it has passed, or `None` if they differ.
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub fn skip_crlf_copy(cpu: Cpu, text: &[u8], copy: &[u8]) -> Option<(usize, usize)> {
+    match cpu {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: the value in either variant proves that the CPU has the kernel's features.
+        Cpu::Avx2(_) | Cpu::Avx512(_) => unsafe { avx2::skip_crlf_copy(text, copy) },
+        _ => Some((0, 0)),
+    }
+}
+
 /// The numbers below this have at most eight digits, and so their text fits one word.
 pub const SPELLABLE: u64 = 100_000_000;
 

@@ -11,7 +11,10 @@ use crate::text::window::{BLOCK, Contents, Found, Frame, REACH};
 #[target_feature(enable = "neon")]
 pub fn scan(frame: &Frame, found: &mut Found<'_>) -> Option<Contents> {
     let classify = |digits: &mut Masks| classify(frame, digits);
-    gather::scan(frame, found, classify, |words| parse_short(words), |words| parse_long(words))
+    let short = |ends: &Masks, found: &mut Found<'_>| {
+        gather::parse(frame, ends, found, |words| parse_short(words))
+    };
+    gather::scan(frame, found, classify, short, |words| parse_long(words))
 }
 
 #[inline]

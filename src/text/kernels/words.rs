@@ -8,7 +8,10 @@ const ONES: u64 = u64::MAX / 0xff;
 
 pub fn scan(frame: &Frame, found: &mut Found<'_>) -> Option<Contents> {
     let classify = |digits: &mut Masks| survey(frame).inspect(|_| mark_digits(frame, digits));
-    gather::scan(frame, found, classify, |[words]| [parse(words)], |[words]| [parse(words)])
+    let short = |ends: &Masks, found: &mut Found<'_>| {
+        gather::parse(frame, ends, found, |[words]: [[u64; 1]; 1]| [parse(words)])
+    };
+    gather::scan(frame, found, classify, short, |[words]| [parse(words)])
 }
 
 /// Gives `None` if a byte is neither digit nor space. The compiler makes this a vector loop.

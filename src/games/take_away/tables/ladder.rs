@@ -15,6 +15,7 @@ pub struct Ladder;
 impl Kind for Ladder {
     const ROUTE: Route = Route::Ladder;
     const GROUP: u32 = 1;
+    const MAY_STRADDLE: bool = true;
 
     fn words(scale: Scale, k: u32) -> usize {
         Self::cell(scale, scale.max_n, k).0 as usize + 2

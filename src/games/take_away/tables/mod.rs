@@ -30,7 +30,7 @@ pub use checkpoints::Checkpoints;
 pub use index::TableIndex;
 pub use ladder::Ladder;
 pub use offsets::Offsets;
-pub use scale::{MAX_K, MAX_N, Scale};
+pub use scale::{MAX_K, MAX_N, MOST_SLOT_BITS, Scale};
 pub use wide::WideTables;
 
 /// What a case needs next. Each is a bit, so that a set of them is one number.
@@ -55,6 +55,8 @@ pub trait Kind {
     const ROUTE: Route;
     /// How many consecutive values of `k`, counted from 1, share a table.
     const GROUP: u32;
+    /// Whether a case's two words may lie in two cache lines.
+    const MAY_STRADDLE: bool = false;
 
     /// The size in words of the table whose group starts at `first_k`.
     fn words(scale: Scale, first_k: u32) -> usize;
@@ -74,8 +76,8 @@ pub trait Kind {
     /// Loads the words at `address` that this kind needs.
     #[inline(always)]
     fn load(arena: &[AtomicU32], address: u32, low: &mut u32, high: &mut u32) {
-        *high = arena[address as usize + 1].load(Relaxed);
-        *low = arena[address as usize].load(Relaxed);
+        let words = &arena[address as usize..address as usize + 2];
+        (*low, *high) = (words[0].load(Relaxed), words[1].load(Relaxed));
     }
 
     /// Replaces each of `n` with what its largest term leaves. Other words than a case's own give

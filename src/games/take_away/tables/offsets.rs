@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{Kind, Route, Scale, to_float, to_integer};
 
 /// Runs from one stored offset to the next, at the finest spacing.
-const STRIDE: u32 = 8;
+const STRIDE: u32 = 16;
 /// The values of `k` in a row, which makes it one cache line.
 pub const GROUP: usize = 32;
 const ROW_WORDS: usize = GROUP / 2;
@@ -120,29 +120,32 @@ impl Kind for Offsets {
         k: &[u32; LANES],
         [pairs, blocks]: [[u32; LANES]; 2],
     ) {
-        let [mut offsets, mut steps, mut runs, mut shifts] = [[0.0; LANES]; 4];
+        let [mut offsets, mut steps, mut turns, mut shifts, mut ways] = [[0.0; LANES]; 5];
         for i in 0..LANES {
-            let stored_run = to_float(run_of_row(scale, nearest_row(scale, blocks[i])));
+            let stored_run = run_of_row(scale, nearest_row(scale, blocks[i]));
+            // Going back, the steps stop one run short.
+            let ahead = (blocks[i] + 1).wrapping_sub(stored_run) as i32;
+            let back = ahead >> 31;
             offsets[i] = to_float((pairs[i] >> ((k[i] - 1) % 2 * 16)) & 0xffff);
-            runs[i] = to_float(blocks[i] + 1);
-            steps[i] = if runs[i] < stored_run { stored_run - 1.0 } else { stored_run };
-            shifts[i] = to_float(k[i]).copysign(runs[i] - stored_run);
+            steps[i] = to_float(stored_run.wrapping_add_signed(back));
+            turns[i] = (ahead ^ back) as f32;
+            ways[i] = (back | 1) as f32;
+            shifts[i] = to_float(k[i]) * ways[i];
         }
-        // Going back, this stops one run short. The lanes are the inner loop so that their
-        // divisions overlap.
-        for _ in 1..STRIDE / 2 * Self::passes(scale) {
+        for turn in 0..STRIDE / 2 * Self::passes(scale) - 1 {
+            let turn = to_float(turn);
+            // The lanes are the inner loop so that their divisions overlap.
             for i in 0..LANES {
-                let (moved, goes_on) =
-                    (modulo(offsets[i] - shifts[i], steps[i]), steps[i] != runs[i]);
-                offsets[i] = if goes_on { moved } else { offsets[i] };
-                steps[i] += if goes_on { 1f32.copysign(shifts[i]) } else { 0.0 };
+                let moved = modulo(offsets[i] - shifts[i], steps[i]);
+                offsets[i] = if turn < turns[i] { moved } else { offsets[i] };
+                steps[i] += ways[i];
             }
         }
         for i in 0..LANES {
             let place = to_float(n[i] - 1 - blocks[i] * k[i]);
             // The next run's first term lies a whole number of steps on, so it serves as well.
             let past_term = place - offsets[i] + if shifts[i] < 0.0 { shifts[i] } else { 0.0 };
-            let remainder = modulo(past_term, runs[i]);
+            let remainder = modulo(past_term, to_float(blocks[i] + 1));
             // Before the run's first term, `n` belongs to the last term of the run before.
             n[i] = to_integer(if remainder > place { remainder - 1.0 } else { remainder });
         }

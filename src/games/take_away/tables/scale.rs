@@ -7,6 +7,8 @@ use super::{Checkpoints, Kind, Ladder, Offsets, Route};
 pub const MAX_N: u64 = i32::MAX as u64;
 /// The largest `k` of any scale: it shares a lane with the place of its case.
 pub const MAX_K: u64 = (1 << 22) - 1;
+/// The bits for that place, where `k` leaves so many.
+pub const MOST_SLOT_BITS: u32 = 12;
 /// A lookup works up to 2^this times as long as at the finest spacing.
 const WIDEST_SPACING: u32 = 4;
 
@@ -18,6 +20,8 @@ pub struct Scale {
     pub max_ladder_k: u32,
     /// Each step of this halves the entries of [`Offsets`] and [`Checkpoints`].
     pub spacing: u32,
+    /// The bits of a [tag](Self::tag) that hold a slot.
+    pub slot_bits: u32,
 }
 
 impl Scale {
@@ -39,7 +43,8 @@ impl Scale {
         // Checkpoints need n <= k^3, and more values of k than a bucket has terms.
         let mut ends_of_groups = (512u32..).step_by(Checkpoints::GROUP as usize);
         let max_ladder_k = ends_of_groups.find(|k| k.pow(3) >= max_n).expect("cubes grow");
-        let at = |spacing| Self { max_n, max_k, max_ladder_k, spacing };
+        let slot_bits = max_k.leading_zeros().min(MOST_SLOT_BITS);
+        let at = |spacing| Self { max_n, max_k, max_ladder_k, spacing, slot_bits };
         (0..WIDEST_SPACING).map(at).find(|it| it.bytes() <= memory).unwrap_or(at(WIDEST_SPACING))
     }
 
@@ -53,6 +58,22 @@ impl Scale {
             + words::<Offsets>(self, self.max_ladder_k + 1, self.max_k)
             + words::<Checkpoints>(self, self.max_ladder_k + 1, self.max_n.isqrt());
         (LINE_WORDS + tables) * size_of::<u32>()
+    }
+
+    /// A case's `k` and the place of its answer, packed so that they move as one lane.
+    #[inline(always)]
+    pub fn tag(self, k: u32, slot: u32) -> u32 {
+        k << self.slot_bits | slot
+    }
+
+    #[inline(always)]
+    pub fn k_of(self, tag: u32) -> u32 {
+        tag >> self.slot_bits
+    }
+
+    #[inline(always)]
+    pub fn slot_of(self, tag: u32) -> usize {
+        (tag & !(u32::MAX << self.slot_bits)) as usize
     }
 
     #[inline(always)]
