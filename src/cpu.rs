@@ -1,4 +1,4 @@
-//! The choice of vector instructions, made once at run time.
+//! What the processor has, found once at run time: its vector instructions and its cache.
 
 use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
@@ -81,6 +81,22 @@ impl Cpu {
             Self::Neon(neon) => neon.enable(kernel),
         }
     }
+}
+
+/// The bytes of a core's second-level cache, or the KiB in `STONEMILL_CACHE`.
+pub fn cache_size() -> usize {
+    /// For a processor that does not tell, as is usual on Arm.
+    const USUAL_KIB: usize = 1024;
+    static SIZE: OnceLock<usize> = OnceLock::new();
+    *SIZE.get_or_init(|| {
+        let wanted = std::env::var("STONEMILL_CACHE").ok().and_then(|kib| kib.parse().ok());
+        #[cfg(target_arch = "x86_64")]
+        let wanted = wanted.or_else(|| {
+            let caches = raw_cpuid::CpuId::new().get_l2_l3_cache_and_tlb_info()?;
+            Some(caches.l2cache_size().into())
+        });
+        wanted.filter(|&kib| kib > 0).unwrap_or(USUAL_KIB).saturating_mul(1 << 10)
+    })
 }
 
 /// Defines a value that exists only if the CPU has all of some features.

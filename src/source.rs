@@ -19,6 +19,23 @@ impl<'a> Source<'a> {
         Self::Borrowed(Box::new(reader))
     }
 
+    /// The same bytes, with whatever is not read of them left here.
+    pub fn by_ref(&mut self) -> Source<'_> {
+        match self {
+            Self::Borrowed(reader) => Source::borrowed(reader),
+            Self::Owned(reader) => Source::borrowed(reader),
+            Self::File(file) => Source::File(Arc::clone(file)),
+        }
+    }
+
+    /// As [`decode`] gives it. Only a stream can be decoded.
+    pub fn decoded(self) -> Self {
+        match self {
+            Self::File(file) if file.starts_with_ascii() => Self::File(file),
+            other => Self::borrowed(decode(other.into_reader().0)),
+        }
+    }
+
     /// Its bytes in order, and the file that they come from if many threads can read that.
     pub fn into_reader(self) -> (Box<dyn Read + Send + 'a>, Option<Arc<dyn ReadAt>>) {
         match self {
@@ -40,6 +57,12 @@ pub trait ReadAt: Send + Sync {
 
     /// As [`Read::read`], from `offset`.
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize>;
+
+    /// If so, it has no byte-order mark, and [`decode`] would change nothing.
+    fn starts_with_ascii(&self) -> bool {
+        let mut first = [0];
+        self.read_at(&mut first, 0).is_ok() && first.is_ascii()
+    }
 }
 
 /// Such a file as a stream, from an offset on.

@@ -1,18 +1,18 @@
 //! `stonemill compare`
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, anyhow, ensure};
 use serde_json::json;
 
-use super::common::{FOUND_FAULT, cannot_read, open, tolerance};
+use super::common::{FOUND_FAULT, Jobs, cannot_read, open, tolerance};
 use super::screen;
 use crate::compare::{Checker, Mismatch, ReadError, Rules, check_against};
 use crate::grammar::output::Output;
 use crate::os::without_compression_extension;
-use crate::source::decode;
+use crate::source::Source;
 use crate::task::Tolerance;
 
 /// Compare two outputs token by token, with no problem and no input
@@ -37,6 +37,8 @@ pub struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    jobs: Jobs,
 }
 
 impl Args {
@@ -46,16 +48,19 @@ impl Args {
         let rules = Rules { exact_spacing: self.exact, tolerance, ..Rules::default() };
         let rules = if self.exact { rules } else { rules.for_saved_text() };
         let (mut output, mut answer) = (self.read(&self.output)?, self.read(&self.answer)?);
-        let checker = Checker::new(&mut output, rules, &Output::default(), false);
+        let checker = Checker::new(output.by_ref(), rules, &Output::default(), false);
         let checker = checker.with_context(|| cannot_read(&self.output))?;
-        let marks = check_against(&mut answer, checker, false).map_err(|error| match error {
-            ReadError::Output(error) => anyhow!(error).context(cannot_read(&self.output)),
-            ReadError::Answer(error) => anyhow!(error).context(cannot_read(&self.answer)),
-        })?;
+        let marks = check_against(answer.by_ref(), checker, false, &self.jobs.options()).map_err(
+            |error| match error {
+                ReadError::Output(error) => anyhow!(error).context(cannot_read(&self.output)),
+                ReadError::Answer(error) => anyhow!(error).context(cannot_read(&self.answer)),
+            },
+        )?;
         // A difference may come of damage, which only the checksum at the end shows.
-        for (path, mut rest) in [(&self.output, output), (&self.answer, answer)] {
+        for (path, rest) in [(&self.output, output), (&self.answer, answer)] {
             if without_compression_extension(path) != *path {
-                io::copy(&mut rest, &mut io::sink()).with_context(|| cannot_read(path))?;
+                io::copy(&mut rest.into_reader().0, &mut io::sink())
+                    .with_context(|| cannot_read(path))?;
             }
         }
 
@@ -77,8 +82,8 @@ impl Args {
         Ok(if first.is_some() { FOUND_FAULT.into() } else { ExitCode::SUCCESS })
     }
 
-    fn read(&self, path: &Path) -> anyhow::Result<Box<dyn Read>> {
-        let reader = open(path)?.reader().with_context(|| cannot_read(path))?;
-        Ok(if self.exact { reader } else { Box::new(decode(reader)) })
+    fn read(&self, path: &Path) -> anyhow::Result<Source<'static>> {
+        let source = open(path)?.source().with_context(|| cannot_read(path))?;
+        Ok(if self.exact { source } else { source.decoded() })
     }
 }

@@ -1,16 +1,17 @@
 //! One stream of answers marked against the right ones: which cases are wrong, and how.
 
-use std::io::{self, Read};
+use std::io;
 use std::sync::Arc;
 
+use super::file_matcher::FileMatcher;
 use super::mismatch::{Mismatch, near_miss, quote, shared_start};
 use super::rules::Rules;
 use super::tokens::Comparer;
-use super::window::State;
+use super::window::{State, Stretch};
 use crate::compare::Label;
 use crate::cpu::Cpu;
 use crate::grammar::output::{Blank, Output};
-use crate::source::{ReadAt, ReadFrom};
+use crate::source::{ReadFrom, Source};
 use crate::text::Position;
 use crate::text::lexer::BOM;
 
@@ -100,8 +101,7 @@ impl Place {
 
 pub struct Checker<'a> {
     comparer: Comparer<'a>,
-    /// The stream's file, for as long as it has been the expected text byte for byte.
-    identical_file: Option<Arc<dyn ReadAt>>,
+    matcher: Option<Arc<FileMatcher>>,
     counts_all: bool,
     place: Place,
     /// Whether the expected text is being passed over, up to its next label.
@@ -114,15 +114,16 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     /// Unless it `counts_all`, it reads no further than the first wrong case.
     pub fn new(
-        reader: impl Read + 'a,
+        source: Source<'a>,
         rules: Rules,
         layout: &Output,
         counts_all: bool,
     ) -> io::Result<Self> {
-        let (label, blank) = (Label::numbered(layout), layout.blank);
+        let ((reader, file), label, blank) =
+            (source.into_reader(), Label::numbered(layout), layout.blank);
         Ok(Self {
             comparer: Comparer::new(Cpu::detect(), reader, rules)?,
-            identical_file: None,
+            matcher: file.map(|file| Arc::new(FileMatcher::new(file, rules))),
             counts_all,
             place: Place { label, blank, position: Position::default(), last_label: 0 },
             seeks_label: false,
@@ -132,14 +133,9 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// Lets other threads compare the `file` that its stream comes from.
-    pub fn with_file(self, file: Option<Arc<dyn ReadAt>>) -> Self {
-        // With a tolerance even identical text may be wrong, as no NaN equals another.
-        Self { identical_file: file.filter(|_| self.rules().tolerance.is_none()), ..self }
-    }
-
-    pub fn file(&self) -> Option<Arc<dyn ReadAt>> {
-        self.identical_file.clone()
+    /// What lets other threads compare its stream, if that is a file.
+    pub(super) fn matcher(&self) -> Option<Arc<FileMatcher>> {
+        self.matcher.clone()
     }
 
     pub fn rules(&self) -> Rules {
@@ -153,18 +149,20 @@ impl<'a> Checker<'a> {
 
     /// Marks the next block, which does not end inside a token. Returns its mismatches.
     pub fn mark(&mut self, expected: &[u8]) -> io::Result<&mut [Mismatch]> {
-        self.mark_across(expected, Position::across(Cpu::detect(), expected))
+        self.mark_matched(expected, Position::across(Cpu::detect(), expected), None)
     }
 
-    /// As [`mark`](Self::mark), for a block that another thread has measured.
-    pub fn mark_across(
+    /// As [`mark`](Self::mark), for a block that another thread has measured, and has perhaps `found`.
+    pub(super) fn mark_matched(
         &mut self,
         expected: &[u8],
         distance: Position,
+        found: Option<Stretch>,
     ) -> io::Result<&mut [Mismatch]> {
         let (earlier, mut from, mut passed) = (self.marks.mismatches.len(), 0, 0);
         if self.has_stopped
-            || (!self.seeks_label && self.comparer.pass_in_bulk(expected, distance)?)
+            || (!self.seeks_label
+                && (self.pass_stretch(found)? || self.comparer.pass_in_bulk(expected, distance)?))
         {
             self.place.pass_across(expected, distance);
             return Ok(&mut []);
@@ -181,22 +179,19 @@ impl<'a> Checker<'a> {
             from = start + self.mark_line(first_line(&expected[start..]), at - start)?;
         }
         self.place.pass(&expected[passed..]);
+        self.matcher.iter().filter(|_| self.has_stopped).for_each(|matcher| matcher.stop());
         Ok(&mut self.marks.mismatches[earlier..])
     }
 
-    /// Passes the next `lines` unread if the file was found to have them just before `end`, and all
-    /// the earlier ones too. Says whether it did.
-    pub fn pass_identical(&mut self, lines: &[u8], distance: Position, end: Option<u64>) -> bool {
-        let Some((file, end)) = self.file().zip(end) else {
-            self.identical_file = None;
-            return false;
-        };
-        // Before its first line, the stream may yet turn out to need decoding.
-        if !lines.is_empty() {
-            self.comparer.found.jump_over(lines, distance, ReadFrom(file, end));
-            self.place.pass_across(lines, distance);
+    /// Passes a stretch unread, if it is what comes next. Says whether it did.
+    fn pass_stretch(&mut self, stretch: Option<Stretch>) -> io::Result<bool> {
+        let Some((matcher, stretch)) = self.matcher().zip(stretch) else { return Ok(false) };
+        // A stretch ends where a token starts, and marking where one ends.
+        if !self.rules().exact_spacing && self.comparer.found.position() < stretch.bytes.start {
+            self.comparer.skip_gap()?;
         }
-        true
+        let rest = ReadFrom(Arc::clone(&matcher.file), stretch.bytes.end);
+        Ok(self.comparer.found.jump_over(&stretch, rest))
     }
 
     /// Where to compare on, from `from`, which starts a line unless it starts the block.
@@ -350,7 +345,7 @@ impl<'a> Checker<'a> {
     }
 
     fn skip_to_label_after(&mut self, case: u64) -> io::Result<()> {
-        let (Some(label), start) = (&self.place.label, self.comparer.found.offset()) else {
+        let (Some(label), start) = (&self.place.label, self.comparer.found.position()) else {
             return Ok(());
         };
         loop {

@@ -5,18 +5,18 @@
 
 use std::io::{self, Read};
 
+use super::bulk::{BulkMatcher, TokenIndex, count_tokens, longest_match};
 use super::rules::Rules;
 use super::window::{State, Window};
 use crate::cpu::Cpu;
+use crate::text::Position;
 use crate::text::lexer::{BOM, MAX_TOKEN};
-use crate::text::{Buffer, Position, Squeezer};
 
 pub struct Comparer<'a> {
     pub found: Window<'a>,
     pub rules: Rules,
     cpu: Cpu,
-    /// The expected and the found tokens of a block, with single spaces.
-    squeezed: [Buffer<u8>; 2],
+    bulk: BulkMatcher,
 }
 
 impl<'a> Comparer<'a> {
@@ -25,40 +25,34 @@ impl<'a> Comparer<'a> {
         if rules.skip_bom && !rules.exact_spacing && found.ahead(BOM.len())? == BOM {
             found.advance(BOM.len());
         }
-        Ok(Self { found, rules, cpu, squeezed: Default::default() })
+        Ok(Self { found, rules, cpu, bulk: BulkMatcher::new(cpu, rules) })
     }
 
     /// Passes all of `expected`, which spans `distance`, if it plainly matches. Says whether it did.
     pub fn pass_in_bulk(&mut self, expected: &[u8], distance: Position) -> io::Result<bool> {
-        let rules = self.rules;
-        if !expected.last().is_some_and(|&last| rules.is_space(last)) || rules.has_nan(expected) {
-            return Ok(false);
-        }
-        if rules.is_same_text(expected, self.found.ahead(expected.len())?) {
-            self.found.advance_across(expected.len(), distance);
+        let lines = distance.line() - 1;
+        let ahead = self.found.ahead(expected.len() + lines as usize)?;
+        if let Some(len) = self.bulk.len_of_copy(expected, lines, ahead) {
+            self.found.advance_across(len, distance);
             return Ok(true);
         }
-        let len = if rules.exact_spacing { None } else { self.len_with_other_spacing(expected)? };
+        let len = if self.rules.exact_spacing { None } else { self.len_of_match(expected)? };
         self.found.advance(len.unwrap_or(0));
         Ok(len.is_some())
     }
 
     /// How many bytes ahead hold the tokens of `expected`, if they do.
-    fn len_with_other_spacing(&mut self, expected: &[u8]) -> io::Result<Option<usize>> {
-        self.squeezed.iter_mut().for_each(Buffer::clear);
-        let ([wanted, given], mut squeezer) = (&mut self.squeezed, Squeezer::new(self.cpu));
-        Squeezer::new(self.cpu).squeeze(expected, wanted);
-        let mut len = 0;
-        // Squeezing never adds a byte, so this cannot overshoot.
-        while let missing @ 1.. = wanted.len() - given.len() {
-            let piece = &self.found.ahead(len + missing)?[len..];
-            if piece.is_empty() || len > 4 * expected.len() {
-                return Ok(None);
+    fn len_of_match(&mut self, expected: &[u8]) -> io::Result<Option<usize>> {
+        let (tokens, mut wanted) = (count_tokens(self.cpu, expected), expected.len() * 9 / 8 + 64);
+        while wanted <= longest_match(expected.len()) {
+            let ahead = self.found.ahead(wanted)?;
+            let end = TokenIndex::new(self.cpu, ahead).skip(ahead, 0, tokens);
+            if let Some(end) = end.or((ahead.len() < wanted).then_some(ahead.len())) {
+                return Ok(self.bulk.matches(expected, &ahead[..end]).then_some(end));
             }
-            squeezer.squeeze(piece, given);
-            len += piece.len();
+            wanted *= 2;
         }
-        Ok(self.rules.is_same_text(wanted, given).then_some(len))
+        Ok(None)
     }
 
     /// The first place in `expected`, from `at` on, that differs. The stream stops at that place.

@@ -1,6 +1,7 @@
 //! A stream that can be looked ahead in, and a little way back, in bounded memory.
 
 use std::io::{self, Read};
+use std::ops::Range;
 
 use crate::cpu::Cpu;
 use crate::text::{Buffer, Position};
@@ -8,7 +9,7 @@ use crate::text::{Buffer, Position};
 /// Reading stops after this many bytes of white space, or of one wrong token or line.
 const ENDLESS: usize = 64 << 20;
 /// How far back the window reaches.
-const HISTORY: usize = 256;
+pub const HISTORY: usize = 256;
 const BLOCK: usize = 64 << 10;
 
 /// Whether there is more to read.
@@ -18,6 +19,15 @@ pub enum State {
     Ended,
     /// We gave up on it.
     Endless,
+}
+
+/// Some bytes of a file that another thread has read.
+#[derive(Debug)]
+pub struct Stretch {
+    pub bytes: Range<u64>,
+    pub distance: Position,
+    /// The last [`HISTORY`] of them.
+    pub tail: Vec<u8>,
 }
 
 pub struct Window<'a> {
@@ -79,15 +89,20 @@ impl<'a> Window<'a> {
         self.at += len;
     }
 
-    /// Passes whole lines that are known to come next, and reads what follows them from `rest`.
-    pub fn jump_over(&mut self, lines: &[u8], distance: Position, rest: impl Read + 'a) {
-        let line = self.line() + distance.line() - 1;
-        let history = [self.behind(), &lines[lines.len().saturating_sub(HISTORY)..]].concat();
-        self.offset += (self.at - self.start + lines.len() - history.len()) as u64;
+    /// Passes `stretch` if it comes next, and reads what follows it from `rest`. Says whether it did.
+    pub fn jump_over(&mut self, stretch: &Stretch, rest: impl Read + 'a) -> bool {
+        if self.position() != stretch.bytes.start {
+            return false;
+        }
+        let line = self.line() + stretch.distance.line() - 1;
+        let earlier = if stretch.tail.len() < HISTORY { self.behind() } else { &[] };
+        let history = [earlier, &stretch.tail].concat();
+        self.offset = stretch.bytes.end - history.len() as u64;
         self.buffer.clear();
         self.buffer.extend(&history);
         (self.start, self.at, self.known) = (0, history.len(), (history.len(), line));
         (self.reader, self.state) = (Box::new(rest), State::Open);
+        true
     }
 
     /// Passes bytes that [`ahead`](Self::ahead) has shown.
@@ -120,14 +135,14 @@ impl<'a> Window<'a> {
 
     /// Gives up on the stream if it has gone far beyond `offset`.
     pub fn give_up_after(&mut self, offset: u64) {
-        if self.offset > offset + ENDLESS as u64 {
+        if self.position() > offset + ENDLESS as u64 {
             (self.at, self.state) = (self.buffer.len(), State::Endless);
         }
     }
 
-    /// Roughly how much has been passed.
-    pub fn offset(&self) -> u64 {
-        self.offset
+    /// How many bytes have been passed.
+    pub fn position(&self) -> u64 {
+        self.offset + (self.at - self.start) as u64
     }
 
     /// `at`, unless that is inside a CRLF.

@@ -43,12 +43,20 @@ impl Input {
         } else {
             File::open(path)?
         };
-        let metadata = file.metadata().ok();
-        if metadata.as_ref().is_some_and(|metadata| metadata.is_dir()) {
+        if file.metadata().is_ok_and(|metadata| metadata.is_dir()) {
             return Err(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder, not a file"));
         }
         stdio::widen_if_pipe(&file);
-        Ok(Self { file, opened: metadata.filter(Metadata::is_file), packing: Packing::of(path) })
+        Ok(Self { packing: Packing::of(path), ..Self::plain(file) })
+    }
+
+    fn plain(file: File) -> Self {
+        Self { opened: file.metadata().ok().filter(Metadata::is_file), file, packing: None }
+    }
+
+    /// The bytes of a file of our own, from its start.
+    pub fn source_of(mut file: &File) -> io::Result<Source<'static>> {
+        file.rewind().and_then(|()| Self::plain(file.try_clone()?).source())
     }
 
     /// The bytes on disk, for a regular file.

@@ -2,10 +2,13 @@
 
 use std::num::NonZeroUsize;
 
-use crate::cpu::Cpu;
+use crate::cpu::{Cpu, cache_size};
 
 /// More threads than this only wait for the one writer.
 const MOST_THREADS: usize = 64;
+
+/// A smaller chunk costs more in system calls than it gains.
+const LEAST_CHUNK: usize = 256 << 10;
 
 /// What to do with data after the last case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +31,8 @@ pub struct Options {
     pub(crate) is_strict: bool,
     /// Whether the walk needs to know where each token is, whatever its grammar.
     pub(crate) needs_ends: bool,
+    /// Whether results take no memory to speak of, so that workers may run far ahead of a slow one.
+    pub(crate) has_small_results: bool,
     pub(crate) fixed_chunk_size: Option<usize>,
     pub(crate) cpu: Cpu,
 }
@@ -49,6 +54,7 @@ impl Options {
             trailing_advice: "",
             is_strict: false,
             needs_ends: false,
+            has_small_results: false,
             fixed_chunk_size: None,
             cpu: Cpu::detect(),
         }
@@ -66,9 +72,15 @@ impl Options {
         Self { trailing: if ignore { Trailing::Skip } else { Trailing::Refuse }, ..self }
     }
 
-    /// Each chunk costs a few thread switches, but it should stay in the cache with its output.
-    /// Chunks shrink as threads grow, which keeps the memory in flight about the same.
+    /// A chunk should stay in the core's own cache with its column of numbers and its output.
+    /// With many threads it is smaller still, which keeps the memory in flight about the same.
     pub(crate) fn chunk_size(&self) -> usize {
-        self.fixed_chunk_size.unwrap_or(((4 << 20) / self.threads).min(512 << 10))
+        let fitting = (cache_size() / 4).clamp(LEAST_CHUNK, 512 << 10);
+        self.fixed_chunk_size.unwrap_or(fitting.min((4 << 20) / self.threads))
+    }
+
+    /// How many chunks of a file may be begun and not yet at the sink.
+    pub(crate) fn backlog(&self) -> usize {
+        (2 * self.threads + 2) * if self.has_small_results { 64 } else { 1 }
     }
 }

@@ -59,9 +59,13 @@ pub struct Halt {
 }
 
 impl Halt {
-    /// For work on the sink's own thread.
+    /// One that wakes nobody, for work that never waits long.
     pub fn never() -> Self {
         Self { flag: AtomicBool::new(false), closing: never() }
+    }
+
+    pub(super) fn set(&self) {
+        self.flag.store(true, Relaxed);
     }
 
     pub fn is_due(&self) -> bool {
@@ -71,6 +75,17 @@ impl Halt {
     /// For a solver, which knows nothing of threads.
     pub fn flag(&self) -> &AtomicBool {
         &self.flag
+    }
+
+    /// As [`receive`](Self::receive), for a message that a running worker is about to send.
+    ///
+    /// A core that has gone to sleep takes longer to wake than most such waits last.
+    pub fn receive_soon<T>(&self, channel: &Receiver<T>) -> Option<T> {
+        const TRIES: usize = 100;
+        for _ in (0..TRIES).take_while(|_| channel.is_empty() && !self.is_due()) {
+            thread::yield_now();
+        }
+        self.receive(channel)
     }
 
     /// The next message, unless its sender is gone or the sink stops first.
@@ -90,7 +105,7 @@ struct Running<'a> {
 
 impl Drop for Running<'_> {
     fn drop(&mut self) {
-        self.halt.flag.store(true, Relaxed);
+        self.halt.set();
     }
 }
 

@@ -25,10 +25,8 @@ impl Parts {
     /// Gives `None` for a file that must be read in order: it has strings, which may be longer
     /// than a chunk, or it may need decoding.
     pub fn new(file: &Arc<dyn ReadAt>, size: usize, unit: Unit, is_strict: bool) -> Option<Self> {
-        let mut first = [0];
-        let is_ascii = file.read_at(&mut first, 0).is_ok() && first.is_ascii();
         let (size, pool) = (size.max(SETTLED) as u64, Pool::default());
-        (unit == Unit::Number && is_ascii).then(|| Self {
+        (unit == Unit::Number && file.starts_with_ascii()).then(|| Self {
             file: Arc::clone(file),
             size,
             is_strict,

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::records::{Picker, Records};
-use super::{Batch, Cases, Error, Options, OutputPlace, Problem, Style, Summary, stream};
+use super::{Batch, Cases, Error, Options, Problem, Relay, Style, Summary, stream};
 use crate::cpu::Cpu;
 use crate::grammar::output::{Answer, Output, Shown};
 use crate::grammar::{Fault, Grammar, Step, Visitor, Walk};
@@ -103,8 +103,13 @@ impl<'a> Answers<'a> {
         self.batch.cursor.cases_done(self.batch.grammar) + 1
     }
 
-    pub fn output_place(&self) -> &'a OutputPlace {
-        &self.batch.output_place
+    pub fn relay(&self) -> &'a Relay {
+        &self.batch.relay
+    }
+
+    /// Whether no case was refused, and none left out because the run is over.
+    pub fn are_whole(&self) -> bool {
+        self.refusal.is_none() && !self.batch.halt.is_due()
     }
 
     /// The cases, in segments.

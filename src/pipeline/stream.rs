@@ -2,18 +2,16 @@
 
 use std::io::{self, Read};
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
 
 use super::ordered::{self, Backlog, Feeder, Halt};
 use super::parts::Parts;
 use super::reader::{Chunk, Chunks};
-use super::{Error, InputError, Options, OutputPlace, Trailing};
+use super::{Error, InputError, Options, QuickMap, Relay, Trailing};
 use crate::cpu::Cpu;
 use crate::grammar::{Cursor, Ending, Fault, Grammar, Stop, Tokens, Walk, wording};
-use crate::source::ReadFrom;
-use crate::source::{ReadAt, Source};
+use crate::source::Source;
 use crate::text::{Contents, NO_NUMBER, Position, TokenColumn, lexer, scan};
 
 /// How much of the start of a file is kept for guessing what it is.
@@ -43,7 +41,7 @@ pub struct Batch<'a> {
     pub tokens: Tokens<'a>,
     pub cursor: Cursor,
     pub halt: &'a Halt,
-    pub output_place: OutputPlace,
+    pub relay: Relay,
 }
 
 impl<'a> Batch<'a> {
@@ -74,20 +72,14 @@ struct Carry<K> {
     opening: Vec<u8>,
 }
 
-struct Job<K> {
-    text: Text,
+/// What joins a chunk to its neighbours.
+struct Links<K> {
     carry_in: Receiver<Carry<K>>,
     carry_out: Sender<Carry<K>>,
-    output_place: OutputPlace,
+    relay: Relay,
 }
 
-enum Text {
-    Read(io::Result<Chunk>),
-    /// The worker reads the part of this number.
-    Unread(Arc<Parts>, u64),
-}
-
-type Texts<'r> = Box<dyn Iterator<Item = Text> + Send + 'r>;
+type Job<K> = (io::Result<Chunk>, Links<K>);
 
 /// A stage's result for a chunk, and how the run ends if it ends there.
 type Reply<T> = (Option<T>, Option<Result<Summary, Error>>);
@@ -124,33 +116,39 @@ pub fn stream<K: Skim, T: Send + 'static, S: Default>(
         end.map_or(Continue(()), |end| Break(end.map(Some)))
     };
 
+    let (threads, unit) = (options.threads, grammar.unit());
+    if let Source::File(file) = &source
+        && let Some(parts) = Parts::new(file, options.chunk_size(), unit, options.is_strict)
+    {
+        let work = |scratch: &mut _, (index, links), halt: &Halt| {
+            work(scratch, (parts.read(index), links), halt)
+        };
+        let (backlog, is_last) = (options.backlog(), |reply: &Reply<T>| reply.1.is_some());
+        let jobs = (0..parts.count()).zip(worker.links());
+        let end = QuickMap { threads, backlog, work, is_last }.run(jobs, take);
+        return end.expect("the last part ends the run");
+    }
+
     // Until there is a whole chunk of input, threads would cost more than they save.
     let (mut scratch, mut room) = (Default::default(), options.chunk_size() * 15 / 16);
     let work_here_if_small = |job: Job<K::State>| {
-        room = match &job.text {
-            Text::Read(chunk) => room.saturating_sub(chunk.as_ref().map_or(0, |it| it.text.len())),
-            Text::Unread(..) => 0,
-        };
+        room = room.saturating_sub(job.0.as_ref().map_or(0, |chunk| chunk.text.len()));
         if room == 0 {
             return Break(Err(job));
         }
         work(&mut scratch, job, &Halt::never()).map_or(Continue(()), &mut take).map_break(Ok)
     };
     let feeder = match source {
-        Source::Borrowed(reader) => after(worker.jobs(worker.chunks(reader)), work_here_if_small)
-            .map_continue(Feeder::scoped),
-        Source::Owned(reader) => after(worker.jobs(worker.chunks(reader)), work_here_if_small)
-            .map_continue(Feeder::detached),
-        Source::File(file) => {
-            after(worker.jobs(worker.parts(file)), work_here_if_small).map_continue(Feeder::scoped)
+        Source::Owned(reader) => {
+            after(worker.jobs(reader), work_here_if_small).map_continue(Feeder::detached)
         }
+        source => after(worker.jobs(source.into_reader().0), work_here_if_small)
+            .map_continue(Feeder::scoped),
     };
     drop(scratch);
     let end = match feeder {
         Break(end) => Some(end),
-        Continue(feeder) => {
-            ordered::run(options.threads, Backlog::usual(options.threads), feeder, work, take)
-        }
+        Continue(feeder) => ordered::run(threads, Backlog::usual(threads), feeder, work, take),
     };
     end.unwrap_or_else(|| Err(Error::Read(io::Error::other("the reader panicked"))))
 }
@@ -183,23 +181,15 @@ struct Worker<'a, K> {
 }
 
 impl<K: Skim> Worker<'_, K> {
-    fn chunks<'r>(&self, reader: Box<dyn Read + Send + 'r>) -> Texts<'r> {
+    fn jobs<'r>(
+        &self,
+        reader: Box<dyn Read + Send + 'r>,
+    ) -> Box<dyn Iterator<Item = Job<K::State>> + Send + 'r> {
         let (size, unit) = (self.options.chunk_size(), self.grammar.unit());
-        Box::new(Chunks::new(reader, size, unit, self.options.is_strict).map(Text::Read))
+        Box::new(Chunks::new(reader, size, unit, self.options.is_strict).zip(self.links()))
     }
 
-    fn parts(&self, file: Arc<dyn ReadAt>) -> Texts<'static> {
-        let (size, unit) = (self.options.chunk_size(), self.grammar.unit());
-        match Parts::new(&file, size, unit, self.options.is_strict).map(Arc::new) {
-            Some(parts) => {
-                Box::new((0..parts.count()).map(move |it| Text::Unread(Arc::clone(&parts), it)))
-            }
-            None => self.chunks(Box::new(ReadFrom(file, 0))),
-        }
-    }
-
-    /// Links each text to the one before for its carry.
-    fn jobs<'r>(&self, texts: Texts<'r>) -> Box<dyn Iterator<Item = Job<K::State>> + Send + 'r> {
+    fn links(&self) -> Box<dyn Iterator<Item = Links<K::State>> + Send> {
         let (first, mut latest) = bounded(1);
         // The receiver is still here.
         let _ = first.send(Carry {
@@ -210,9 +200,9 @@ impl<K: Skim> Worker<'_, K> {
             last_token: None,
             opening: Vec::new(),
         });
-        Box::new(texts.zip(OutputPlace::all()).map(move |(text, output_place)| {
+        Box::new(Relay::all().map(move |relay| {
             let (carry_out, next) = bounded(1);
-            Job { text, carry_in: std::mem::replace(&mut latest, next), carry_out, output_place }
+            Links { carry_in: std::mem::replace(&mut latest, next), carry_out, relay }
         }))
     }
 
@@ -240,20 +230,16 @@ impl<K: Skim> Worker<'_, K> {
     fn work<T>(
         &self,
         column: &mut TokenColumn,
-        Job { text, carry_in, carry_out, output_place }: Job<K::State>,
+        (chunk, Links { carry_in, carry_out, relay }): Job<K::State>,
         halt: &Halt,
         stage: impl FnOnce(&Batch<'_>, K::Found) -> (T, Option<Box<Fault>>),
     ) -> Option<Reply<T>> {
-        let chunk = match text {
-            Text::Read(chunk) => chunk,
-            Text::Unread(parts, index) => parts.read(index),
-        };
         let Chunk { mut text, is_last } = match chunk {
             Ok(chunk) => chunk,
             Err(error) => return Some((None, Some(Err(Error::Read(error))))),
         };
         let mut scanned = self.scan(&text, column);
-        let mut carry = halt.receive(&carry_in)?;
+        let mut carry = halt.receive_soon(&carry_in)?;
         if !carry.undecided.is_empty() {
             text = [&std::mem::take(&mut carry.undecided), &text[..]].concat().into();
             scanned = self.scan(&text, column);
@@ -261,13 +247,8 @@ impl<K: Skim> Worker<'_, K> {
         let (is_strict, start, earlier_token) =
             (self.options.is_strict, carry.position, carry.last_token);
         let tokens = Tokens { is_strict, is_last, ..Tokens::new(&text, column, scanned.contents) };
-        let batch = Batch {
-            grammar: self.grammar,
-            tokens,
-            cursor: carry.cursor.clone(),
-            halt,
-            output_place,
-        };
+        let batch =
+            Batch { grammar: self.grammar, tokens, cursor: carry.cursor.clone(), halt, relay };
         let mut walk = batch.walk();
         let (found, stop) = self.skim.skim(&mut carry.state, &mut walk);
 

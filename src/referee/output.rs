@@ -25,7 +25,7 @@ impl Referee<'_> {
             return Ok(None);
         }
         let mark = || -> io::Result<_> {
-            let mut checker = Checker::new(output, rules, layout, false)?;
+            let mut checker = Checker::new(Source::borrowed(output), rules, layout, false)?;
             checker.mark(answer)?;
             checker.finish()
         };

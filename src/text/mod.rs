@@ -3,6 +3,7 @@
 //! Each kernel has a simple version beside its caller, and a test that they agree.
 
 mod buffer;
+mod crlf;
 pub mod digits;
 pub mod edge;
 pub mod kernels;
@@ -15,7 +16,8 @@ mod squeeze;
 mod window;
 
 pub use buffer::Buffer;
-pub use position::Position;
+pub use crlf::is_crlf_copy;
+pub use position::{Position, count_pairs};
 pub use scan::{NO_NUMBER, TokenColumn, scan};
 pub use squeeze::Squeezer;
 pub use window::Contents;

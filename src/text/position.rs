@@ -17,10 +17,7 @@ impl Position {
     /// The distance across `text`, which does not start in the middle of a CRLF.
     pub fn across(cpu: Cpu, text: &[u8]) -> Self {
         let ends_line = |byte, next| (byte == b'\n') | ((byte == b'\r') & (next != b'\n'));
-        let before_last = cpu.vectorize(
-            #[inline(always)]
-            || count(text, text.get(1..).unwrap_or_default(), ends_line),
-        );
+        let before_last = count_pairs(cpu, text, ends_line);
         let last = text.last().is_some_and(|&byte| ends_line(byte, 0));
         let last_line = last_line(text);
         // Every UTF-8 character has one byte that is not 10xxxxxx.
@@ -52,6 +49,15 @@ impl Position {
 
 fn last_line(text: &[u8]) -> &[u8] {
     &text[memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1)..]
+}
+
+/// How many bytes of `text` pass `test` together with the next one.
+#[inline(always)]
+pub fn count_pairs(cpu: Cpu, text: &[u8], test: impl Fn(u8, u8) -> bool) -> u64 {
+    cpu.vectorize(
+        #[inline(always)]
+        || count(text, text.get(1..).unwrap_or_default(), test),
+    )
 }
 
 /// Counts the pairs that pass `test`, in byte-wide lanes that are summed before they overflow.

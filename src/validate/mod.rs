@@ -2,11 +2,13 @@
 //!
 //! Limits that need earlier values are checked in file order, as each chunk is skimmed (`ordered`).
 //! The rest is checked in parallel: first in bulk, which can only say that all is well (`bulk`), and
-//! otherwise a token at a time, which names the fault (`spacing`).
+//! otherwise a token at a time, which names the fault (`spacing`). The collections of a file are
+//! judged in parallel too (`packed`), and in order only from the case of the first doubt on.
 
 mod bulk;
 mod complaint;
 mod ordered;
+mod packed;
 mod spacing;
 #[cfg(test)]
 mod tests;
@@ -19,11 +21,12 @@ use crate::grammar::{
     Comparison, Cursor, Expr, Fault, Grammar, Int, Interval, Relation, Role, Rule,
 };
 use crate::grammar::{Gathered, Slot, Stop, Stored, Test, Tokens, Walk};
-use crate::pipeline::{Batch, Error, Options, Skim, Trailing, stream};
+use crate::pipeline::{Batch, Error, Options, Pool, Trailing, stream};
 use crate::source::Source;
 use crate::text::{TokenColumn, scan};
 
-use ordered::History;
+use ordered::{History, Ordered, Pass};
+use packed::{Complete, Scratch, is_worth_packing};
 
 /// How far a check of text in memory has come.
 #[derive(Debug)]
@@ -64,6 +67,8 @@ pub struct Validator<'a> {
     local: Vec<Vec<Rule>>,
     ordered: Vec<Vec<Rule>>,
     bulk: bulk::BulkRules,
+    /// For each collection, whether workers can judge it.
+    can_pack: Vec<bool>,
 }
 
 impl<'a> Validator<'a> {
@@ -88,7 +93,9 @@ impl<'a> Validator<'a> {
                 Role::Implied => {}
             }
         }
-        Self { grammar, any_count, bulk: bulk::BulkRules::new(grammar, &local), local, ordered }
+        let can_pack = grammar.collections.iter().map(|it| is_worth_packing(it.property)).collect();
+        let bulk = bulk::BulkRules::new(grammar, &local);
+        Self { grammar, any_count, bulk, local, ordered, can_pack }
     }
 
     /// Returns the number of cases.
@@ -97,16 +104,52 @@ impl<'a> Validator<'a> {
     ///
     /// The first fault, or a failure to read.
     pub fn validate(&self, source: Source<'_>, options: &Options) -> Result<u64, Error> {
-        let options = Options {
+        let options = &Options {
             is_strict: true,
+            has_small_results: true,
             trailing: Trailing::Refuse,
             trailing_advice: "",
             ..*options
         };
-        let stage = |(): &mut (), batch: &Batch<'_>, ()| {
-            ((), self.local_fault(options.cpu, || batch.walk()))
+        let mut pass = Pass { validator: self, pool: None, sound_cases: 0 };
+        // Only a file can be read again, to name a fault that a worker has found in a collection.
+        if let Source::File(file) = &source
+            && self.can_pack.contains(&true)
+        {
+            let packing = Pass { pool: Some(Pool::default()), ..pass };
+            match self.read(
+                &packing,
+                Source::File(Arc::clone(file)),
+                options,
+                &mut pass.sound_cases,
+            ) {
+                Err(Error::Input(_)) => {}
+                result => return result,
+            }
+        }
+        self.read(&pass, source, options, &mut 0)
+    }
+
+    /// Leaves in `done` how many cases have ended before the last chunk that it reads.
+    fn read(
+        &self,
+        pass: &Pass<'_>,
+        source: Source<'_>,
+        options: &Options,
+        done: &mut u64,
+    ) -> Result<u64, Error> {
+        let stage = |scratch: &mut Scratch, batch: &Batch<'_>, complete: Option<Complete>| {
+            let doubt = || match complete.is_some_and(|it| it.are_sound(self.grammar, scratch)) {
+                true => None,
+                false => Some(Box::default()),
+            };
+            let fault = self.local_fault(options.cpu, || batch.walk()).or_else(doubt);
+            (batch.cursor.cases_done(self.grammar), fault)
         };
-        let summary = stream(self.grammar, source, &options, self, stage, Continue)?;
+        let summary = stream(self.grammar, source, options, pass, stage, |cases| {
+            *done = cases;
+            Continue(())
+        })?;
         Ok(summary.map_or(0, |summary| summary.cases))
     }
 
@@ -132,7 +175,7 @@ impl<'a> Validator<'a> {
         let mut walk = start();
         let stop = self
             .local_fault(Cpu::detect(), start)
-            .map_or_else(|| self.skim(history, &mut walk).1, Err)?;
+            .map_or_else(|| walk.run(&mut Ordered::new(self, history)), Err)?;
         let is_whole = walk.at == tokens.numbers.len() && (stop == Stop::End || !is_last);
         if is_whole { Ok(walk.cursor) } else { Err(Box::default()) }
     }

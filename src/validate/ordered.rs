@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::complaint::ANY_COUNT;
+use super::packed::{Complete, Packed, pack};
 use super::{Validator, holds};
 use crate::grammar::{
     BlockId, Collection, Expr, Fault, Flat, Gathered, Int, Interval, Property, Rule, Scope,
 };
 use crate::grammar::{Grammar, Op, Slot, Stop, Stored, Test, Visitor, Walk, polygon, wording};
-use crate::pipeline::Skim;
+use crate::pipeline::{Pool, Skim};
 use crate::text::NO_NUMBER;
 use crate::text::quote::counted;
 
@@ -31,36 +32,81 @@ impl History {
     }
 }
 
-impl Skim for Validator<'_> {
-    type State = History;
-    type Found = ();
+/// One reading of a file, and what it does about collections.
+pub struct Pass<'a> {
+    pub validator: &'a Validator<'a>,
+    /// With buffers, it packs them for the workers. Otherwise it checks each tuple as it comes.
+    pub pool: Option<Pool<u64>>,
+    /// Those within so many cases at the start are known to be sound.
+    pub sound_cases: u64,
+}
 
-    fn start(&self) -> History {
-        History::new(self.grammar)
+impl Skim for Pass<'_> {
+    type State = (History, Option<Packed>);
+    /// `None` if the workers cannot judge them.
+    type Found = Option<Complete>;
+
+    fn start(&self) -> Self::State {
+        let grammar = self.validator.grammar;
+        (History::new(grammar), self.pool.as_ref().map(|pool| Packed::new(grammar, pool)))
     }
 
-    fn skim(&self, history: &mut History, walk: &mut Walk<'_>) -> ((), Result<Stop, Box<Fault>>) {
-        ((), walk.run(&mut Ordered::new(self, history)))
+    fn skim(
+        &self,
+        (history, packed): &mut Self::State,
+        walk: &mut Walk<'_>,
+    ) -> (Self::Found, Result<Stop, Box<Fault>>) {
+        let (ordered, sound_cases) = (Ordered::new(self.validator, history), self.sound_cases);
+        let stop = walk.run(&mut Ordered { packed: packed.as_mut(), sound_cases, ..ordered });
+        let complete = match packed.as_mut().zip(self.pool.as_ref()) {
+            Some((packed, pool)) => packed.take_complete(pool, walk.tokens.is_last),
+            None => Some(Complete::default()),
+        };
+        (complete, stop)
     }
 }
 
 pub struct Ordered<'a> {
     validator: &'a Validator<'a>,
     history: &'a mut History,
+    /// As in a [`Pass`].
+    packed: Option<&'a mut Packed>,
+    sound_cases: u64,
     /// Whether no rule looks inside a case.
     is_idle: bool,
     tuple: Vec<Int>,
+    places: Vec<usize>,
 }
 
 impl<'a> Ordered<'a> {
     pub fn new(validator: &'a Validator<'a>, history: &'a mut History) -> Self {
         let grammar = validator.grammar;
         let is_idle = validator.ordered[grammar.case_steps()].iter().all(Vec::is_empty);
-        Self { validator, history, is_idle, tuple: Vec::new() }
+        let (tuple, places) = Default::default();
+        Self { validator, history, packed: None, sound_cases: 0, is_idle, tuple, places }
+    }
+
+    /// Whether a rule is for a collection that is known to be sound.
+    #[inline(always)]
+    fn is_settled(&self, rule: &Rule, walk: &Walk<'_>) -> bool {
+        let grammar = walk.grammar;
+        self.sound_cases > 0
+            && matches!(rule.test, Test::Insert(index) | Test::CloseCollection(index)
+                if grammar.collections[index].scope != Scope::File)
+            && walk.cursor.case(grammar).is_some_and(|case| case <= self.sound_cases)
+    }
+
+    /// The collection that a rule adds to, if that is being packed.
+    fn packs(&self, rule: &Rule) -> Option<usize> {
+        let Test::Insert(index) = rule.test else { return None };
+        (self.packed.is_some() && self.validator.can_pack[index]).then_some(index)
     }
 
     #[inline(never)]
     fn apply(&mut self, rule: &Rule, walk: &mut Walk<'_>) -> Result<(), Box<Fault>> {
+        if self.is_settled(rule, walk) {
+            return Ok(());
+        }
         let (validator, History { sums, seen, stores }) = (self.validator, &mut *self.history);
         let (grammar, slots) = (validator.grammar, &mut walk.cursor.slots);
         let is_kept = match rule.test {
@@ -91,13 +137,25 @@ impl<'a> Ordered<'a> {
                 true
             }
             Test::Insert(index) => {
-                let collection = &grammar.collections[index];
+                let Collection { property, members, .. } = &grammar.collections[index];
                 self.tuple.clear();
-                self.tuple.extend(collection.members.iter().map(|&slot| slots[slot]));
-                seen[index].insert(collection.property, &self.tuple)
+                self.tuple.extend(members.iter().map(|&slot| slots[slot]));
+                if let Some(packed) = self.packed.as_mut().filter(|_| validator.can_pack[index]) {
+                    packed.push(index, pack(*property, &self.tuple));
+                    return Ok(());
+                }
+                seen[index].insert(*property, &self.tuple)
             }
             Test::CloseCollection(index) => {
-                let flaw = flaw_in_whole(&grammar.collections[index], &seen[index], slots);
+                let collection = &grammar.collections[index];
+                let vertices = collection.vertices.as_ref();
+                let vertices = vertices
+                    .and_then(|[first, last]| Some([first.value(slots)?, last.value(slots)?]));
+                if let Some(packed) = self.packed.as_mut().filter(|_| validator.can_pack[index]) {
+                    packed.close(index, vertices);
+                    return Ok(());
+                }
+                let flaw = flaw_in_whole(collection, &seen[index], vertices);
                 seen[index].clear();
                 return flaw.map_or(Ok(()), |flaw| Err(validator.fault(walk, rule.limit, flaw)));
             }
@@ -105,6 +163,49 @@ impl<'a> Ordered<'a> {
             ref test => holds(test, slots),
         };
         if is_kept { Ok(()) } else { Err(validator.complain(walk, rule)) }
+    }
+
+    /// Takes rows whose `rules` pack tuples of their own numbers, but for one that may fail.
+    #[inline(never)]
+    fn take_ruled_rows(
+        &mut self,
+        walk: &Walk<'_>,
+        rules: &[Vec<Rule>],
+        flat: &Flat,
+        rows: usize,
+    ) -> Option<usize> {
+        // Rows of cases each close their collections, and lie on both sides of the sound ones.
+        let is_case = walk.cursor.is_between_cases(walk.grammar);
+        let (collections, mut failing) = (&walk.grammar.collections, None);
+        let slots = flat.integers.as_ref()?;
+        let place = |slot: &Slot| slots.iter().position(|it| it == slot);
+        for rule in rules.iter().flatten().filter(|rule| is_case || !self.is_settled(rule, walk)) {
+            match self.packs(rule) {
+                Some(index) => {
+                    collections[index].members.iter().try_for_each(|it| place(it).map(drop))?
+                }
+                None if failing.replace(rule).is_some() => return None,
+                None => {}
+            }
+        }
+        let numbers = &walk.tokens.numbers[walk.at..][..rows * flat.width];
+        let rows = failing.map_or(rows, |rule| self.apply_to_rows(rule, slots, numbers));
+        let numbers = &numbers[..rows * flat.width];
+        for rule in rules.iter().flatten() {
+            if let Some((index, packed)) = self.packs(rule).zip(self.packed.as_mut()) {
+                packed.is_doubtful |=
+                    !walk.tokens.contents.is_positive && numbers.contains(&NO_NUMBER);
+                self.places.clear();
+                self.places.extend(collections[index].members.iter().filter_map(place));
+                packed.push_rows(
+                    (index, collections[index].property),
+                    numbers,
+                    flat.width,
+                    &self.places,
+                );
+            }
+        }
+        Some(rows)
     }
 
     /// Applies a block's only rule to as many rows as pass it. Any other is left to be stepped.
@@ -153,23 +254,26 @@ impl<'a> Ordered<'a> {
     }
 }
 
-fn flaw_in_whole(collection: &Collection, seen: &Gathered, slots: &[Int]) -> Option<String> {
+/// `vertices` are the first and the last of a graph, if they can be computed.
+pub fn flaw_in_whole(
+    collection: &Collection,
+    seen: &Gathered,
+    vertices: Option<[Int; 2]>,
+) -> Option<String> {
     let (count, joins) = (seen.count, seen.joins() as Int);
     match collection.property {
         Property::Polygon => return polygon::flaw_in_simple(&seen.pairs),
         Property::Convex => return polygon::flaw_in_convex(&seen.pairs),
         _ => {}
     }
-    let Some([first, last]) = &collection.vertices else {
+    if collection.vertices.is_none() {
         let is_flawed = collection.property == Property::Permutation
             && count > 0
             && seen.greatest > count.into();
         return is_flawed
             .then(|| format!("{} is among only {}", seen.greatest, counted(count, "value")));
-    };
-    let Some(spanning) =
-        first.value(slots).zip(last.value(slots)).and_then(|(first, last)| last.checked_sub(first))
-    else {
+    }
+    let Some(spanning) = vertices.and_then(|[first, last]| last.checked_sub(first)) else {
         return Some(
             "the vertices cannot be computed: the limit overflows or divides by 0".to_owned(),
         );
@@ -203,17 +307,10 @@ impl Visitor for Ordered<'_> {
         flat: &Flat,
         rows: usize,
     ) -> usize {
-        let validator = self.validator;
-        let mut rules =
-            validator.ordered[walk.grammar.blocks[block].steps.clone()].iter().flatten();
-        match (rules.next(), rules.next(), &flat.integers) {
-            (None, ..) => rows,
-            (Some(rule), None, Some(slots)) => self.apply_to_rows(
-                rule,
-                slots,
-                &walk.tokens.numbers[walk.at..][..rows * flat.width],
-            ),
-            _ => 0,
+        let rules = &self.validator.ordered[walk.grammar.blocks[block].steps.clone()];
+        match rules.iter().all(Vec::is_empty) {
+            true => rows,
+            false => self.take_ruled_rows(walk, rules, flat, rows).unwrap_or(0),
         }
     }
 

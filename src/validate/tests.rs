@@ -29,7 +29,7 @@ fn is_valid_by_steps(validator: &Validator<'_>, text: &[u8]) -> bool {
     let contents = scan(Cpu::Baseline, text, true, &mut column);
     let tokens = Tokens { is_strict: true, is_last: true, ..Tokens::new(text, &column, contents) };
     let start = || Walk::new(validator.grammar, Cursor::new(validator.grammar), tokens);
-    let (mut walk, mut history) = (start(), validator.start());
+    let (mut walk, mut history) = (start(), History::new(validator.grammar));
     walk.run(&mut Stepping(ordered::Ordered::new(validator, &mut history))) == Ok(Stop::End)
         && walk.at == tokens.numbers.len()
         && spacing::first_fault(validator, start()).is_none()
@@ -98,6 +98,76 @@ proptest! {
     }
 }
 
+/// Workers judge a file's collections as a stream's are judged, with the same message.
+fn assert_packing_agrees(validator: &Validator<'_>, text: &[u8]) {
+    let options = Options { fixed_chunk_size: Some(SETTLED), ..Options::default() };
+    let fault = validator.validate(stored(text), &options).err().map(|it| it.to_string());
+    assert_eq!(fault, fault_in_chunks(validator, text, 1 << 20), "{}", text.escape_ascii());
+}
+
+/// Files of a few chunks, with cases that are both shorter and longer than one.
+static COLLECTIONS: LazyLock<Vec<(Task, Vec<u8>)>> = LazyLock::new(|| {
+    let (array, pairs) = ("t; cases t:; >n; >a[n]", "t; cases t:; >n; >repeat n-1:; >>u v");
+    let kinds = [
+        (array, "1 <= a <= 3000; distinct(a)"),
+        (array, "-3000 <= a <= 10^18; distinct(a); sorted(a)"),
+        (array, "permutation(a)"),
+        ("t; cases t:; >n; >repeat n:; >>s", "s in [a-c]; 6 <= len(s) <= 9; distinct(s)"),
+        ("t; cases t:; >n; >repeat n:; >>a b c", "1 <= a, b, c <= 20; distinct(a, b, c)"),
+        (pairs, "-40 <= u, v <= 40; distinct(u, v); sum(u) <= 10^9"),
+        (pairs, "tree(1..n, u, v)"),
+        (pairs, "tree(0..n-1, u, v); u < v"),
+        (pairs, "simple(1..n, u, v); connected(1..n, u, v)"),
+        (pairs, "acyclic(1..n, u, v)"),
+    ];
+    let file = |(layout, limits), most| {
+        let task = compact_task(layout, &format!("1 <= t <= 999; 1 <= n <= {most}; {limits}"), "");
+        let (generator, mut text) = (Generator::new(&task, "uniform", 1).unwrap(), Vec::new());
+        let file = generator.file(Amount::Bytes(16_000), &Options::default()).unwrap();
+        file.write(&Options::default(), &mut text).unwrap();
+        (task, text)
+    };
+    kinds.into_iter().flat_map(|kind| [file(kind, 9), file(kind, 900)]).collect()
+});
+
+#[test]
+fn workers_alone_pass_legal_collections() {
+    for (task, text) in &*COLLECTIONS {
+        let (validator, pool) = (&Validator::new(&task.grammar, true), Some(Pool::default()));
+        let options =
+            Options { fixed_chunk_size: Some(SETTLED), is_strict: true, ..Options::default() };
+        let read = validator.read(
+            &Pass { validator, pool, sound_cases: 0 },
+            stored(text),
+            &options,
+            &mut 0,
+        );
+        assert!(read.is_ok(), "{:?}", task.grammar.limits);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(1_500))]
+
+    #[test]
+    fn workers_find_the_first_fault_in_collections(
+        pick: prop::sample::Index,
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..7usize, any::<bool>()), 1..3),
+    ) {
+        let (task, text) = pick.get(&COLLECTIONS);
+        let mut text = text.clone();
+        // A token or a line becomes a copy of one near it.
+        for (place, back, is_line) in edits {
+            let ends_unit = |byte: u8| byte == b'\n' || (byte == b' ' && !is_line);
+            let ends = Vec::from_iter((0..text.len()).filter(|&at| ends_unit(text[at])));
+            let at = 9 + place.index(ends.len().saturating_sub(9).max(1));
+            let copy = text[ends[at - back - 2] + 1..ends[at - back - 1]].to_vec();
+            text.splice(ends[at - 1] + 1..ends[at], copy);
+        }
+        assert_packing_agrees(&Validator::new(&task.grammar, true), &text);
+    }
+}
+
 #[test]
 fn legal_files_pass_at_every_chunk_size() {
     for (task, files) in &*FILES {
@@ -116,6 +186,9 @@ fn legal_files_pass_at_every_chunk_size() {
 fn each_limit_means_what_the_manual_says() {
     for &(input, limits, files) in VERDICTS {
         let task = compact_task(input, limits, "");
+        for (text, _) in files {
+            assert_packing_agrees(&Validator::new(&task.grammar, false), text.as_bytes());
+        }
         for (&(text, expected), size) in files.iter().flat_map(|file| [(file, 1), (file, 999)]) {
             let fault =
                 fault_in_chunks(&Validator::new(&task.grammar, false), text.as_bytes(), size)

@@ -1,7 +1,6 @@
 //! Opens the files of a check, and marks the output by whoever knows the answers.
 
-use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, anyhow, ensure};
@@ -13,10 +12,11 @@ use crate::cli::programs;
 use crate::cli::progress::Progress;
 use crate::compare::{CheckError, Checker, Label, Marks, Mismatch, ReadError, Rules};
 use crate::compare::{answer_checker, check, check_against};
-use crate::os::{Input, open_reader};
+use crate::os::Input;
+use crate::pipeline::Options;
 use crate::program::{Program, ProgramError, temporary_file};
 use crate::shard::{ShardError, Sharded};
-use crate::source::decode;
+use crate::source::Source;
 use crate::split::quote_cases;
 use crate::task::Task;
 use crate::text::quote::{counted, visible};
@@ -72,15 +72,14 @@ impl Marking<'_> {
     }
 
     fn output(&self) -> io::Result<Checker<'static>> {
-        let (reader, file) = Input::open(self.call.output)?.source()?.into_reader();
-        Ok(Checker::new(reader, self.rules, &self.task.output, self.args.all)?.with_file(file))
+        let source = Input::open(self.call.output)?.source()?;
+        Checker::new(source, self.rules, &self.task.output, self.args.all)
     }
 
     fn answer(&self) -> Option<io::Result<Checker<'static>>> {
-        self.call.answer.map(|path| {
-            let (reader, file) = Input::open(path)?.source()?.into_reader();
-            Ok(answer_checker(reader, self.rules, &self.task.output)?.with_file(file))
-        })
+        let open = |path| Input::open(path)?.source();
+        let layout = &self.task.output;
+        self.call.answer.map(|path| answer_checker(open(path)?, self.rules, layout, false))
     }
 
     fn by_game(&self) -> anyhow::Result<Marks> {
@@ -96,9 +95,9 @@ impl Marking<'_> {
     }
 
     fn by_file(&self, path: &Path) -> anyhow::Result<Marks> {
-        let (input, answer) =
-            (open(self.call.input)?, open_reader(path).with_context(|| cannot_read(path))?);
-        let mut marks = self.against(answer)?;
+        let (input, answer) = (open(self.call.input)?, open(path)?.source());
+        let answer = answer.with_context(|| cannot_read(path))?;
+        let mut marks = self.against(answer, &self.args.reading.options(&input))?;
         let (labels, cases) = (marks.cases, self.quote(input, &mut marks)?);
         if let Some(label) =
             self.task.output.label.as_ref().filter(|_| Label::numbered(&self.task.output).is_some())
@@ -127,12 +126,17 @@ impl Marking<'_> {
             }
             error => anyhow!("the reference: {error}"),
         })?;
-        let (cases, rewound) = (cases.unwrap_or(0), || rewound(&answers));
+        let cases = cases.unwrap_or(0);
+        let computed = || Input::source_of(&answers).map_err(ProgramError::Temporary);
 
         if let Some(answer) = self.answer() {
             let marks = answer.and_then(|answer| {
-                let marks =
-                    check_against(decode(rewound().map_err(io::Error::other)?), answer, false);
+                let marks = check_against(
+                    computed().map_err(io::Error::other)?.decoded(),
+                    answer,
+                    false,
+                    options,
+                );
                 marks.map_err(|(ReadError::Output(error) | ReadError::Answer(error))| error)
             });
             let marks = marks.map_err(|error| self.explain(ReadError::Answer(error).into()))?;
@@ -142,7 +146,7 @@ impl Marking<'_> {
                 );
             }
         }
-        let mut marks = self.against(rewound()?)?;
+        let mut marks = self.against(computed()?, options)?;
         if can_reopen && !marks.mismatches.is_empty() {
             self.quote(open(call.input)?, &mut marks)?;
         } else {
@@ -153,11 +157,11 @@ impl Marking<'_> {
         Ok(Marks { cases, ..marks })
     }
 
-    fn against(&self, answer: impl Read) -> anyhow::Result<Marks> {
+    fn against(&self, answer: Source<'_>, options: &Options) -> anyhow::Result<Marks> {
         let marks = self
             .output()
             .map_err(ReadError::Output)
-            .and_then(|it| check_against(decode(answer), it, true));
+            .and_then(|it| check_against(answer.decoded(), it, true, options));
         marks.map_err(|error| self.explain(error.into()))
     }
 
@@ -187,8 +191,4 @@ impl Marking<'_> {
             }
         }
     }
-}
-
-fn rewound(mut file: &File) -> Result<&File, ProgramError> {
-    file.rewind().map(|()| file).map_err(ProgramError::Temporary)
 }

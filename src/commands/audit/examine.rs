@@ -1,7 +1,6 @@
 //! Examines each test: is its input valid, are its answers right, and what does it cover?
 
-use std::fs::File;
-use std::io::{self, Seek};
+use std::io;
 use std::ops::ControlFlow::Continue;
 use std::path::{Path, PathBuf};
 
@@ -13,13 +12,14 @@ use super::report::{Finding, FindingKind, Report};
 use super::suspect::suspicion;
 use super::validators::Refusal;
 use crate::compare::{Checker, ExpectedMaker, Marks, Mismatch, ReadError, Rules};
-use crate::compare::{check_against, mark_or_fail};
+use crate::compare::{Matchers, answer_checker, check_against, mark_all};
 use crate::coverage::{Probes, Reached, Witnesses};
+use crate::os::Input;
 use crate::package::TestFiles;
 use crate::pipeline::{Answers, Error};
 use crate::program::ProgramError;
 use crate::referee::Referee;
-use crate::source::decode;
+use crate::source::{Source, decode};
 use crate::split::legal_text;
 use crate::split::quote_cases;
 use crate::suite::{is_in_group, whole};
@@ -236,14 +236,9 @@ impl Examiner<'_> {
     /// With a reference, it counts all wrong cases.
     fn checker(&self, test: &TestFiles, answer: &Path) -> io::Result<Checker<'static>> {
         let Referee { task, matching, .. } = self.data.referee_for(test);
-        let rules = Rules::from(matching);
-        let text = decode(crate::os::open_reader(&self.data.package.root.join(answer))?);
-        Checker::new(
-            text,
-            rules.for_saved_text(),
-            &task.output,
-            self.data.referee.reference().is_some(),
-        )
+        let source = Input::open(&self.data.package.root.join(answer))?.source()?;
+        let counts_all = self.data.referee.reference().is_some();
+        answer_checker(source, Rules::from(matching), &task.output, counts_all)
     }
 
     /// Probes a game's input, and marks answer files in the same pass.
@@ -263,16 +258,17 @@ impl Examiner<'_> {
         witnesses.start_file(quote::name(input));
         let (maker, probes, reference) =
             (ExpectedMaker::default(), witnesses.probes, game.solvable.reference());
+        let matchers = Matchers::of(&checkers);
         let stage = |answers: &mut Answers<'_>| {
             let right = maker.make(&reference, answers);
-            (probes.look(&right), right)
+            (matchers.find(&right, answers.relay()), probes.look(&right), right)
         };
         let summary = data.source(input).and_then(|source| {
-            reference.stream(source, &data.options, stage, |(sighting, right)| {
+            reference.stream(source, &data.options, stage, |(found, sighting, right)| {
                 if is_legal {
                     witnesses.add(&right, &sighting, &mut self.seen);
                 }
-                checkers.iter_mut().for_each(|checker| mark_or_fail(checker, &right));
+                mark_all(&mut checkers, &right, found);
                 Continue(())
             })
         });
@@ -308,11 +304,14 @@ impl Examiner<'_> {
             (right.is_some() && data.referee.reference().is_some(), None);
         for answer in &test.answers {
             let mut wrong_cases = 0;
-            let right = right.as_ref().map(|mut file: &File| file.rewind().map(|()| decode(file)));
+            let right = right.as_ref().map(|file| Input::source_of(file).map(Source::decoded));
             let right = right.transpose().map_err(ProgramError::Temporary)?;
             if data.referee.checker.is_some() || (right.is_some() && data.goes_by_lines(test)) {
                 let (input, text) = (data.read(&test.input)?, data.read(answer)?);
-                let right = right.map(whole).transpose().map_err(ProgramError::Temporary)?;
+                let right = right
+                    .map(|it| whole(it.into_reader().0))
+                    .transpose()
+                    .map_err(ProgramError::Temporary)?;
                 if let Some(refusal) = data.objection(test, &input, &text, right.as_deref())? {
                     self.find(FindingKind::WrongAnswer, answer, refusal);
                     wrong_cases = 1;
@@ -321,7 +320,7 @@ impl Examiner<'_> {
                 let marked = self
                     .checker(test, answer)
                     .map_err(ReadError::Output)
-                    .and_then(|it| check_against(right, it, true));
+                    .and_then(|it| check_against(right, it, true, &data.options));
                 let mut marks =
                     marked.map_err(|(ReadError::Output(error) | ReadError::Answer(error))| error);
                 let task = data.referee.task;
