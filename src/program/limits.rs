@@ -54,6 +54,8 @@ pub struct Limits {
     pub output: Option<u64>,
     pub allowance: Allowance,
     pub start: Start,
+    /// For a run with no limit, whose time and memory nobody asks for.
+    pub is_unmeasured: bool,
 }
 
 impl Limits {

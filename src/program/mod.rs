@@ -258,7 +258,9 @@ fn run_fresh(
             .inspect(|it| it.store(usage.cpu.unwrap_or_default().as_micros() as u64, Relaxed));
         limits.broken(usage).is_some() || is_unwanted()
     };
-    let mut exit = process::run(&mut command, stdout, limits.most_cpu(), must_stop)
+    let watching =
+        process::Watching { most_cpu: limits.most_cpu(), is_unmeasured: limits.is_unmeasured };
+    let mut exit = process::run(&mut command, stdout, watching, must_stop)
         .map_err(|cause| ProgramError::Start { word: command.get_program().into(), cause })?;
     exit.write_error.take().map_or(Ok(exit), |error| Err(ProgramError::Temporary(error)))
 }

@@ -13,6 +13,7 @@ mod queue;
 mod runner;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::fs::File;
 use std::io::{Seek, Write};
@@ -115,7 +116,14 @@ impl Sharded<'_> {
         let (cutting, whole, has_respaced) =
             (OnceLock::new(), OnceLock::new(), &AtomicBool::new(false));
         let is_late = || self.deadline.is_some_and(|deadline| Instant::now() > deadline);
-        let runner = Runner { job: self, limits: &limits, has_respaced, is_unwanted: &is_late };
+        let spare_inputs = &Mutex::default();
+        let runner = Runner {
+            job: self,
+            limits: &limits,
+            has_respaced,
+            spare_inputs,
+            is_unwanted: &is_late,
+        };
         let work = |(): &mut (), job: Job, halt: &Halt| {
             let runner = Runner { is_unwanted: &|| halt.is_due() || is_late(), ..runner };
             let solved = job.and_then(|(shard, output)| {

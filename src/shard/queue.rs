@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::text::SharedText;
 use crate::grammar::{Ending, Expr, Grammar, Int, Relation, Role, Scope, Test};
 use crate::split::{Header, Piece, separator, total_caps};
 
@@ -13,7 +14,7 @@ pub struct Shard {
     /// How many cases of the file come before it.
     pub earlier: u64,
     pub header: Arc<Header>,
-    text: Vec<u8>,
+    text: SharedText,
     ends: Vec<usize>,
     /// Whether its last case has the empty lines that end the file, so that no case may follow it.
     pub has_tail: bool,
@@ -26,9 +27,11 @@ impl Shard {
     pub fn joined(parts: &[&Self]) -> Self {
         let mut all = Self { header: Arc::clone(&parts[0].header), ..Self::default() };
         for Self { text, ends, .. } in parts {
-            all.text.extend(separator(&all.text, text));
+            let [before, after] = [all.text.parts().next_back(), text.parts().next()]
+                .map(|it| it.map_or(&[][..], |it| it));
+            all.text.push(separator(before, after).into());
             all.ends.extend(ends.iter().map(|end| all.text.len() + end));
-            all.text.extend(text);
+            text.parts().for_each(|part| all.text.push(part.clone()));
         }
         all
     }
@@ -50,9 +53,9 @@ impl Shard {
         ShardSize { cases: self.ends.len() as f64, bytes: self.text.len() as f64 }
     }
 
-    pub fn text(&self, cases: Range<usize>) -> &[u8] {
+    pub fn text(&self, cases: Range<usize>) -> SharedText {
         let start = |case: usize| case.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.text[start(cases.start)..start(cases.end)]
+        self.text.slice(start(cases.start)..start(cases.end))
     }
 }
 
@@ -156,7 +159,7 @@ fn needs_all_of_a_total(grammar: &Grammar) -> bool {
 pub struct Queue {
     header: Arc<Header>,
     /// It may end inside a case.
-    text: VecDeque<u8>,
+    text: SharedText,
     /// Where each whole case ends, counted from the first case of the file.
     ends: VecDeque<u64>,
     /// What each case adds to each of so many totals.
@@ -178,7 +181,7 @@ impl Queue {
         Arc::get_mut(&mut self.header).into_iter().for_each(|own| own.extend(&header));
         let start = self.bytes_taken + self.text.len() as u64;
         self.ends.extend(ends.into_iter().map(|end| start + end as u64));
-        self.text.extend(&text);
+        self.text.push(text);
         self.totals.extend(totals);
     }
 
@@ -197,7 +200,9 @@ impl Queue {
     }
 
     pub fn memory(&self) -> usize {
-        self.text.len() + self.ends.len() * size_of::<u64>() + self.totals.len() * size_of::<Int>()
+        self.text.memory()
+            + self.ends.len() * size_of::<u64>()
+            + self.totals.len() * size_of::<Int>()
     }
 
     /// Where a case starts in `text`.
@@ -225,16 +230,11 @@ impl Queue {
     }
 
     pub fn copy(&self, cases: Range<usize>) -> Shard {
-        let (start, end, (front, back)) =
-            (self.start(cases.start), self.start(cases.end), self.text.as_slices());
-        let [in_front, in_back] = [(front, 0), (back, front.len())].map(|(part, offset)| {
-            let [start, end] = [start, end].map(|at| at.saturating_sub(offset).min(part.len()));
-            &part[start..end]
-        });
+        let (start, end) = (self.start(cases.start), self.start(cases.end));
         Shard {
             earlier: self.cases_taken + cases.start as u64,
             header: Arc::clone(&self.header),
-            text: [in_front, in_back].concat(),
+            text: self.text.slice(start..end),
             ends: cases.clone().map(|case| self.start(case + 1) - start).collect(),
             has_tail: self.has_tail && cases.end == self.cases(),
             totals: self.totals_of(cases),
@@ -251,9 +251,7 @@ impl Queue {
     }
 
     pub fn take_all(&mut self) -> Shard {
-        let shard = self.take_first(self.cases());
-        self.text.shrink_to_fit();
-        shard
+        self.take_first(self.cases())
     }
 
     /// Takes about the `wanted` amount, within `limits` unless one case alone is outside them.
@@ -283,7 +281,7 @@ impl Queue {
     fn take_first(&mut self, cases: usize) -> Shard {
         let shard = self.copy(0..cases);
         self.ends.drain(..cases);
-        self.text.drain(..shard.text.len());
+        self.text.advance(shard.text.len());
         self.totals.drain(..cases * self.total_count);
         self.cases_taken += cases as u64;
         self.bytes_taken += shard.text.len() as u64;

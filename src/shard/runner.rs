@@ -1,14 +1,15 @@
 //! One run of the program on some cases, and the search for the case that it fails on.
 
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::{self, Read, Seek, Write};
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::join::renumber;
 use super::queue::{FileLimits, Shard};
-use super::{CaseFailure, ShardError, Sharded};
+use super::{CaseFailure, ShardError, Sharded, lock};
 use crate::compare::Label;
 use crate::program::{Failure, Limits, Outcome, ProgramError, Streams, Verdict, temporary_file};
 use crate::split::tidied;
@@ -21,6 +22,8 @@ pub struct Runner<'a> {
     pub limits: &'a FileLimits,
     /// Whether any run has needed the description's own spacing.
     pub has_respaced: &'a AtomicBool,
+    /// Files that runs have had as stdin. Writing over one spares the system new pages.
+    pub spare_inputs: &'a Mutex<Vec<File>>,
     /// Once this is true, a run is stopped and fails.
     pub is_unwanted: &'a (dyn Fn() -> bool + Sync),
 }
@@ -64,8 +67,10 @@ impl Runner<'_> {
         let (Sharded { task, program, time_limit, .. }, count) = (self.job, cases.len() as u64);
         let time =
             time_limit.map(|it| it.saturating_mul(timed.max(1).try_into().unwrap_or(u32::MAX)));
-        let input = shard.header.file(&task.grammar, count, shard.text(cases.clone()));
-        let (mut outcome, mut output) = self.run_on(&input.each_ref().map(|it| &**it), time)?;
+        let text = shard.text(cases.clone());
+        let input = shard.header.file(&task.grammar, count, text.parts());
+        let (mut outcome, mut output) =
+            self.run_on(&Vec::from_iter(input.iter().map(|it| &**it)), time)?;
         if outcome.never_started {
             return Err(program.not_started(&outcome).into());
         }
@@ -105,13 +110,15 @@ impl Runner<'_> {
         time: Option<Duration>,
     ) -> Result<(Outcome, File), ProgramError> {
         let output = temporary_file(&[])?;
-        let streams = Streams {
-            input: Some(temporary_file(input)?),
-            output: Some(&output),
-            ..Streams::default()
-        };
-        let limits = time.map_or(Limits::default(), |time| Limits::default().with_time(time));
-        Ok((self.job.program.run(streams, limits, self.is_unwanted)?, output))
+        let spare = lock(self.spare_inputs).pop();
+        let mut file = spare.map_or_else(|| temporary_file(&[]), Ok)?;
+        let input = overwrite(&mut file, input).map_err(ProgramError::Temporary)?;
+        let streams = Streams { input: Some(input), output: Some(&output), ..Streams::default() };
+        let unlimited = Limits { is_unmeasured: true, ..Limits::default() };
+        let limits = time.map_or(unlimited, |time| Limits::default().with_time(time));
+        let outcome = self.job.program.run(streams, limits, self.is_unwanted)?;
+        lock(self.spare_inputs).push(file);
+        Ok((outcome, output))
     }
 
     /// `input` with the description's own spacing, if it has another.
@@ -155,4 +162,12 @@ impl Runner<'_> {
         let detail = format!("{labels} \"{wanted}\" for {cases}; it printed {printed}");
         Ok(Failure::new(Verdict::WrongFormat, detail))
     }
+}
+
+/// Makes `file` hold just these parts, and gives it ready to be read.
+fn overwrite(file: &mut File, parts: &[&[u8]]) -> io::Result<File> {
+    file.rewind()?;
+    parts.iter().try_for_each(|part| file.write_all(part))?;
+    file.set_len(parts.iter().map(|part| part.len() as u64).sum())?;
+    file.rewind().and_then(|()| file.try_clone())
 }

@@ -1,5 +1,7 @@
 //! Finds where the header and each case end, as the chunks are skimmed.
 
+use std::ops::Range;
+
 use super::{Piece, totals_and_caps};
 use crate::grammar::{BlockId, Ending, Expr, Fault, Flat, Grammar, Int, Rule, Step, Stop};
 use crate::grammar::{Test, Tokens, Visitor, Walk};
@@ -76,7 +78,8 @@ pub struct CutState {
 
 impl Skim for Splitter<'_> {
     type State = CutState;
-    type Found = Piece;
+    /// With the place of its text, which is left out.
+    type Found = (Piece, Range<usize>);
 
     fn start(&self) -> CutState {
         let is_in_header = self.header_end.is_some();
@@ -93,7 +96,7 @@ impl Skim for Splitter<'_> {
         &self,
         progress: &mut CutState,
         walk: &mut Walk<'_>,
-    ) -> (Piece, Result<Stop, Box<Fault>>) {
+    ) -> (Self::Found, Result<Stop, Box<Fault>>) {
         let was_past_cases = progress.is_past_cases;
         let mut finder = CutFinder { splitter: self, progress, piece: Piece::default() };
         let stop = walk.run(&mut finder);
@@ -130,9 +133,8 @@ impl Skim for Splitter<'_> {
             false => 0,
         };
         piece.ends.iter_mut().for_each(|end| *end -= header_len);
-        (piece.header.text, piece.text) =
-            (text[..header_len].to_vec(), text[header_len..].to_vec());
-        (piece, stop)
+        piece.header.text = text[..header_len].to_vec();
+        ((piece, header_len..text.len()), stop)
     }
 }
 

@@ -7,6 +7,8 @@ use std::borrow::Cow;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 
+use bytes::Bytes;
+
 use crate::grammar::{Grammar, Int, Scope, wording};
 use crate::pipeline::{Batch, Error, Options, Summary, Trailing, stream};
 use crate::source::Source;
@@ -46,21 +48,28 @@ impl Header {
         self.count.as_ref().map(|(_, cases)| *cases)
     }
 
-    /// The parts of a file of so many `cases`, which have this `text`.
+    /// The parts of a file of so many `cases`, whose `text` is cut between tokens.
     ///
     /// Spaces and empty lines stay. Only what comes of the way that a file was saved is undone.
-    pub fn file<'a>(&self, grammar: &Grammar, cases: u64, text: &'a [u8]) -> [Cow<'a, [u8]>; 3] {
+    pub fn file<'a>(
+        &self,
+        grammar: &Grammar,
+        cases: u64,
+        text: impl IntoIterator<Item = &'a Bytes>,
+    ) -> Vec<Cow<'a, [u8]>> {
         let mut head = self.text.clone();
         if let Some((span, _)) = &self.count {
             head.splice(span.clone(), cases.to_string().bytes());
         }
-        let (mut head, text) =
-            (plainly_saved(grammar, &head).into_owned(), plainly_saved(grammar, text));
-        head.extend(separator(&head, &text));
-        let last = text.last().or(head.last());
+        let mut head = plainly_saved(grammar, &head).into_owned();
+        let text = text.into_iter().map(|part| plainly_saved(grammar, part));
+        let mut parts = Vec::from_iter(text.filter(|part| !part.is_empty()));
+        head.extend(separator(&head, parts.first().map_or(&[], |first| first)));
+        parts.insert(0, head.into());
+        let last = parts.last().and_then(|part| part.last());
         let line_end = if last.is_none_or(|&last| last == b'\n') { "" } else { "\n" };
-        let tail = line_end.to_owned() + &wording::closing_line(grammar);
-        [head.into(), text, tail.into_bytes().into()]
+        parts.push((line_end.to_owned() + &wording::closing_line(grammar)).into_bytes().into());
+        parts
     }
 }
 
@@ -98,7 +107,7 @@ fn plainly_saved<'a>(grammar: &Grammar, mut text: &'a [u8]) -> Cow<'a, [u8]> {
 pub struct Piece {
     pub header: Header,
     /// It may start and end inside a case. After the last case it has only white space.
-    pub text: Vec<u8>,
+    pub text: Bytes,
     /// Where in `text` each case ends.
     pub ends: Vec<usize>,
     /// For each case in turn, what it adds to each of [`total_caps`].
@@ -123,7 +132,14 @@ pub fn split(
     sink: impl FnMut(Piece) -> ControlFlow<()>,
 ) -> Result<Option<Summary>, Error> {
     let options = Options { needs_ends: true, ..*options };
-    let stage = |(): &mut (), _: &Batch<'_>, piece| (piece, None);
+    let stage = |(): &mut (), batch: &Batch<'_>, (piece, span): (Piece, Range<usize>)| {
+        // A part of a chunk keeps the whole buffer from being used again.
+        let text = match span.len() >= options.chunk_size() / 8 * 7 {
+            true => batch.text.slice(span),
+            false => Bytes::copy_from_slice(&batch.text[span]),
+        };
+        (Piece { text, ..piece }, None)
+    };
     stream(
         grammar,
         source,
@@ -144,10 +160,10 @@ fn whole_file(
     let (mut header, mut text) = (Header::default(), Vec::new());
     let summary = split(grammar, source, options, |piece| {
         header.extend(&piece.header);
-        text.extend(piece.text);
+        text.extend_from_slice(&piece.text);
         if header.text.len() + text.len() > most { Break(()) } else { Continue(()) }
     })?;
-    Ok(summary.map(|summary| header.file(grammar, summary.cases, &text).concat()))
+    Ok(summary.map(|summary| header.file(grammar, summary.cases, [&text.into()]).concat()))
 }
 
 /// The number of cases, and the start of each `wanted` one on a line. It reads no more than it must.

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::os::process::{self, Stdout};
+use crate::os::process::{self, Stdout, Watching};
 use crate::text::Buffer;
 
 const BLOCK: usize = 256 << 10;
@@ -38,7 +38,7 @@ pub fn time_command(command: &mut Command, expected: i32) -> io::Result<Timing> 
     let run = process::run(
         command.stdin(Stdio::null()).stderr(Stdio::piped()),
         Stdout::Kept(0),
-        None,
+        Watching::default(),
         |_| false,
     )?;
     match run.status {

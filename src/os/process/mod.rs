@@ -58,9 +58,16 @@ pub struct Exit {
     pub write_error: Option<io::Error>,
 }
 
+/// How closely a run is followed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Watching {
+    /// Should we be killed, the system ends each of its processes soon after this.
+    pub most_cpu: Option<Duration>,
+    /// Whether nobody asks what it uses. Looking takes a hundredth of a short run's time.
+    pub is_unmeasured: bool,
+}
+
 /// Runs `command` until it ends or `must_stop` says so.
-///
-/// Should we be killed, the system ends each of its processes soon after `most_cpu`.
 ///
 /// # Errors
 ///
@@ -68,14 +75,14 @@ pub struct Exit {
 pub fn run(
     command: &mut Command,
     stdout: Stdout,
-    most_cpu: Option<Duration>,
+    watching: Watching,
     must_stop: impl Fn(&Usage) -> bool,
 ) -> io::Result<Exit> {
     let (start, mut captured) = (Instant::now(), Captured::new(stdout));
-    let mut group = ProcessGroup::spawn(command, most_cpu)?;
+    let mut group = ProcessGroup::spawn(command, watching.most_cpu)?;
     // Our copies of its pipes would hide it when the program closes them.
     command.stdin(Stdio::null()).stdout(Stdio::null());
-    let (has_ended, mut usage) = watch(&mut group, start, &mut captured, must_stop)?;
+    let (has_ended, mut usage) = watch(&mut group, start, &mut captured, watching, must_stop)?;
     let status = group.end(&mut usage)?;
     group.drain(&mut captured)?;
     Ok(captured.into_exit(has_ended.then_some(status), usage))
@@ -97,6 +104,7 @@ fn watch<R: Running>(
     run: &mut R,
     start: Instant,
     captured: &mut Captured,
+    watching: Watching,
     must_stop: impl Fn(&Usage) -> bool,
 ) -> io::Result<(bool, Usage)> {
     let (mut usage, mut next_sample) = (Usage::default(), R::FIRST_SAMPLE);
@@ -108,7 +116,9 @@ fn watch<R: Running>(
         }
         if usage.wall >= next_sample {
             next_sample = usage.wall + usage.wall.min(SAMPLE_PERIOD);
-            run.sample(&mut usage);
+            if !watching.is_unmeasured {
+                run.sample(&mut usage);
+            }
             if captured.write_error.is_some() || must_stop(&usage) {
                 return Ok((false, usage));
             }

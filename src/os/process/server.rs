@@ -22,7 +22,7 @@ use std::time::{Duration, Instant};
 use rustix::fs::{CWD, MemfdFlags, Mode, OFlags, memfd_create, mkfifoat};
 
 use super::group::{ProcessGroup, last_resort_seconds};
-use super::{Captured, Exit, Running, SAMPLE_PERIOD, Stdout, Usage, proc, watch};
+use super::{Captured, Exit, Running, SAMPLE_PERIOD, Stdout, Usage, Watching, proc, watch};
 
 /// A write of up to this much reaches a pipe in one piece.
 const MOST_IN_MESSAGE: usize = 4096;
@@ -94,7 +94,8 @@ impl Server {
     fn follow(&mut self, stdout: Stdout, must_stop: impl Fn(&Usage) -> bool) -> io::Result<Exit> {
         (self.reply, self.earlier_cpu) = (None, None);
         let mut captured = Captured::new(stdout);
-        let (_, mut usage) = watch(self, Instant::now(), &mut captured, must_stop)?;
+        let (_, mut usage) =
+            watch(self, Instant::now(), &mut captured, Watching::default(), must_stop)?;
         let status = self.reply.map(|[status, microseconds, kibibytes]| {
             let reported = (kibibytes > 0).then_some(kibibytes << 10);
             let peak = reported.or_else(|| proc::peak_memory(self.group.leader));
