@@ -1,9 +1,10 @@
 //! The extremes, outcomes and sizes of legal cases.
 
 use super::{Reached, SizeBand};
+use crate::cpu::Cpu;
 use crate::pipeline::Cases;
 use crate::task::{ArgumentRanges, Bounds};
-use crate::text::digits;
+use crate::text::{column_extremes, digits};
 
 /// The least and the greatest value seen.
 #[derive(Clone, Copy, Debug)]
@@ -50,9 +51,15 @@ pub struct Outcomes {
 
 impl CaseCounts {
     /// The counts of those among `cases` that are legal.
-    #[inline(always)]
-    pub fn of_legal(ranges: &ArgumentRanges, cases: &Cases<'_>, answers: &[u64]) -> Self {
-        let all = Self::of(ranges, cases.clone().zip(answers));
+    pub fn of_legal(cpu: Cpu, ranges: &ArgumentRanges, cases: &Cases<'_>, answers: &[u64]) -> Self {
+        let all = cpu.vectorize(
+            #[inline(always)]
+            || match cases.width().filter(|_| !answers.is_empty()) {
+                Some(1) => Self::of_fields::<1>(cpu, cases.numbers().as_chunks().0, answers),
+                Some(2) => Self::of_fields::<2>(cpu, cases.numbers().as_chunks().0, answers),
+                _ => Self::of(ranges, cases.clone().zip(answers)),
+            },
+        );
         let is_legal =
             ranges.length.as_ref().is_none_or(|length| all.lengths.is_within(length.bounds))
                 && all
@@ -64,6 +71,31 @@ impl CaseCounts {
             return all;
         }
         Self::of(ranges, cases.clone().zip(answers).filter(|(case, _)| ranges.admits(case)))
+    }
+
+    /// As [`of`](Self::of), in vector loops: sizes are counted against each power of ten in turn.
+    #[inline(always)]
+    fn of_fields<const WIDTH: usize>(cpu: Cpu, cases: &[[u64; WIDTH]], answers: &[u64]) -> Self {
+        let (mut values, mut sizes) = (Vec::new(), [0; 21]);
+        column_extremes(cpu, cases.as_flattened(), WIDTH, |_, [least, greatest]| {
+            values.push(Span { least: least as u64, greatest: greatest as u64 })
+        });
+        let [fewest, most] = [values[0].least, values[0].greatest].map(digits::count);
+        // A slice of cases stays in the first-level cache.
+        for cases in cases.chunks(1024) {
+            let mut left = cases.len();
+            for digits in (fewest..=most).rev() {
+                let power = if digits == fewest { 0 } else { 10i64.pow(digits as u32 - 1) };
+                let shorter = cases.iter().filter(|case| case[0].cast_signed() < power).count();
+                sizes[digits] += (std::mem::replace(&mut left, shorter) - shorter) as u64;
+                if left == 0 {
+                    break;
+                }
+            }
+        }
+        let losses = answers.iter().filter(|&&answer| answer == 0).count() as u64;
+        let outcomes = Outcomes { cases: cases.len() as u64, losses, sizes };
+        Self { lengths: Span::of([WIDTH as u64]), values, outcomes }
     }
 
     #[inline(always)]
@@ -119,5 +151,33 @@ impl Outcomes {
             cases: self.sizes[digits],
         };
         (digits::count(bounds.min)..=digits::count(bounds.max)).map(band).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::builtin::{ALL, built_in};
+    use crate::grammar::compile::Additions;
+    use crate::testing::{any_size, seeded};
+
+    proptest! {
+        #![proptest_config(seeded(100))]
+
+        #[test]
+        fn vector_loops_agree_with_a_case_at_a_time(
+            rows in prop::collection::vec((prop::array::uniform2(any_size(59)), 0..3u64), 1..2_100),
+        ) {
+            let (cases, answers): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+            let task = built_in(ALL[0], ALL[0].name, Additions::default()).unwrap();
+            let ranges = task.solvable().unwrap().ranges();
+            let plain = CaseCounts::of(&ranges, cases.iter().map(|case| &case[..]).zip(&answers));
+            for cpu in Cpu::available() {
+                let fast = CaseCounts::of_fields(cpu, &cases, &answers);
+                prop_assert_eq!(format!("{fast:?}"), format!("{plain:?}"));
+            }
+        }
     }
 }

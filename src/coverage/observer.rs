@@ -1,19 +1,27 @@
 //! Walks a file, and notes which targets it meets.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Reached;
 use super::sizes::Values;
 use super::targets::{Goal, Targets};
+use crate::cpu::Cpu;
 use crate::grammar::{BlockId, Comparison, Fault, FieldId, Flat, Int, Relation, Stop, Test};
 use crate::grammar::{Stored, Visitor, Walk};
-use crate::pipeline::Skim;
-use crate::text::NO_NUMBER;
+use crate::pipeline::{Batch, Skim};
+use crate::text::{NO_NUMBER, column_extremes};
+
+/// What a chunk has, but for the values in some `rows` of its blocks.
+pub struct Observed {
+    seen: Reached,
+    rows: Vec<(BlockId, Range<usize>)>,
+}
 
 impl Skim for Targets<'_> {
     /// The open sums and stores, and what has been read under each size.
     type State = (Vec<Int>, Vec<Arc<Stored>>, Vec<Values>);
-    type Found = Reached;
+    type Found = Observed;
 
     fn start(&self) -> Self::State {
         let stores = vec![Arc::default(); self.grammar.stores.len()];
@@ -24,11 +32,12 @@ impl Skim for Targets<'_> {
         &self,
         (sums, stores, values): &mut Self::State,
         walk: &mut Walk<'_>,
-    ) -> (Reached, Result<Stop, Box<Fault>>) {
-        let mut observer = Observer { bounds: self, sums, stores, values, seen: self.nothing() };
+    ) -> (Observed, Result<Stop, Box<Fault>>) {
+        let mut observer =
+            Observer { bounds: self, sums, stores, values, seen: self.nothing(), rows: Vec::new() };
         let stop = walk.run(&mut observer);
         observer.look_at_sizes(walk, None);
-        (observer.seen, stop)
+        (Observed { seen: observer.seen, rows: observer.rows }, stop)
     }
 }
 
@@ -38,6 +47,7 @@ struct Observer<'a> {
     stores: &'a mut [Arc<Stored>],
     values: &'a mut Vec<Values>,
     seen: Reached,
+    rows: Vec<(BlockId, Range<usize>)>,
 }
 
 impl Observer<'_> {
@@ -116,15 +126,32 @@ impl Visitor for Observer<'_> {
             return 0;
         }
         let numbers = &walk.tokens.numbers[walk.at..][..rows * flat.width];
-        let rows =
-            numbers.iter().position(|&it| it == NO_NUMBER).map_or(rows, |at| at / flat.width);
-        for (place, &slot) in slots.iter().enumerate() {
-            let values =
-                numbers[place..].iter().step_by(flat.width).take(rows).map(|it| it.cast_signed());
-            for end in [values.clone().min(), values.max()].into_iter().flatten() {
-                self.seen.include(slot, end.into());
-            }
-        }
+        let is_usual = walk.tokens.contents.is_positive || !numbers.contains(&NO_NUMBER);
+        let unusual = (!is_usual).then(|| numbers.iter().position(|&it| it == NO_NUMBER)).flatten();
+        let rows = unusual.map_or(rows, |at| at / flat.width);
+        self.rows.extend((rows > 0).then_some((block, walk.at..walk.at + rows * flat.width)));
         rows
+    }
+}
+
+impl Targets<'_> {
+    /// What a chunk has, once the values of its rows are in it too. Any thread may do that.
+    pub(super) fn finish(
+        &self,
+        batch: &Batch<'_>,
+        Observed { mut seen, rows }: Observed,
+    ) -> Reached {
+        for (block, tokens) in rows {
+            let flat = self.grammar.repeat(block).flat.as_ref();
+            let slots =
+                flat.and_then(|it| it.integers.as_ref()).expect("only such rows are passed");
+            column_extremes(
+                Cpu::detect(),
+                &batch.tokens.numbers[tokens],
+                slots.len(),
+                |at, ends| ends.into_iter().for_each(|end| seen.include(slots[at], end.into())),
+            );
+        }
+        seen
     }
 }

@@ -51,10 +51,7 @@ impl Probes {
             flagged.map(|(index, _)| index).take(SAMPLE + 1).collect()
         };
         Sighting {
-            counts: cpu.vectorize(
-                #[inline(always)]
-                || CaseCounts::of_legal(&self.ranges, &answered.cases, answered.answers),
-            ),
+            counts: CaseCounts::of_legal(cpu, &self.ranges, &answered.cases, answered.answers),
             suspects: self.probes.iter().zip(&self.is_open).map(suspects).collect(),
         }
     }
@@ -79,6 +76,7 @@ struct Record {
 }
 
 /// The sum of the sightings, taken in order.
+#[derive(Clone)]
 pub struct Witnesses<'a> {
     pub probes: &'a Probes,
     pub outcomes: Outcomes,

@@ -9,9 +9,10 @@ use super::{BoundsReached, Gap, Reached, Witnessed};
 use crate::generate::Sizes;
 use crate::grammar::{BlockKind, Comparison, Expr, Grammar, INFINITY, Int, Interval, Item, Op};
 use crate::grammar::{Ranges, Relation, Role, Slot, Step, Test, ValueKind, wording};
-use crate::pipeline::{Batch, Error, Options, stream};
+use crate::pipeline::{Batch, Error, Options};
 use crate::source::Source;
 use crate::task::Task;
+use crate::validate::{Validator, stream_beside};
 
 /// Something that good data has somewhere, looked for after one step.
 #[derive(Debug)]
@@ -155,18 +156,23 @@ impl<'a> Targets<'a> {
     }
 
     /// Adds what a valid file has to `seen`. Returns its number of cases.
+    ///
+    /// With a `validator`, the file need not be known to be valid: see [`stream_beside`].
     pub fn look(
         &self,
         file: &str,
         source: Source<'_>,
         options: &Options,
+        validator: Option<&Validator<'_>>,
         seen: &mut Reached,
     ) -> Result<u64, Error> {
-        let stage = |(): &mut (), _: &Batch<'_>, found| (found, None);
-        let summary = stream(self.grammar, source, options, self, stage, |more: Reached| {
-            seen.add(file, more);
-            Continue(())
-        })?;
+        let options = &Options { has_small_results: true, ..*options };
+        let stage = |(): &mut (), batch: &Batch<'_>, found| (self.finish(batch, found), None);
+        let summary =
+            stream_beside(validator, self.grammar, source, options, self, stage, |more| {
+                seen.add(file, more);
+                Continue(())
+            })?;
         let cases = summary.map_or(0, |summary| summary.cases);
         self.count_file(cases, seen);
         Ok(cases)
@@ -186,7 +192,7 @@ impl<'a> Targets<'a> {
         // Clearing a usual chunk would take longer than reading a tiny file.
         let fixed_chunk_size = Some(64 + input.len().min(512 << 10));
         let options = Options { fixed_chunk_size, ..Options::alone() };
-        self.look("", Source::borrowed(input), &options, &mut reached)?;
+        self.look("", Source::borrowed(input), &options, None, &mut reached)?;
         Ok(reached)
     }
 

@@ -36,4 +36,4 @@ pub use reference::{Answered, Answers, Reference};
 pub use relay::Relay;
 pub use render::Style;
 pub use solve::{solve, solve_source};
-pub use stream::{Batch, Skim, Summary, stream};
+pub use stream::{Batch, Skim, Stage, Summary, stream};

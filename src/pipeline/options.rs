@@ -72,7 +72,7 @@ impl Options {
         Self { trailing: if ignore { Trailing::Skip } else { Trailing::Refuse }, ..self }
     }
 
-    /// A chunk should stay in the core's own cache with its column of numbers and its output.
+    /// With its column of numbers and its output, a chunk should about fill the core's own cache.
     /// With many threads it is smaller still, which keeps the memory in flight about the same.
     pub(crate) fn chunk_size(&self) -> usize {
         let fitting = (cache_size() / 4).clamp(LEAST_CHUNK, 512 << 10);

@@ -1,45 +1,39 @@
 //! Buffers that go round the pipeline again.
 
 use std::ops::{Deref, DerefMut};
-
-use crossbeam_channel::{Receiver, Sender, unbounded};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::text::Buffer;
 
 /// Spare buffers. There are never more than were once in use at the same time.
-#[derive(Debug)]
-pub struct Pool<T> {
-    returns: Sender<Buffer<T>>,
-    spares: Receiver<Buffer<T>>,
-}
+#[derive(Debug, Default)]
+pub struct Pool<T>(Arc<Mutex<Vec<Buffer<T>>>>);
 
 /// A buffer that goes back to its [`Pool`] when dropped.
 #[derive(Debug)]
 pub struct Pooled<T: Default> {
     buffer: Buffer<T>,
-    home: Sender<Buffer<T>>,
+    home: Pool<T>,
 }
 
-impl<T> Default for Pool<T> {
-    fn default() -> Self {
-        let (returns, spares) = unbounded();
-        Self { returns, spares }
+impl<T> Pool<T> {
+    fn spares(&self) -> MutexGuard<'_, Vec<Buffer<T>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl<T: Copy + Default> Pool<T> {
-    /// An empty buffer.
+    /// An empty buffer: the latest to come back, which is the likeliest to be in the cache.
     pub fn take(&self) -> Pooled<T> {
-        let mut buffer = self.spares.try_recv().unwrap_or_default();
+        let mut buffer = self.spares().pop().unwrap_or_default();
         buffer.clear();
-        Pooled { buffer, home: self.returns.clone() }
+        Pooled { buffer, home: Self(Arc::clone(&self.0)) }
     }
 }
 
 impl<T: Default> Drop for Pooled<T> {
     fn drop(&mut self) {
-        // If the pool is gone, the buffer is simply freed.
-        let _ = self.home.send(std::mem::take(&mut self.buffer));
+        self.home.spares().push(std::mem::take(&mut self.buffer));
     }
 }
 

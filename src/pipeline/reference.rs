@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::records::{Picker, Records};
-use super::{Batch, Cases, Error, Options, Problem, Relay, Style, Summary, stream};
+use super::{Batch, Cases, Error, Options, Problem, Relay, Stage, Style, Summary, stream};
 use crate::cpu::Cpu;
 use crate::grammar::output::{Answer, Output, Shown};
 use crate::grammar::{Fault, Grammar, Step, Visitor, Walk};
@@ -63,13 +63,24 @@ impl<'a> Reference<'a> {
         stage: impl Fn(&mut Answers<'_>) -> T + Sync,
         sink: impl FnMut(T) -> ControlFlow<()>,
     ) -> Result<Option<Summary>, Error> {
-        let stage = |scratch: &mut Vec<u64>, batch: &Batch<'_>, records: Records| {
+        stream(self.grammar, source, options, &self.picker(), self.stage(stage), sink)
+    }
+
+    /// The skim of such a run.
+    pub fn picker(&self) -> Picker<'a> {
+        Picker::new(self.grammar, self.answer, self.problem)
+    }
+
+    /// Its stage, which does `work` on each chunk's cases.
+    pub fn stage<T>(
+        &self,
+        work: impl Fn(&mut Answers<'_>) -> T + Sync,
+    ) -> impl Stage<Picker<'a>, Vec<u64>, T> {
+        move |scratch: &mut Vec<u64>, batch: &Batch<'_>, records: Records| {
             let mut answers =
                 Answers { reference: self, batch, records: &records, scratch, refusal: None };
-            (stage(&mut answers), answers.refusal)
-        };
-        let picker = Picker::new(self.grammar, self.answer, self.problem);
-        stream(self.grammar, source, options, &picker, stage, sink)
+            (work(&mut answers), answers.refusal)
+        }
     }
 
     /// Appends the judge's output for some cases.

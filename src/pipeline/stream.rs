@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::ops::ControlFlow::{self, Break, Continue};
 
+use bytes::Bytes;
 use crossbeam_channel::{Receiver, Sender, bounded};
 
 use super::ordered::{self, Backlog, Feeder, Halt};
@@ -35,10 +36,24 @@ pub trait Skim: Sync {
     ) -> (Self::Found, Result<Stop, Box<Fault>>);
 }
 
+/// The parallel part of a run. It gets its thread's scratch space, a chunk, and what the skim has
+/// found there. If it finds a fault, it returns that beside its result for what comes before.
+pub trait Stage<K: Skim, S, T>:
+    Fn(&mut S, &Batch<'_>, K::Found) -> (T, Option<Box<Fault>>) + Sync
+{
+}
+
+impl<K: Skim, S, T, F> Stage<K, S, T> for F where
+    F: Fn(&mut S, &Batch<'_>, K::Found) -> (T, Option<Box<Fault>>) + Sync
+{
+}
+
 /// One chunk, and the place in the grammar where it starts.
 pub struct Batch<'a> {
     pub grammar: &'a Grammar,
     pub tokens: Tokens<'a>,
+    /// The tokens' text, for keeping a part of it.
+    pub text: &'a Bytes,
     pub cursor: Cursor,
     pub halt: &'a Halt,
     pub relay: Relay,
@@ -86,8 +101,7 @@ type Reply<T> = (Option<T>, Option<Result<Summary, Error>>);
 
 /// Skims every chunk in order, calls `stage` on each in parallel, and `sink` on its results in order.
 ///
-/// A stage that finds a fault returns it beside its result for what comes before the fault. Each
-/// thread keeps an `S` for the stage's scratch space. Returns `None` if `sink` broke off.
+/// Returns `None` if `sink` broke off.
 ///
 /// # Errors
 ///
@@ -97,7 +111,7 @@ pub fn stream<K: Skim, T: Send + 'static, S: Default>(
     source: Source<'_>,
     options: &Options,
     skim: &K,
-    stage: impl Fn(&mut S, &Batch<'_>, K::Found) -> (T, Option<Box<Fault>>) + Sync,
+    stage: impl Stage<K, S, T>,
     mut sink: impl FnMut(T) -> ControlFlow<()>,
 ) -> Result<Option<Summary>, Error> {
     let worker = Worker {
@@ -247,8 +261,14 @@ impl<K: Skim> Worker<'_, K> {
         let (is_strict, start, earlier_token) =
             (self.options.is_strict, carry.position, carry.last_token);
         let tokens = Tokens { is_strict, is_last, ..Tokens::new(&text, column, scanned.contents) };
-        let batch =
-            Batch { grammar: self.grammar, tokens, cursor: carry.cursor.clone(), halt, relay };
+        let batch = Batch {
+            grammar: self.grammar,
+            tokens,
+            text: &text,
+            cursor: carry.cursor.clone(),
+            halt,
+            relay,
+        };
         let mut walk = batch.walk();
         let (found, stop) = self.skim.skim(&mut carry.state, &mut walk);
 

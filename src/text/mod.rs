@@ -6,6 +6,7 @@ mod buffer;
 mod crlf;
 pub mod digits;
 pub mod edge;
+mod extremes;
 pub mod kernels;
 pub mod lexer;
 mod position;
@@ -17,6 +18,7 @@ mod window;
 
 pub use buffer::Buffer;
 pub use crlf::is_crlf_copy;
+pub use extremes::column_extremes;
 pub use position::{Position, count_pairs};
 pub use scan::{NO_NUMBER, TokenColumn, scan};
 pub use squeeze::Squeezer;

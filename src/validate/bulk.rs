@@ -11,6 +11,7 @@ use crate::grammar::{
     BlockId, Expr, Fault, Flat, Grammar, Int, Interval, Relation, Rule, Slot, Step,
 };
 use crate::grammar::{Stop, Test, Tokens, Visitor, Walk};
+use crate::text::column_extremes;
 
 /// The values of a column in 64 bits. The least of all is left out, as it stands for any text.
 const NUMBERS: Interval = Interval::new(Interval::I64.min + 1, Interval::I64.max);
@@ -83,12 +84,13 @@ impl RowRules {
 
 pub fn is_valid(validator: &Validator<'_>, cpu: Cpu, mut walk: Walk<'_>) -> bool {
     let Tokens { text, numbers, contents, is_last, .. } = walk.tokens;
-    let survey = cpu.vectorize(
+    if !cpu.vectorize(
         #[inline(always)]
-        || is_tidy(text).then(|| extremes(numbers)),
-    );
-    let Some(extremes) = survey else { return false };
-    let mut bulk = Bulk { validator, extremes, line_start: 0, line_ends: 0, is_sound: true };
+        || is_tidy(text),
+    ) {
+        return false;
+    }
+    let mut bulk = Bulk { validator, cpu, line_start: 0, line_ends: 0, is_sound: true };
     let is_settled = match walk.run(&mut bulk) {
         Ok(Stop::End) => walk.at == numbers.len(),
         Ok(Stop::OutOfTokens) => {
@@ -126,29 +128,12 @@ fn is_tidy(text: &[u8]) -> bool {
     flaws == 0
 }
 
-#[inline(always)]
-fn extremes(numbers: &[u64]) -> Interval {
-    let widen = |(min, max): (i64, i64), number: &u64| {
-        (min.min(number.cast_signed()), max.max(number.cast_signed()))
-    };
-    let (min, max) = numbers.iter().fold((i64::MAX, i64::MIN), widen);
-    Interval::new(min.into(), max.into())
-}
-
 struct Bulk<'a> {
     validator: &'a Validator<'a>,
-    /// Of the chunk's numbers. A column that may have them all needs no look.
-    extremes: Interval,
+    cpu: Cpu,
     line_start: usize,
     line_ends: u64,
     is_sound: bool,
-}
-
-#[inline(never)]
-fn is_column_within(numbers: &[u64], width: usize, column: usize, range: Interval) -> bool {
-    let (min, span) = (range.min as u64, range.span() as u64);
-    let rows = numbers.chunks_exact(width);
-    !range.is_empty() && rows.fold(true, |all, row| all & (row[column].wrapping_sub(min) <= span))
 }
 
 #[inline(never)]
@@ -220,17 +205,16 @@ impl Visitor for Bulk<'_> {
         };
         let tokens = walk.at..walk.at + rows * flat.width;
         let numbers = &walk.tokens.numbers[tokens.clone()];
-        for (column, (fixed, bounds)) in rules.columns.iter().enumerate() {
+        column_extremes(self.cpu, numbers, flat.width, |column, extremes| {
+            let (fixed, bounds) = &rules.columns[column];
             let range = bounds.iter().fold(*fixed, |range, (relation, bound)| {
                 match bound.value(&walk.cursor.slots) {
                     Some(bound) => range.intersect(relation.allows(Interval::only(bound))),
                     None => Interval::EMPTY,
                 }
             });
-            if range.min > self.extremes.min || range.max < self.extremes.max {
-                self.is_sound &= is_column_within(numbers, flat.width, column, range);
-            }
-        }
+            self.is_sound &= extremes.iter().all(|&end| range.contains(end.into()));
+        });
         if !flat.line_ends.is_empty() {
             self.is_sound &=
                 do_lines_end(walk.tokens.text, &walk.tokens.ends[tokens.clone()], flat);

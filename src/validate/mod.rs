@@ -5,6 +5,7 @@
 //! otherwise a token at a time, which names the fault (`spacing`). The collections of a file are
 //! judged in parallel too (`packed`), and in order only from the case of the first doubt on.
 
+mod beside;
 mod bulk;
 mod complaint;
 mod ordered;
@@ -25,6 +26,7 @@ use crate::pipeline::{Batch, Error, Options, Pool, Trailing, stream};
 use crate::source::Source;
 use crate::text::{TokenColumn, scan};
 
+pub use beside::stream_beside;
 use ordered::{History, Ordered, Pass};
 use packed::{Complete, Scratch, is_worth_packing};
 
@@ -103,31 +105,22 @@ impl<'a> Validator<'a> {
     /// # Errors
     ///
     /// The first fault, or a failure to read.
-    pub fn validate(&self, source: Source<'_>, options: &Options) -> Result<u64, Error> {
-        let options = &Options {
-            is_strict: true,
-            has_small_results: true,
-            trailing: Trailing::Refuse,
-            trailing_advice: "",
-            ..*options
-        };
-        let mut pass = Pass { validator: self, pool: None, sound_cases: 0 };
-        // Only a file can be read again, to name a fault that a worker has found in a collection.
-        if let Source::File(file) = &source
-            && self.can_pack.contains(&true)
-        {
-            let packing = Pass { pool: Some(Pool::default()), ..pass };
-            match self.read(
-                &packing,
-                Source::File(Arc::clone(file)),
-                options,
-                &mut pass.sound_cases,
-            ) {
+    pub fn validate(&self, mut source: Source<'_>, options: &Options) -> Result<u64, Error> {
+        let options = &Options { has_small_results: true, ..strict(options) };
+        let (first, mut sound_cases) = (self.first_pass(&source), 0);
+        if first.pool.is_some() {
+            match self.read(&first, source.by_ref(), options, &mut sound_cases) {
                 Err(Error::Input(_)) => {}
                 result => return result,
             }
         }
-        self.read(&pass, source, options, &mut 0)
+        self.read(&Pass { validator: self, pool: None, sound_cases }, source, options, &mut 0)
+    }
+
+    /// Only a file can be read again, to name a fault that a worker has found in a collection.
+    fn first_pass(&self, source: &Source<'_>) -> Pass<'_> {
+        let packs = matches!(source, Source::File(_)) && self.can_pack.contains(&true);
+        Pass { validator: self, pool: packs.then(Pool::default), sound_cases: 0 }
     }
 
     /// Leaves in `done` how many cases have ended before the last chunk that it reads.
@@ -138,19 +131,29 @@ impl<'a> Validator<'a> {
         options: &Options,
         done: &mut u64,
     ) -> Result<u64, Error> {
-        let stage = |scratch: &mut Scratch, batch: &Batch<'_>, complete: Option<Complete>| {
-            let doubt = || match complete.is_some_and(|it| it.are_sound(self.grammar, scratch)) {
-                true => None,
-                false => Some(Box::default()),
-            };
-            let fault = self.local_fault(options.cpu, || batch.walk()).or_else(doubt);
-            (batch.cursor.cases_done(self.grammar), fault)
+        let stage = |scratch: &mut Scratch, batch: &Batch<'_>, complete| {
+            (
+                batch.cursor.cases_done(self.grammar),
+                self.fault_in(batch, options.cpu, complete, scratch),
+            )
         };
         let summary = stream(self.grammar, source, options, pass, stage, |cases| {
             *done = cases;
             Continue(())
         })?;
         Ok(summary.map_or(0, |summary| summary.cases))
+    }
+
+    /// The parallel checks of a chunk. A doubt of its collections is a fault with no message.
+    fn fault_in(
+        &self,
+        batch: &Batch<'_>,
+        cpu: Cpu,
+        complete: Option<Complete>,
+        scratch: &mut Scratch,
+    ) -> Option<Box<Fault>> {
+        let are_sound = || complete.is_some_and(|it| it.are_sound(self.grammar, scratch));
+        self.local_fault(cpu, || batch.walk()).or_else(|| (!are_sound()).then(Box::default))
     }
 
     fn local_fault<'w>(&self, cpu: Cpu, start: impl Fn() -> Walk<'w>) -> Option<Box<Fault>> {
@@ -207,6 +210,10 @@ impl<'a> Validator<'a> {
         let is_lifted = self.any_count && slot == self.grammar.case_count();
         if is_lifted { Interval::ALL } else { self.grammar.slots[slot].own }
     }
+}
+
+fn strict(options: &Options) -> Options {
+    Options { is_strict: true, trailing: Trailing::Refuse, trailing_advice: "", ..*options }
 }
 
 /// Whether a test on slots passes. One that cannot be computed does not.

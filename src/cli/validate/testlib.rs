@@ -133,7 +133,7 @@ struct End {
 fn overview(grammar: &Grammar, source: Source<'_>, options: &Options) -> anyhow::Result<String> {
     let bounds = Targets::new(grammar);
     let mut seen = bounds.nothing();
-    bounds.look("", source, options, &mut seen)?;
+    bounds.look("", source, options, None, &mut seen)?;
     let mut values = BTreeMap::<String, [End; 2]>::new();
     for reach in bounds.reaches(&seen) {
         let ends = [(reach.min, reach.min_reached), (reach.max, reach.max_reached)];

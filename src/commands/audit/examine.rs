@@ -1,22 +1,21 @@
 //! Examines each test: is its input valid, are its answers right, and what does it cover?
 
 use std::io;
-use std::ops::ControlFlow::Continue;
 use std::path::{Path, PathBuf};
 
 use super::answers::Variety;
 use super::data::{AuditError, Data};
 use super::files::{self, Saved};
 use super::folder::examine_folder;
+use super::reading::{Covered, Reading};
 use super::report::{Finding, FindingKind, Report};
 use super::suspect::suspicion;
 use super::validators::Refusal;
-use crate::compare::{Checker, ExpectedMaker, Marks, Mismatch, ReadError, Rules};
-use crate::compare::{Matchers, answer_checker, check_against, mark_all};
+use crate::compare::{Marks, Mismatch, ReadError, check_against};
 use crate::coverage::{Probes, Reached, Witnesses};
 use crate::os::Input;
 use crate::package::TestFiles;
-use crate::pipeline::{Answers, Error};
+use crate::pipeline::Error;
 use crate::program::ProgramError;
 use crate::referee::Referee;
 use crate::source::{Source, decode};
@@ -55,8 +54,10 @@ pub fn examine(data: &Data<'_>, tell: &dyn Fn(String)) -> Result<Examined, Audit
     let mut examiner = Examiner {
         data,
         validator: Validator::new(&task.grammar, data.judged.any_count),
-        witnesses: probes.as_ref().map(Witnesses::new),
-        seen: data.targets.nothing(),
+        covered: Covered {
+            seen: data.targets.nothing(),
+            witnesses: probes.as_ref().map(Witnesses::new),
+        },
         report: Report {
             problem: task.name.clone(),
             guessed_limits: task.guesses,
@@ -77,11 +78,18 @@ pub fn examine(data: &Data<'_>, tell: &dyn Fn(String)) -> Result<Examined, Audit
     Ok(examiner.finish())
 }
 
+/// What reading an input has shown.
+struct Contents {
+    /// Those that count toward strength.
+    cases: u64,
+    /// Of each answer file, if a game has answered the input.
+    marks: Option<Vec<io::Result<Marks>>>,
+}
+
 struct Examiner<'a> {
     data: &'a Data<'a>,
     validator: Validator<'a>,
-    witnesses: Option<Witnesses<'a>>,
-    seen: Reached,
+    covered: Covered<'a>,
     report: Report,
     tests: Vec<Runnable>,
     answers: Variety,
@@ -154,7 +162,7 @@ impl Examiner<'_> {
             }
             Err(error) => return self.find_error(input, error).map(|()| None),
         }
-        self.examine_groups(test).map(|()| Some([true, true]))
+        Ok(Some([true, true]))
     }
 
     /// Holds a test to the limits of each group that it is in.
@@ -182,24 +190,23 @@ impl Examiner<'_> {
     /// `own` is what the package's validators have said.
     fn examine(&mut self, test: &TestFiles, own: Option<Refusal>) -> Result<(), AuditError> {
         let (data, input) = (self.data, &test.input);
-        let Some([is_valid, is_runnable]) = self.examine_input(test, own)? else { return Ok(()) };
-        let mut cases = 0;
-        if is_valid && data.referee.task.has_layout && !data.referee.task.has_probes() {
-            cases = data.targets.look(
-                &quote::name(input),
-                data.source(input)?,
-                &data.options,
-                &mut self.seen,
-            )?;
-        }
-
-        let (earlier, unchecked) = (self.report.findings.len(), self.report.unchecked_answers);
         let by_game = data.game.is_some()
             && data.has_plain_answers()
             && !data.goes_by_lines(test)
             && data.referee.reference().is_none()
             && data.referee.checker.is_none();
-        let marked = self.probe(test, if by_game { &test.answers } else { &[] }, is_valid)?;
+        let answers = if by_game { &test.answers[..] } else { &[] };
+        let valid = self.read_if_valid(test, answers);
+        let verdict =
+            if valid.is_some() { Some([true; 2]) } else { self.examine_input(test, own)? };
+        let Some([is_valid, is_runnable]) = verdict else { return Ok(()) };
+        if is_valid {
+            self.examine_groups(test)?;
+        }
+
+        let (earlier, unchecked) = (self.report.findings.len(), self.report.unchecked_answers);
+        let Contents { cases, marks: marked } =
+            valid.map_or_else(|| self.read(test, answers, is_valid), Ok)?;
         let is_interactive = data.referee.interactor.is_some()
             || data.package.rules.iter().any(|it| it.interactor.is_some());
         if test.answers.is_empty() && !test.is_ambiguous && !is_interactive {
@@ -233,54 +240,47 @@ impl Examiner<'_> {
         Ok(())
     }
 
-    /// With a reference, it counts all wrong cases.
-    fn checker(&self, test: &TestFiles, answer: &Path) -> io::Result<Checker<'static>> {
-        let Referee { task, matching, .. } = self.data.referee_for(test);
-        let source = Input::open(&self.data.package.root.join(answer))?.source()?;
-        let counts_all = self.data.referee.reference().is_some();
-        answer_checker(source, Rules::from(matching), &task.output, counts_all)
+    /// Most inputs are valid, and then one pass shows that and all else. Gives nothing, and changes
+    /// nothing, for any other.
+    fn read_if_valid(&mut self, test: &TestFiles, answers: &[PathBuf]) -> Option<Contents> {
+        let (data, validator) = (self.data, Some(&self.validator));
+        if !data.referee.task.has_layout
+            || data.referee.validator.is_some()
+            || data.has_own_validators()
+        {
+            return None;
+        }
+        let (mut covered, mut cases) = (self.covered.clone(), 0);
+        let mut reading = Reading { data, test, validator };
+        if !data.referee.task.has_probes() {
+            cases = reading.look(&mut covered.seen).ok()?;
+            reading.validator = None;
+        }
+        let marks = reading.probe(answers, true, &mut covered).ok()?;
+        if marks.is_none() && reading.validator.is_some() {
+            return None;
+        }
+        self.covered = covered;
+        Some(Contents { cases, marks })
     }
 
-    /// Probes a game's input, and marks answer files in the same pass.
-    fn probe(
+    /// Reads an input whose validity is known.
+    fn read(
         &mut self,
-        test @ TestFiles { input, .. }: &TestFiles,
+        test: &TestFiles,
         answers: &[PathBuf],
         is_valid: bool,
-    ) -> Result<Option<Vec<io::Result<Marks>>>, AuditError> {
-        let (data, mut checkers) =
-            (self.data, Vec::from_iter(answers.iter().map(|it| self.checker(test, it))));
-        let Some((witnesses, game)) = self.witnesses.as_mut().zip(data.game) else {
-            return Ok(None);
-        };
-        let has_probes = data.referee.task.has_probes();
-        let is_legal = is_valid || (has_probes && data.referee.validator.is_none());
-        witnesses.start_file(quote::name(input));
-        let (maker, probes, reference) =
-            (ExpectedMaker::default(), witnesses.probes, game.solvable.reference());
-        let matchers = Matchers::of(&checkers);
-        let stage = |answers: &mut Answers<'_>| {
-            let right = maker.make(&reference, answers);
-            (matchers.find(&right, answers.relay()), probes.look(&right), right)
-        };
-        let summary = data.source(input).and_then(|source| {
-            reference.stream(source, &data.options, stage, |(found, sighting, right)| {
-                if is_legal {
-                    witnesses.add(&right, &sighting, &mut self.seen);
-                }
-                mark_all(&mut checkers, &right, found);
-                Continue(())
-            })
-        });
-        match summary {
-            Ok(Some(summary)) if has_probes && is_legal && summary.cases > 0 => {
-                data.targets.count_file(summary.cases, &mut self.seen)
-            }
-            Ok(_) => {}
-            // Without all the right answers, no answer file can be judged.
-            Err(error) => return self.find_error(input, error).map(|()| None),
+    ) -> Result<Contents, AuditError> {
+        let (Referee { task, validator, .. }, mut cases) = (self.data.referee, 0);
+        let reading = Reading { data: self.data, test, validator: None };
+        if is_valid && task.has_layout && !task.has_probes() {
+            cases = reading.look(&mut self.covered.seen)?;
         }
-        Ok(Some(checkers.into_iter().map(|checker| checker?.finish()).collect()))
+        let is_legal = is_valid || (task.has_probes() && validator.is_none());
+        // Without all the right answers, no answer file can be judged.
+        let marks = reading.probe(answers, is_legal, &mut self.covered);
+        let marks = marks.or_else(|error| self.find_error(&test.input, error).map(|()| None))?;
+        Ok(Contents { cases, marks })
     }
 
     /// Checks a test's answers with the user's reference, checker or both. Returns
@@ -317,7 +317,7 @@ impl Examiner<'_> {
                     wrong_cases = 1;
                 }
             } else if let Some(right) = right {
-                let marked = self
+                let marked = data
                     .checker(test, answer)
                     .map_err(ReadError::Output)
                     .and_then(|it| check_against(right, it, true, &data.options));
@@ -385,7 +385,8 @@ impl Examiner<'_> {
     }
 
     fn finish(self) -> Examined {
-        let Self { data, witnesses, seen, mut report, tests, answers, .. } = self;
+        let Self { data, covered: Covered { witnesses, seen }, mut report, tests, answers, .. } =
+            self;
         (report.inputs, report.cases) = (data.package.tests.len() as u64, seen.cases);
         (report.bounds, report.classes) =
             (data.targets.reaches(&seen), data.targets.classes(&seen));

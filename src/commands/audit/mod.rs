@@ -14,6 +14,7 @@ mod new_tests;
 mod objections;
 mod own_programs;
 mod programs;
+mod reading;
 mod report;
 mod runs;
 mod strength;
