@@ -8,6 +8,7 @@
 //! - `OTHER_VALIDATORS`: a folder of programs that validate any number of such cases from stdin.
 //! - `OTHER_CHECKERS`: a folder with testlib's `wcmp` and `rcmp6`, built.
 
+mod earlier;
 mod programs;
 
 use std::fs::{self, File};
@@ -248,32 +249,6 @@ fn of_earlier_build(command: &Command) -> Command {
     earlier
 }
 
-fn earlier() -> io::Result<()> {
-    if std::env::var_os("EARLIER_STONEMILL").is_none() {
-        println!("earlier: skipped, since EARLIER_STONEMILL is not set");
-        return Ok(());
-    }
-    for problem in ALL {
-        for &(workload, profile) in problem.workloads {
-            let rig = Rig::new(problem.name, profile, GIB)?;
-            for (name, mut command) in [
-                ("solve", rig.solve(problem.name)),
-                ("validate", rig.validate(problem.name, &rig.input)),
-                ("gen", rig.bench.generate(problem.name, profile, GIB, &rig.output)),
-            ] {
-                let mut baseline = of_earlier_build(&command);
-                rig.beside(
-                    &format!("{name} {workload}"),
-                    &mut command,
-                    "the earlier build",
-                    &mut baseline,
-                )?;
-            }
-        }
-    }
-    Ok(())
-}
-
 fn described() -> io::Result<()> {
     let rig = Rig::new(UVA, "few-k", GIB)?;
     let copy = rig.bench.path("copy.mill");
@@ -350,7 +325,7 @@ fn main() -> io::Result<()> {
         ("cliffs", cliffs),
         ("wide", wide),
         ("described", described),
-        ("earlier", earlier),
+        ("earlier", earlier::all),
         ("programs", programs::shards),
         ("outputs", programs::outputs),
     ];

@@ -13,7 +13,7 @@ use crate::{GIB, PROBLEMS, PROGRAM, print};
 /// These runs take seconds, and vary little.
 const FEW_PAIRS: usize = 3;
 
-fn new_bench() -> io::Result<Bench> {
+pub fn new_bench() -> io::Result<Bench> {
     Bench::new(PROGRAM.into(), std::thread::available_parallelism()?.get())
 }
 
@@ -110,6 +110,31 @@ fn stress_cost(bench: &Bench, problem: &str, solution: &Path) -> io::Result<()> 
 
 type Line = fn(u64) -> String;
 
+/// Each kind of right output: its name, testlib's checker for it, its lines and its answer's.
+pub const OUTPUTS: [(&str, &str, Line, Line); 3] = [
+    ("the same", "wcmp", |number| format!("{number}\n"), |number| format!("{number}\n")),
+    ("CRLF", "wcmp", |number| format!("{number}\r\n"), |number| format!("{number}\n")),
+    (
+        "reals",
+        "rcmp6",
+        |number| format!("{:.7}\n", number as f64 / 7e7 + 3e-7),
+        |number| format!("{:.7}\n", number as f64 / 7e7),
+    ),
+];
+
+/// A description, an input, and about a gigabyte each of output and of answer.
+pub fn write_outputs(bench: &Bench, found: Line, expected: Line) -> io::Result<[PathBuf; 4]> {
+    let paths = ["p.mill", "in", "out", "ans"].map(|name| bench.path(name));
+    let [problem, input, output, answer] = &paths;
+    let tolerance = if found(0).contains('.') { "output:\n  tolerance = 1e-6\n" } else { "" };
+    fs::write(problem, format!("input:\n  t\n  cases t:\n    n\n{tolerance}"))?;
+    let lines = write_lines(output, GIB, found).and_then(|_| write_lines(answer, GIB, expected))?;
+    let mut file = BufWriter::new(File::create(input)?);
+    writeln!(file, "{lines}")?;
+    (0..lines).try_for_each(|_| file.write_all(b"1\n"))?;
+    file.flush().map(|()| paths)
+}
+
 /// A file of so many bytes, with a line for each number drawn.
 fn write_lines(path: &Path, bytes: u64, line: Line) -> io::Result<u64> {
     let (mut file, mut random) = (BufWriter::new(File::create(path)?), Random::new(1, 0));
@@ -124,21 +149,9 @@ pub fn outputs() -> io::Result<()> {
         return Ok(());
     };
     let bench = new_bench()?;
-    let [problem, input, output, answer] =
-        ["p.mill", "in", "out", "ans"].map(|name| bench.path(name));
     let small = ["small.out", "small.ans"].map(|name| bench.path(name));
-    fs::write(&problem, "input:\n  t\n  cases t:\n    n\n")?;
-    let integer: Line = |number| format!("{number}\n");
-    let real = |number| format!("{:.7}\n", number as f64 / 7e7);
-    let rows: [(_, _, Line, Line); 3] = [
-        ("the same", "wcmp", integer, integer),
-        ("CRLF", "wcmp", |number| format!("{number}\r\n"), integer),
-        ("reals", "rcmp6", |number| format!("{:.7}\n", number as f64 / 7e7 + 3e-7), real),
-    ];
-    for (name, other, found, expected) in rows {
-        let lines =
-            write_lines(&output, GIB, found).and_then(|_| write_lines(&answer, GIB, expected))?;
-        fs::write(&input, format!("{lines}\n{}", "1\n".repeat(lines as usize)))?;
+    for (name, other, found, expected) in OUTPUTS {
+        let [problem, input, output, answer] = write_outputs(&bench, found, expected)?;
         // testlib refuses a file of over 128 MiB, so it gets a tenth.
         write_lines(&small[0], GIB / 10, found)
             .and_then(|_| write_lines(&small[1], GIB / 10, expected))?;

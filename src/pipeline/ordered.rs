@@ -97,6 +97,14 @@ impl Halt {
     }
 }
 
+/// Does a step that only one job at a time can. It is a function of its own so that a profile
+/// shows the serial share.
+#[inline(never)]
+pub(super) fn in_order<R>(step: impl FnOnce() -> R) -> R {
+    // A tail call would leave no frame.
+    std::hint::black_box(step())
+}
+
 /// Halts the workers when dropped, so also when the sink panics.
 struct Running<'a> {
     halt: &'a Halt,
@@ -134,7 +142,7 @@ pub fn run<J: Send + 'static, R: Send + 'static, S: Default, B>(
             if is_over { Break(()) } else { Continue(()) }
         })?;
         let mut results = replies.iter().map_while(|slot| slot.recv().ok());
-        Ok(results.try_for_each(&mut sink).break_value())
+        Ok(results.try_for_each(|result| in_order(|| sink(result))).break_value())
     });
     in_parallel.unwrap_or_else(|feeder| run_here(feeder, work, sink))
 }

@@ -11,7 +11,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Builder, Scope};
 
-use super::ordered::Halt;
+use super::ordered::{Halt, in_order};
 
 /// What a run does with its jobs.
 pub struct QuickMap<R, W> {
@@ -48,7 +48,8 @@ impl<R: Send, W> QuickMap<R, W> {
                     state.sunk += 1;
                     drop(state);
                     run.changed.notify_all();
-                    if let ControlFlow::Break(end) = sink(result?) {
+                    let result = result?;
+                    if let ControlFlow::Break(end) = in_order(|| sink(result)) {
                         return Some(end);
                     }
                     state = run.lock();

@@ -2,7 +2,7 @@
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 
-use super::ordered::Halt;
+use super::ordered::{Halt, in_order};
 
 /// One job's link in those totals. Every job must pass the same totals in the same order.
 pub struct Relay {
@@ -26,7 +26,7 @@ impl Relay {
     /// Gives `None` if an earlier job has ended without passing it.
     pub fn pass(&self, step: impl FnOnce(u64) -> u64) -> Option<[u64; 2]> {
         let before = self.earlier.as_ref().map_or(Some(0), |it| Halt::never().receive_soon(it))?;
-        let after = step(before);
+        let after = in_order(|| step(before));
         // Sending fails only if there is no next job.
         let _ = self.later.send(after);
         Some([before, after])

@@ -6,7 +6,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use bytes::Bytes;
 use crossbeam_channel::{Receiver, Sender, bounded};
 
-use super::ordered::{self, Backlog, Feeder, Halt};
+use super::ordered::{self, Backlog, Feeder, Halt, in_order};
 use super::parts::Parts;
 use super::reader::{Chunk, Chunks};
 use super::{Error, InputError, Options, QuickMap, Relay, Trailing};
@@ -270,7 +270,7 @@ impl<K: Skim> Worker<'_, K> {
             relay,
         };
         let mut walk = batch.walk();
-        let (found, stop) = self.skim.skim(&mut carry.state, &mut walk);
+        let (found, stop) = in_order(|| self.skim.skim(&mut carry.state, &mut walk));
 
         let place = |offset| start.then(Position::across(Cpu::Baseline, &text[..offset]));
         let locate = |fault: Box<Fault>, opening| InputError {

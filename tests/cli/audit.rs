@@ -9,6 +9,16 @@ fn named<'a>(list: &'a Value, name: &str) -> &'a Value {
 }
 
 #[test]
+fn flags_may_stand_between_the_problem_and_the_folder() {
+    let folder = Folder::new();
+    folder.write("data/1.in", "2\n0\n").write("data/1.ans", "Second win\n");
+    for words in ["hdu2516 --json data", "--json hdu2516 --any-count data", "hdu2516 data --json"] {
+        assert_eq!(folder.run(&format!("audit {words}")).ends(1, "").json()["cases"], 1, "{words}");
+    }
+    folder.run("audit hdu2517 data").ends(2, "invalid value 'hdu2517' for '[PROBLEM]'");
+}
+
+#[test]
 fn each_fault_is_a_finding_and_stops_nothing() {
     let folder = Folder::new();
     folder.write("a.in", "2\n4\n0\n").write("a.ans", "\nSecond win\n\nSecond win\n");

@@ -150,3 +150,21 @@ fn an_answers_labels_count_with_any_line_ends() {
         folder.run("check p.mill in wrong ans").ends(1, "case 2 (input 2)");
     }
 }
+
+#[test]
+fn large_files_have_the_same_first_difference_with_any_threads() {
+    let folder = Folder::new();
+    let lines = |end: &str, digits: usize, wrong: &[u32]| -> String {
+        let value = |line: u32| f64::from(line) / 7.0 + f64::from(wrong.contains(&line));
+        (1..=200_000).map(|line| format!("{:.digits$}{end}", value(line))).collect()
+    };
+    folder.write("ans", lines("\n", 7, &[]));
+    for (end, digits, flag) in [("\r\n", 7, ""), (" \n", 7, ""), ("\r\n", 12, "--tolerance 1e-6")] {
+        for threads in [1, 2, 5] {
+            let words = format!("compare out ans -j {threads} {flag}");
+            assert_eq!(folder.write("out", lines(end, digits, &[])).run(&words).ok(), "same\n");
+            folder.write("out", lines(end, digits, &[70_007, 140_000]));
+            assert_eq!(folder.run(&format!("{words} --json")).ends(1, "").json()["line"], 70_007);
+        }
+    }
+}
