@@ -44,7 +44,12 @@ fn workloads() -> io::Result<()> {
             ];
             for (name, status, mut command) in commands {
                 if name != "audit" || (problem.name, workload) == (UVA, "few-k") {
-                    beside_earlier(&rig.bench, &format!("{name} {workload}"), status, &mut command)?;
+                    beside_earlier(
+                        &rig.bench,
+                        &format!("{name} {workload}"),
+                        status,
+                        &mut command,
+                    )?;
                 }
             }
         }
@@ -60,7 +65,12 @@ fn outputs() -> io::Result<()> {
         plain.arg("compare").args([&output, &answer]);
         plain.args((checker == "rcmp6").then_some("--tolerance=1e-6"));
         beside_earlier(&bench, &format!("compare, {name}"), 0, &mut plain)?;
-        beside_earlier(&bench, &format!("check, {name}"), 0, check.args([&input, &output, &answer]))?;
+        beside_earlier(
+            &bench,
+            &format!("check, {name}"),
+            0,
+            check.args([&input, &output, &answer]),
+        )?;
     }
     Ok(())
 }

@@ -17,6 +17,9 @@ use crate::text::{Buffer, Position};
 
 /// A stream is compared in blocks of about this size. No shorter line is cut.
 const BLOCK: usize = 64 << 10;
+/// A file is compared in parts of this size. Marks may show where a line was cut, so it is the same
+/// on every machine. Two such texts and their squeezed forms fit a cache of 512 KiB.
+const PART: usize = 2 * BLOCK;
 /// How far past its end a part of a file is read at first, to find a line end.
 const NEAR: usize = 1 << 10;
 
@@ -60,9 +63,8 @@ fn mark_parts(
     counts_cases: bool,
     options: &Options,
 ) -> Result<u64, ReadError> {
-    // Two texts share the cache, and their squeezed forms may too.
     let (size, pool, matcher) =
-        (options.chunk_size().div_ceil(2), Pool::default(), output.matcher());
+        (options.fixed_chunk_size.unwrap_or(PART), Pool::default(), output.matcher());
     let work = |(): &mut (), (index, relay): (u64, Relay), _: &Halt| {
         let (buffer, span) = read_part(file, index * size as u64, size, &pool)?;
         let text = &buffer[span.clone()];

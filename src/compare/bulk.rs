@@ -56,7 +56,8 @@ impl BulkMatcher {
     pub fn len_of_copy(&self, expected: &[u8], lines: u64, found: &[u8]) -> Option<usize> {
         let is_crlf =
             |copy: &&[u8]| !self.rules.exact_spacing && is_crlf_copy(self.cpu, expected, copy);
-        let copy = found.get(..expected.len()).filter(|&copy| copy == expected);
+        let copy =
+            found.get(..expected.len()).filter(|copy| self.rules.is_same_text(expected, copy));
         let copy = copy.or_else(|| found.get(..expected.len() + lines as usize).filter(is_crlf))?;
         // A CR may be half of the next line end.
         (!copy.ends_with(b"\r") && self.matches_itself(expected)).then_some(copy.len())

@@ -157,7 +157,8 @@ impl FileMatcher {
             let more = [bytes.saturating_sub(expected.bytes), lines.saturating_sub(expected.lines)];
             found + (more[0] as f64 * rates[0] + more[1] as f64 * rates[1]) as u64
         });
-        let slack = 64 + (end - found) / 256;
+        let end = end.min(start + longest_match(block.text.len()) as u64);
+        let slack = 64 + ((end - found) / 256).min(block.text.len() as u64);
         (start, start.saturating_sub(slack)..end + 2 * slack)
     }
 
@@ -320,7 +321,7 @@ mod tests {
             let rules = Rules { exact_spacing, skip_bom, ..Rules::default() };
             for has_answer in [false, true] {
                 let [plain, fast] = [false, true].map(|uses_files| {
-                    let source = |text| if uses_files { stored(text) } else { Source::borrowed(&text[..]) };
+                    let source = |text| if uses_files { stored(text) } else { Source::borrowed(text) };
                     let output = Checker::new(source(&output), rules, &layout, counts_all);
                     let answer = answer_checker(source(&answer), rules, &layout, false);
                     let input = Source::borrowed(input.as_bytes());

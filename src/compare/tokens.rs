@@ -30,6 +30,10 @@ impl<'a> Comparer<'a> {
 
     /// Passes all of `expected`, which spans `distance`, if it plainly matches. Says whether it did.
     pub fn pass_in_bulk(&mut self, expected: &[u8], distance: Position) -> io::Result<bool> {
+        // The stream is held for as far as the block reaches, and perhaps several times as far.
+        if !expected.last().is_some_and(|&last| self.rules.is_space(last)) {
+            return Ok(false);
+        }
         let lines = distance.line() - 1;
         let ahead = self.found.ahead(expected.len() + lines as usize)?;
         if let Some(len) = self.bulk.len_of_copy(expected, lines, ahead) {

@@ -4,11 +4,13 @@ use std::num::NonZeroUsize;
 
 use crate::cpu::{Cpu, cache_size};
 
-/// More threads than this only wait for the one writer.
+/// More threads than this only wait for their turn to write.
 const MOST_THREADS: usize = 64;
 
 /// A smaller chunk costs more in system calls than it gains.
-const LEAST_CHUNK: usize = 256 << 10;
+const LEAST_CHUNK: usize = 128 << 10;
+/// A larger one only takes more memory.
+const LARGEST_CHUNK: usize = 512 << 10;
 
 /// What to do with data after the last case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,10 +74,10 @@ impl Options {
         Self { trailing: if ignore { Trailing::Skip } else { Trailing::Refuse }, ..self }
     }
 
-    /// With its column of numbers and its output, a chunk should about fill the core's own cache.
-    /// With many threads it is smaller still, which keeps the memory in flight about the same.
+    /// A chunk should stay in the core's own cache from its read to its scan, and each has a fixed cost.
+    /// With many threads it is smaller, which keeps the memory in flight about the same.
     pub(crate) fn chunk_size(&self) -> usize {
-        let fitting = (cache_size() / 4).clamp(LEAST_CHUNK, 512 << 10);
+        let fitting = (cache_size() / 4 * 3).clamp(LEAST_CHUNK, LARGEST_CHUNK);
         self.fixed_chunk_size.unwrap_or(fitting.min((4 << 20) / self.threads))
     }
 

@@ -286,7 +286,7 @@ impl Group<'_> {
     }
 }
 
-/// Writes one of two `lines` for each answer, four at a time. Returns their length.
+/// Writes one of two `lines` for each answer, four to a store. Returns their length.
 #[inline(always)]
 fn write_bare_words(
     answers: &[u64],
@@ -345,7 +345,7 @@ mod tests {
             ]),
             blank in prop::sample::select(vec![Blank::Nowhere, Blank::Between, Blank::After]),
             first_case in prop_oneof![any_size(63), (3..19u32).prop_map(|digits| 10u64.pow(digits) - 9)],
-            answers in prop::sample::select(vec![1, 1, 2, 10, 26, 27, 33, 64]).prop_flat_map(|bits| {
+            answers in prop::sample::select(vec![1, 1, 2, 10, 13, 14, 26, 27, 33, 64]).prop_flat_map(|bits| {
                 prop::collection::vec(prop_oneof![Just(0), any_size(bits)], 0..1_200)
             }),
         ) {

@@ -89,11 +89,9 @@ impl<'a> Ordered<'a> {
     /// Whether a rule is for a collection that is known to be sound.
     #[inline(always)]
     fn is_settled(&self, rule: &Rule, walk: &Walk<'_>) -> bool {
-        let grammar = walk.grammar;
         self.sound_cases > 0
-            && matches!(rule.test, Test::Insert(index) | Test::CloseCollection(index)
-                if grammar.collections[index].scope != Scope::File)
-            && walk.cursor.case(grammar).is_some_and(|case| case <= self.sound_cases)
+            && matches!(rule.test, Test::Insert(_) | Test::CloseCollection(_))
+            && walk.cursor.case(walk.grammar).is_some_and(|case| case <= self.sound_cases)
     }
 
     /// The collection that a rule adds to, if that is being packed.

@@ -11,9 +11,9 @@ use crate::pipeline::{Pool, Pooled};
 use crate::text::Buffer;
 
 /// A collection with more tuples than this is left to be checked as it is read.
-const MOST_TUPLES: usize = 1 << 22;
+const MOST_TUPLES: usize = if cfg!(test) { 1 << 10 } else { 1 << 22 };
 /// Stands for a pair that does not fit. As an edge it is a loop.
-const MISFIT: u64 = u64::MAX;
+const MISFIT: u64 = 1 << 63 | 1 << 31;
 
 /// Whether a property needs more than the latest value.
 pub fn is_worth_packing(property: Property) -> bool {
@@ -51,7 +51,7 @@ pub fn pack(property: Property, tuple: &[Int]) -> u64 {
 pub struct Packed {
     words: Vec<Pooled<u64>>,
     open_from: Vec<usize>,
-    /// Whether a word may not stand for its tuple.
+    /// Whether they cannot be judged from here on, as when a word may not stand for its tuple.
     pub is_doubtful: bool,
     closed: Vec<Closed>,
 }
@@ -125,19 +125,23 @@ impl Packed {
         self.closed.push(Closed { collection, words: start..end, vertices });
     }
 
-    /// Takes out those that are complete. Gives `None` if one that is left is too large, or if
+    /// Takes out those that are complete. Gives `None` once one that is left has been too large, or if
     /// one is left although the file `has_ended`.
     pub fn take_complete(&mut self, pool: &Pool<u64>, has_ended: bool) -> Option<Complete> {
         let most = if has_ended { 0 } else { MOST_TUPLES };
+        self.is_doubtful |=
+            self.words.iter().zip(&self.open_from).any(|(words, from)| words.len() - from > most);
+        if self.is_doubtful {
+            return None;
+        }
         let take = |(words, open_from): (&mut Pooled<u64>, &mut usize)| {
-            let open = Some(&words[*open_from..]).filter(|open| open.len() <= most)?;
-            let mut rest = (std::mem::take(open_from) > 0).then(|| pool.take());
-            rest.iter_mut().for_each(|rest| rest.extend(open));
-            Some(rest.map(|rest| std::mem::replace(words, rest)))
+            let open_from = Some(std::mem::take(open_from)).filter(|&from| from > 0)?;
+            let mut rest = pool.take();
+            rest.extend(&words[open_from..]);
+            Some(std::mem::replace(words, rest))
         };
-        let words =
-            self.words.iter_mut().zip(&mut self.open_from).map(take).collect::<Option<_>>()?;
-        (!self.is_doubtful).then(|| Complete { words, closed: std::mem::take(&mut self.closed) })
+        let words = self.words.iter_mut().zip(&mut self.open_from).map(take).collect();
+        Some(Complete { words, closed: std::mem::take(&mut self.closed) })
     }
 }
 

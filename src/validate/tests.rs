@@ -131,6 +131,21 @@ static COLLECTIONS: LazyLock<Vec<(Task, Vec<u8>)>> = LazyLock::new(|| {
 });
 
 #[test]
+fn a_collection_too_large_for_workers_is_checked_as_it_is_read() {
+    let limits = "1 <= a <= 9999; distinct(a) per line; distinct(a)";
+    let task = compact_task("n; repeat n:; >a[10]", limits, "");
+    let line = |row: usize| {
+        Vec::from_iter((0..10).map(|it| (1_000 + 10 * row + it).to_string())).join(" ")
+    };
+    for rows in (100..400).step_by(7) {
+        let text = format!("{rows}\n{}\n", Vec::from_iter((0..rows).map(line)).join("\n"));
+        for text in [&text, &text.replace(&format!("{}\n", 999 + 10 * rows), "1000\n")] {
+            assert_packing_agrees(&Validator::new(&task.grammar, false), text.as_bytes());
+        }
+    }
+}
+
+#[test]
 fn workers_alone_pass_legal_collections() {
     for (task, text) in &*COLLECTIONS {
         let (validator, pool) = (&Validator::new(&task.grammar, true), Some(Pool::default()));

@@ -44,10 +44,10 @@ Examples:
 pub struct Args {
     /// The path of a .mill description, or a built-in problem; without it, strength is not judged
     // Left to tell a missing PROBLEM for itself, clap would take no flag between the two.
-    #[arg(value_name = "PROBLEM", required = true)]
-    first: PathBuf,
+    #[arg(value_name = "PROBLEM")]
+    first: Option<PathBuf>,
     /// The folder of inputs and answers, or a zip or tar of it; subfolders count too
-    #[arg(value_name = "DIR")]
+    #[arg(value_name = "DIR", required_unless_present = "first")]
     second: Option<PathBuf>,
     #[command(flatten)]
     judging: Judging,
@@ -186,12 +186,12 @@ impl Args {
     }
 
     fn folder(&self) -> &Path {
-        self.second.as_ref().unwrap_or(&self.first)
+        self.second.as_ref().or(self.first.as_ref()).expect("clap asks for one")
     }
 
     fn task(&self) -> anyhow::Result<Task> {
-        if self.second.is_some() {
-            let problem = ProblemName::parse_or_exit(self.first.as_os_str());
+        if let Some(first) = self.first.as_ref().filter(|_| self.second.is_some()) {
+            let problem = ProblemName::parse_or_exit(first.as_os_str());
             return problem.load(self.limits.additions());
         }
         let is_problem = self.folder().extension().is_some_and(|it| it == "mill")

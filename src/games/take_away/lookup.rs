@@ -147,7 +147,7 @@ impl Lookup {
 struct Group<const LANES: usize> {
     /// The cells, then their addresses, and at last the slots of the answers.
     places: [u32; LANES],
-    /// The numbers of the tables, and then the first words from them.
+    /// The numbers of the tables, their addresses, and then the first words from them.
     low: [u32; LANES],
     /// The second words, from the tables or from [`Kind::cell`].
     high: [u32; LANES],
@@ -167,10 +167,12 @@ impl<const LANES: usize> Group<LANES> {
     /// Returns whether every table exists.
     #[inline(always)]
     fn add_bases(&mut self, bases: &[AtomicU32]) -> bool {
-        self.places.iter_mut().zip(&self.low).all(|(place, &table)| {
-            let base = bases[table as usize].load(Acquire);
+        for tables in self.low.as_chunks_mut::<8>().0 {
+            tables.iter_mut().for_each(|table| *table = bases[*table as usize].load(Acquire));
+        }
+        self.places.iter_mut().zip(&self.low).fold(true, |all, (place, &base)| {
             *place += base;
-            base != 0
+            all & (base != 0)
         })
     }
 

@@ -233,6 +233,9 @@ pub fn skip_crlf_copy(text: &[u8], copy: &[u8]) -> Option<(usize, usize)> {
 
 #[target_feature(enable = "avx2")]
 pub fn spell(numbers: &[u64], zero: Word, texts: &mut [u64], lens: &mut [u64]) -> Option<usize> {
+    if let Some(done) = spell_small(numbers, zero, texts, lens) {
+        return Some(done);
+    }
     let (vectors, none) = (numbers.as_chunks::<4>().0, _mm256_setzero_si256());
     let (texts, lens) = (texts.as_chunks_mut::<4>().0, lens.as_chunks_mut::<4>().0);
     let ([zero_text, zero_len], mut largest) =
@@ -249,14 +252,7 @@ pub fn spell(numbers: &[u64], zero: Word, texts: &mut [u64], lens: &mut [u64]) -
     }
     for (text, len) in texts[..vectors.len()].iter_mut().zip(lens) {
         let fours = cast(*text);
-        let high = _mm256_srli_epi16::<3>(_mm256_mulhi_epu16(fours, _mm256_set1_epi16(5_243)));
-        let low = _mm256_sub_epi16(fours, _mm256_mullo_epi16(high, _mm256_set1_epi16(100)));
-        let twos = _mm256_or_si256(high, _mm256_slli_epi32::<16>(low));
-        let tens = _mm256_mulhi_epu16(twos, _mm256_set1_epi16(6_554));
-        let digits = _mm256_sub_epi16(
-            _mm256_slli_epi16::<8>(twos),
-            _mm256_mullo_epi16(tens, _mm256_set1_epi16((10 << 8) - 1)),
-        );
+        let digits = digits_of_fours(fours);
         // Negating flips every bit above the lowest that is set, which lies in the first digit.
         let from_first = _mm256_or_si256(digits, _mm256_sub_epi64(none, digits));
         let bits = _mm256_srli_epi64::<1>(_mm256_sad_epu8(
@@ -271,6 +267,52 @@ pub fn spell(numbers: &[u64], zero: Word, texts: &mut [u64], lens: &mut [u64]) -
         *len = cast(_mm256_or_si256(spelled_len, _mm256_and_si256(is_zero, zero_len)));
     }
     cast::<_, [u64; 4]>(largest).iter().all(|&it| it < SPELLABLE).then_some(4 * vectors.len())
+}
+
+/// As [`spell`] with twice the lanes, if no text is longer than four bytes.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn spell_small(numbers: &[u64], zero: Word, texts: &mut [u64], lens: &mut [u64]) -> Option<usize> {
+    let (eights, none) = (numbers.as_chunks::<8>().0, _mm256_setzero_si256());
+    let [zero_text, zero_len] =
+        [u32::try_from(zero.text).ok()?, zero.len as u32].map(|it| cast([it; 8]));
+    let (texts, lens) = (texts.as_chunks_mut::<8>().0, lens.as_chunks_mut::<8>().0);
+    let apart = |lanes| {
+        cast([_mm256_blend_epi32::<0b1010_1010>(lanes, none), _mm256_srli_epi64::<32>(lanes)])
+    };
+    for ((&numbers, text), len) in eights.iter().zip(texts).zip(lens) {
+        let [first, second] = cast(numbers);
+        let beyond = _mm256_subs_epu16(_mm256_max_epu16(first, second), _mm256_set1_epi64x(9_999));
+        if _mm256_testz_si256(beyond, beyond) == 0 {
+            return None;
+        }
+        let fours = _mm256_or_si256(first, _mm256_slli_epi64::<32>(second));
+        let digits = digits_of_fours(fours);
+        let from_first = _mm256_or_si256(digits, _mm256_sub_epi32(none, digits));
+        let padding = _mm256_andnot_si256(from_first, _mm256_set1_epi8(0x10));
+        let bits = _mm256_srli_epi32::<25>(_mm256_mullo_epi32(padding, _mm256_set1_epi8(1)));
+        let spelled =
+            _mm256_srlv_epi32(_mm256_or_si256(digits, _mm256_set1_epi8(b'0' as i8)), bits);
+        let spelled_len = _mm256_sub_epi32(_mm256_set1_epi32(4), _mm256_srli_epi32::<3>(bits));
+        let is_zero = _mm256_cmpeq_epi32(fours, none);
+        *text = apart(_mm256_or_si256(spelled, _mm256_and_si256(is_zero, zero_text)));
+        *len = apart(_mm256_or_si256(spelled_len, _mm256_and_si256(is_zero, zero_len)));
+    }
+    Some(8 * eights.len())
+}
+
+/// The digits of each 32-bit lane, which is below 10,000, one a byte with the first lowest.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn digits_of_fours(fours: __m256i) -> __m256i {
+    let high = _mm256_srli_epi16::<3>(_mm256_mulhi_epu16(fours, _mm256_set1_epi16(5_243)));
+    let low = _mm256_sub_epi16(fours, _mm256_mullo_epi16(high, _mm256_set1_epi16(100)));
+    let twos = _mm256_or_si256(high, _mm256_slli_epi32::<16>(low));
+    let tens = _mm256_mulhi_epu16(twos, _mm256_set1_epi16(6_554));
+    _mm256_sub_epi16(
+        _mm256_slli_epi16::<8>(twos),
+        _mm256_mullo_epi16(tens, _mm256_set1_epi16((10 << 8) - 1)),
+    )
 }
 
 #[inline]

@@ -1,6 +1,6 @@
 //! Tables that give a remainder in O(1).
 //!
-//! Three kinds cover every `(n, k)` of a [`Scale`]. For the judge's limits they take about 130 MB,
+//! Three kinds cover every `(n, k)` of a [`Scale`]. For the judge's limits they take about 100 MB,
 //! where flat lists of terms would take 160 GB:
 //!
 //! | Kind | Serves | Stores |
