@@ -16,7 +16,7 @@ pub struct Expected {
     numbers: Pooled<u64>,
     pub answers: Pooled<u64>,
     pub text: Pooled<u8>,
-    /// Across the text. It is measured on the workers, since only one thread compares.
+    /// Across the text. It is whole lines.
     pub distance: Position,
 }
 
@@ -60,7 +60,9 @@ impl ExpectedMaker {
             expected.answers.extend(answered.answers);
             reference.render(Cpu::detect(), &answered, &mut expected.text);
         });
-        expected.distance = Position::across(Cpu::detect(), &expected.text);
+        let line_ends =
+            reference.style.line_ends(expected.first_case, expected.answers.len() as u64);
+        expected.distance = Position::across_ascii(line_ends, &[]);
         expected
     }
 }

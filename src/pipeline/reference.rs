@@ -18,7 +18,7 @@ pub struct Reference<'a> {
     pub grammar: &'a Grammar,
     pub answer: &'a Answer,
     problem: &'a dyn Problem,
-    style: Style,
+    pub style: Style,
 }
 
 /// Consecutive cases and what the solver says of them.

@@ -61,6 +61,15 @@ impl Style {
         }
     }
 
+    /// The line ends that so many cases take, from the one numbered `first_case` on.
+    pub fn line_ends(&self, first_case: u64, cases: u64) -> u64 {
+        match self.blank {
+            Blank::Nowhere => cases,
+            Blank::Between => (2 * cases).saturating_sub(u64::from(first_case == 1)),
+            Blank::After => 2 * cases,
+        }
+    }
+
     /// Appends one case's line, whose answer `write` appends.
     pub fn write_line(&self, case: u64, out: &mut Buffer<u8>, write: impl FnOnce(&mut Buffer<u8>)) {
         self.write_label(case, out);
@@ -358,6 +367,8 @@ mod tests {
                 format!("{}{label}{text}\n{}", empty(blank == Blank::Between && case > 1), empty(blank == Blank::After))
             };
             let expected: String = answers.iter().zip(first_case..).map(line).collect();
+            let line_ends = style.line_ends(first_case, answers.len() as u64);
+            prop_assert_eq!(line_ends, expected.matches('\n').count() as u64);
             for cpu in Cpu::available() {
                 let mut out = Buffer::default();
                 style.render(cpu, first_case, &answers, &mut out);

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 
 use super::format::Shape;
 use super::*;
-use crate::source::Source;
+use crate::source::{ReadAt, Source};
 use crate::testing::{naive_tokens, seeded, stored, typed_text};
 use crate::text::edge::without_end_mark;
 
@@ -315,4 +315,28 @@ fn an_endless_token_is_refused() {
     let input = b"1\n".chain(io::repeat(b'0'));
     let error = solve(&Toy(PAIRS, digest), input, io::sink(), &options(2, 100)).unwrap_err();
     assert!(error.to_string().contains("longer than 1,024 bytes"), "{error}");
+}
+
+#[test]
+fn a_file_that_fails_in_any_part_is_a_read_error_after_the_earlier_answers() {
+    struct Shrunk(u64);
+    impl ReadAt for Shrunk {
+        fn size(&self) -> u64 {
+            100_000
+        }
+
+        fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+            let bytes = (offset..self.0).map(|at| b"7\n"[at as usize % 2]);
+            Ok(buffer.iter_mut().zip(bytes).map(|(to, byte)| *to = byte).count())
+        }
+    }
+    let ((grammar, rules, answer), problem) =
+        (UNCOUNTED.describe(), Toy(UNCOUNTED, |_: &[u64]| Ok(1)));
+    let reference = Reference::new(&grammar, &rules, &answer, &problem);
+    for (threads, left) in [(1, 5_000), (2, 50_001), (5, 99_999)] {
+        let (source, mut output) = (Source::File(std::sync::Arc::new(Shrunk(left))), Vec::new());
+        let result = solve_source(&reference, source, &mut output, &options(threads, 5_000));
+        assert!(matches!(result, Err(Error::Read(_))), "{result:?}");
+        assert!(output == b"1\n".repeat(left as usize / 5_000 * 2_500), "{}", output.len());
+    }
 }

@@ -196,7 +196,12 @@ impl Examiner<'_> {
             && data.referee.reference().is_none()
             && data.referee.checker.is_none();
         let answers = if by_game { &test.answers[..] } else { &[] };
-        let valid = self.read_if_valid(test, answers);
+        let valid = match self.read_if_valid(test, answers) {
+            Ok(valid) => valid,
+            Err(Error::Input(_)) => None,
+            // Another pass might find a file that has changed to be sound.
+            Err(error) => return self.find_error(input, error),
+        };
         let verdict =
             if valid.is_some() { Some([true; 2]) } else { self.examine_input(test, own)? };
         let Some([is_valid, is_runnable]) = verdict else { return Ok(()) };
@@ -240,28 +245,28 @@ impl Examiner<'_> {
         Ok(())
     }
 
-    /// Most inputs are valid, and then one pass shows that and all else. Gives nothing, and changes
-    /// nothing, for any other.
-    fn read_if_valid(&mut self, test: &TestFiles, answers: &[PathBuf]) -> Option<Contents> {
+    /// Most inputs are valid, and then one pass shows that and all else. Gives nothing, or an
+    /// [`Error::Input`], and changes nothing, for any other.
+    fn read_if_valid(
+        &mut self,
+        test: &TestFiles,
+        answers: &[PathBuf],
+    ) -> Result<Option<Contents>, Error> {
         let (data, validator) = (self.data, Some(&self.validator));
-        if !data.referee.task.has_layout
-            || data.referee.validator.is_some()
-            || data.has_own_validators()
-        {
-            return None;
+        let Referee { task, validator: program, .. } = data.referee;
+        let has_program = program.is_some() || data.has_own_validators();
+        if !task.has_layout || has_program || (task.has_probes() && data.game.is_none()) {
+            return Ok(None);
         }
         let (mut covered, mut cases) = (self.covered.clone(), 0);
         let mut reading = Reading { data, test, validator };
-        if !data.referee.task.has_probes() {
-            cases = reading.look(&mut covered.seen).ok()?;
+        if !task.has_probes() {
+            cases = reading.look(&mut covered.seen)?;
             reading.validator = None;
         }
-        let marks = reading.probe(answers, true, &mut covered).ok()?;
-        if marks.is_none() && reading.validator.is_some() {
-            return None;
-        }
+        let marks = reading.probe(answers, true, &mut covered)?;
         self.covered = covered;
-        Some(Contents { cases, marks })
+        Ok(Some(Contents { cases, marks }))
     }
 
     /// Reads an input whose validity is known.
