@@ -175,7 +175,8 @@ proptest! {
         for (place, back, is_line) in edits {
             let ends_unit = |byte: u8| byte == b'\n' || (byte == b' ' && !is_line);
             let ends = Vec::from_iter((0..text.len()).filter(|&at| ends_unit(text[at])));
-            let at = 9 + place.index(ends.len().saturating_sub(9).max(1));
+            let back = back % (ends.len() - 2);
+            let at = back + 2 + place.index(ends.len() - back - 2);
             let copy = text[ends[at - back - 2] + 1..ends[at - back - 1]].to_vec();
             text.splice(ends[at - 1] + 1..ends[at], copy);
         }
